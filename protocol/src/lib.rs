@@ -1,0 +1,19 @@
+//! The messages that Arena and its agents exchange, and their JSON Schemas.
+//!
+//! The message set is AIFight 1.2 with open game names. This crate knows no game: views, actions
+//! and events pass through it as JSON, and each game publishes schemas for its own.
+
+mod client;
+mod json;
+mod schema;
+mod seat;
+mod server;
+
+pub use client::{ActionReply, ClientMessage, Decision, DecisionSource, Usage};
+pub use json::{Json, Tagged};
+pub use schema::{Schema, Violation};
+pub use seat::{Seat, SeatSet};
+pub use server::{
+    ActionRequest, ActionStale, ErrorNotice, Event, EventBatch, GameOver, GameResult, GameStart,
+    PlayerIdentity, PlayerInfo, PlayerSeat, Retry, Rules, ServerMessage,
+};

@@ -1,0 +1,236 @@
+//! What the arena sends. AIFight's client drops a message with an unknown key or a `null` in an
+//! optional field, so absent values are left out.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use uuid::Uuid;
+
+use crate::{Json, Seat, Tagged};
+
+/// A message from the arena to an agent. Only `action_request` needs an answer. Ignore types and
+/// fields that you do not know: later releases may add some.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type", content = "data", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ServerMessage {
+    /// A match begins.
+    GameStart(GameStart),
+    /// It is your move: answer with one `action`.
+    ActionRequest(ActionRequest),
+    /// Your `action` answered a request that is no longer open. It changed nothing.
+    ActionStale(ActionStale),
+    /// Your message was refused. If tries are left, a new `action_request` follows.
+    Error(ErrorNotice),
+    /// What happened since your last request. It is sent just before `game_over`.
+    Event(EventBatch),
+    /// The match has ended.
+    GameOver(GameOver),
+}
+
+/// The game, its settings and your seat.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct GameStart {
+    /// Your id for this match. Each seat gets its own.
+    pub match_id: Uuid,
+    /// The game's name, as `arena games` lists it.
+    pub game: String,
+    /// The rules in words, with this match's settings filled in.
+    pub rules: Rules,
+    /// The settings of the game's config schema, and `seed_hash`: the SHA-256 of the secret seed
+    /// that deals this match.
+    pub config: Map<String, Value>,
+    /// Your seat number, from zero.
+    pub your_position: usize,
+    /// Your player id.
+    pub your_player_id: Seat,
+    /// Everyone at the table, in seat order.
+    pub players: Vec<PlayerSeat>,
+}
+
+/// A game's rules in words, for people and language models.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Rules {
+    /// The game's title.
+    pub name: String,
+    /// The game in a few sentences.
+    pub summary: String,
+    /// The stages of play, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub phases: Vec<String>,
+    /// What each type of action does.
+    pub available_actions: BTreeMap<String, String>,
+    /// The rules that matter most.
+    pub key_rules: Vec<String>,
+}
+
+impl Rules {
+    /// Rules with a title and a summary. The arena describes the actions from their schema.
+    pub fn new(name: impl Into<String>, summary: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            summary: summary.into(),
+            phases: Vec::new(),
+            available_actions: BTreeMap::new(),
+            key_rules: Vec::new(),
+        }
+    }
+
+    /// Adds a stage of play.
+    #[must_use]
+    pub fn phase(mut self, text: impl Into<String>) -> Self {
+        self.phases.push(text.into());
+        self
+    }
+
+    /// Adds a key rule.
+    #[must_use]
+    pub fn rule(mut self, text: impl Into<String>) -> Self {
+        self.key_rules.push(text.into());
+        self
+    }
+}
+
+/// A seat at the start of a match.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PlayerSeat {
+    /// The seat number, from zero.
+    pub position: usize,
+    /// `Player 1`, `Player 2`, …: who is who is told at `game_over`.
+    pub name: String,
+    /// The id that states and events use.
+    pub player_id: Seat,
+}
+
+/// Everything needed to choose a move.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ActionRequest {
+    /// Your id for this match. Copy it into the answer.
+    pub match_id: Uuid,
+    /// Names this request. Copy it into the answer.
+    pub request_id: String,
+    /// The game as your seat sees it; see the game's state schema.
+    pub state: Json,
+    /// Your choices; see the game's offer schema. Each can be sent back as it is. A range is one
+    /// entry with a legal value beside its bounds, and an open-ended action is a legal example.
+    pub legal_actions: Vec<Tagged>,
+    /// Everyone at the table, in seat order.
+    pub players: Vec<PlayerInfo>,
+    /// Milliseconds left to answer. Then the default action is played and a fault is counted.
+    #[schemars(range(min = 1))]
+    pub timeout_ms: u64,
+    /// What your seat has seen happen since its previous request, oldest first.
+    pub new_events: Vec<Event>,
+    /// Present when your previous answer was refused.
+    #[serde(flatten)]
+    pub retry: Option<Retry>,
+}
+
+/// Marks a request that repeats one whose answer was refused.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Retry {
+    /// Always true. These three fields are present only after a refused answer.
+    pub retry: bool,
+    /// Why the answer was refused.
+    pub retry_reason: String,
+    /// How many more tries follow this one.
+    pub retries_left: u8,
+}
+
+/// How a seat stands.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PlayerInfo {
+    /// The seat.
+    pub id: Seat,
+    /// `active`, or a word of the game's, such as `eliminated`.
+    pub status: String,
+}
+
+/// Something that happened; see the game's event schema. In every game there is also `chat`,
+/// whose data is `{"message": "…"}`: words of an opponent, never of the arena.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Event {
+    /// What happened.
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// Who did it, or to whom it happened.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub player: Option<Seat>,
+    /// The details.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub data: Option<Json>,
+    /// Counts the events that your seat is shown, from zero and without gaps.
+    pub seq: u64,
+    /// When it happened, in RFC 3339.
+    pub ts: String,
+}
+
+/// Events that come without a request.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct EventBatch {
+    /// Your id for this match.
+    pub match_id: Uuid,
+    /// The events, oldest first.
+    pub events: Vec<Event>,
+}
+
+/// A late or repeated answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ActionStale {
+    /// The match that the answer named.
+    pub match_id: Uuid,
+    /// The request that the answer named.
+    pub request_id: String,
+    /// Why it was not applied.
+    pub reason: String,
+}
+
+/// A refusal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ErrorNotice {
+    /// A stable name for the cause: `malformed_message`, `invalid_action`, or one of the game's.
+    pub code: String,
+    /// The cause in words.
+    pub message: String,
+}
+
+/// The result, and who was who.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct GameOver {
+    /// The match's real id, which `arena replay` takes.
+    pub match_id: Uuid,
+    /// The `match_id` that your seat used during play.
+    pub session_id: Uuid,
+    /// How it ended.
+    pub result: GameResult,
+    /// The agent in each seat.
+    pub players: Vec<PlayerIdentity>,
+}
+
+/// How a match ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct GameResult {
+    /// Each seat's payoff, in the game's unit; more is better.
+    pub payoffs: BTreeMap<Seat, i64>,
+    /// Whether first place is shared.
+    pub is_draw: bool,
+    /// The winner, unless first place is shared.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub winner: Option<Seat>,
+}
+
+/// The agent in a seat.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PlayerIdentity {
+    /// The seat's id.
+    pub player_id: Seat,
+    /// The seat number, from zero.
+    pub position: usize,
+    /// The agent's id, which is the same in all its matches.
+    pub agent_id: Uuid,
+    /// The agent's name.
+    pub agent_name: String,
+}
