@@ -1,0 +1,117 @@
+//! A game's facts, as data.
+
+use std::ops::RangeInclusive;
+
+use arena_protocol::Seat;
+use serde_json::Value;
+
+use crate::bot::Random;
+use crate::{Bot, Game, Settings};
+
+pub(crate) type MakeBot<G> = Box<dyn Fn() -> Box<dyn Bot<G>> + Send + Sync>;
+
+/// All that a game registers. One [`Game`] type may be defined several times, as presets.
+pub struct Definition<G: Game> {
+    pub(crate) facts: Facts,
+    pub(crate) bots: Vec<(&'static str, MakeBot<G>)>,
+    pub(crate) measure: Measure<G::Config>,
+}
+
+/// The part of a definition that does not depend on the game's types.
+#[derive(Clone)]
+pub(crate) struct Facts {
+    pub(crate) name: &'static str,
+    pub(crate) revision: u32,
+    pub(crate) seats: RangeInclusive<usize>,
+    pub(crate) default_seats: usize,
+    pub(crate) fixed: Settings,
+    pub(crate) tournament_defaults: Settings,
+    pub(crate) has_secrets: bool,
+}
+
+/// The figure by which a tournament scores a game whose config is `C`.
+#[non_exhaustive]
+pub enum Measure<C> {
+    /// The share of matches won. A shared first place is divided.
+    WinShare,
+    /// The payoff per 100 turns.
+    PayoffPer100Turns {
+        /// A short name for the figure, such as `bb/100`.
+        label: &'static str,
+        /// The payoff that counts as one, such as the big blind.
+        unit: fn(&C) -> i64,
+    },
+}
+
+impl<G: Game> Definition<G> {
+    /// A game for `seats`, by default the fewest, scored by win share. Its bots are `random` and
+    /// `house`, which also plays at random until [`Definition::bot`] replaces it.
+    ///
+    /// # Panics
+    /// If `seats` is empty or reaches outside 1 to [`Seat::LIMIT`].
+    pub fn new(name: &'static str, seats: RangeInclusive<usize>) -> Self {
+        let (fewest, most) = (*seats.start(), *seats.end());
+        assert!(1 <= fewest && fewest <= most && most <= Seat::LIMIT, "{name} has {seats:?} seats");
+        let facts = Facts {
+            name,
+            revision: 1,
+            seats,
+            default_seats: fewest,
+            fixed: Settings::new(),
+            tournament_defaults: Settings::new(),
+            has_secrets: true,
+        };
+        let definition = Self { facts, bots: Vec::new(), measure: Measure::WinShare };
+        definition.bot("random", Random).bot("house", Random)
+    }
+
+    /// Sets the rules revision, which starts at 1. Raise it whenever a seed and actions would give
+    /// another match than before, so that older records are shown but not replayed.
+    #[must_use]
+    pub fn revision(mut self, revision: u32) -> Self {
+        self.facts.revision = revision;
+        self
+    }
+
+    /// Sets how many seats play unless the user says otherwise.
+    #[must_use]
+    pub fn default_seats(mut self, seats: usize) -> Self {
+        self.facts.default_seats = seats;
+        self
+    }
+
+    /// Fixes a config key, which makes this definition a preset.
+    #[must_use]
+    pub fn fixed(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.facts.fixed.insert(key.to_owned(), value.into());
+        self
+    }
+
+    /// Gives a config key another default in tournaments.
+    #[must_use]
+    pub fn tournament_default(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.facts.tournament_defaults.insert(key.to_owned(), value.into());
+        self
+    }
+
+    /// Sets the figure by which tournaments score the game.
+    #[must_use]
+    pub fn measure(self, measure: Measure<G::Config>) -> Self {
+        Self { measure, ..self }
+    }
+
+    /// Declares that the game has no chance and no secrets, so [`Game::redeal`] has nothing to do.
+    #[must_use]
+    pub fn without_secrets(mut self) -> Self {
+        self.facts.has_secrets = false;
+        self
+    }
+
+    /// Adds or replaces `bot:NAME`. Every seat that it takes starts from a clone of `bot`.
+    #[must_use]
+    pub fn bot(mut self, name: &'static str, bot: impl Bot<G> + Clone + Sync + 'static) -> Self {
+        self.bots.retain(|(existing, _)| *existing != name);
+        self.bots.push((name, Box::new(move || Box::new(bot.clone()))));
+        self
+    }
+}

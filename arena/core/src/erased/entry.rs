@@ -1,0 +1,61 @@
+//! The lines of a match's log.
+
+use arena_protocol::{Seat, Tagged};
+use serde::{Deserialize, Serialize};
+
+use crate::{Audience, Remark};
+
+const MAX_TALK_CHARS: usize = 280;
+const MAX_THOUGHT_CHARS: usize = 2000;
+
+/// One thing that happened in a match. This is part of the stored format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Entry {
+    /// A move that was played. The seed and these recreate the match.
+    Action { seat: Seat, action: Tagged },
+    /// An event of the game.
+    Event {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        player: Option<Seat>,
+        audience: Audience,
+        event: Tagged,
+    },
+    /// Table talk, which is public.
+    Talk {
+        seat: Seat,
+        text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        label: Option<String>,
+    },
+    /// A seat's reasoning, which no seat is sent.
+    Thought {
+        seat: Seat,
+        text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        label: Option<String>,
+    },
+    /// A seat failed to move, so the action that follows was played for it.
+    Fault { seat: Seat, code: String, message: String },
+}
+
+impl Entry {
+    /// The thought and the talk of `remark`, each as one line of bounded length.
+    pub fn from_remark(seat: Seat, remark: Remark) -> impl Iterator<Item = Self> {
+        let thought = remark.thought.and_then(|text| one_line(&text, MAX_THOUGHT_CHARS));
+        let talk = remark.say.and_then(|text| one_line(&text, MAX_TALK_CHARS));
+        let thought = thought.map(|text| Self::Thought { seat, text, label: remark.thought_kind });
+        thought.into_iter().chain(talk.map(|text| Self::Talk {
+            seat,
+            text,
+            label: remark.say_kind,
+        }))
+    }
+}
+
+/// Talk that cannot start a line of its own cannot pose as the dealer.
+fn one_line(text: &str, max_chars: usize) -> Option<String> {
+    let blank = |c: char| if c.is_control() || c.is_whitespace() { ' ' } else { c };
+    let line: String = text.trim().chars().take(max_chars).map(blank).collect();
+    (!line.is_empty()).then_some(line)
+}

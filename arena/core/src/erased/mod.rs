@@ -1,0 +1,18 @@
+//! The one adapter that hides a game's types from the runtime.
+
+mod entry;
+mod game_type;
+mod registry;
+mod schemas;
+mod setup;
+mod table;
+
+pub use entry::Entry;
+pub use game_type::GameType;
+pub use registry::{Registry, SetupError};
+pub use schemas::Schemas;
+pub use setup::Setup;
+pub use table::Table;
+
+/// Config keys and their values.
+pub type Settings = serde_json::Map<String, serde_json::Value>;

@@ -1,0 +1,49 @@
+//! The games that a binary offers.
+
+use crate::GameType;
+
+/// Why a match cannot be set up as asked. Each message names the valid choices.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it all")]
+pub enum SetupError {
+    #[error("there is no game {name:?}; the games are {}", known.join(", "))]
+    UnknownGame { name: String, known: Vec<&'static str> },
+    #[error("{game} has no bot {name:?}; its bots are {}", known.join(", "))]
+    UnknownBot { game: &'static str, name: String, known: Vec<&'static str> },
+    #[error("{game} seats {allowed}, not {asked}")]
+    Seats { game: &'static str, asked: usize, allowed: String },
+    #[error("{game} config: {problem}")]
+    Config { game: &'static str, problem: String },
+}
+
+/// Games by name, in the order in which they were added.
+#[derive(Clone, Default)]
+pub struct Registry(Vec<GameType>);
+
+impl Registry {
+    /// Adds a game.
+    ///
+    /// # Panics
+    /// If its name is taken.
+    #[must_use]
+    pub fn with(mut self, game: impl Into<GameType>) -> Self {
+        let game = game.into();
+        assert!(self.get(game.name()).is_err(), "{} is registered twice", game.name());
+        self.0.push(game);
+        self
+    }
+
+    /// The game called `name`, in any letter case.
+    pub fn get(&self, name: &str) -> Result<&GameType, SetupError> {
+        self.iter().find(|game| game.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let known = self.iter().map(GameType::name).collect();
+            SetupError::UnknownGame { name: name.to_owned(), known }
+        })
+    }
+
+    /// Every game.
+    pub fn iter(&self) -> impl Iterator<Item = &GameType> {
+        self.0.iter()
+    }
+}

@@ -1,0 +1,157 @@
+//! The trait that every game implements.
+
+use std::borrow::Cow;
+use std::ops::Index;
+
+use arena_protocol::{Json, Rules, Seat, SeatSet};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Events, Outcome, Seed, Stream};
+
+/// One match of a game: a deterministic state machine with no clock and no I/O.
+///
+/// `Action`, `Offer` and `Event` are enums marked `#[serde(tag = "type", content = "data")]`. The
+/// published schemas derive from the associated types, and their doc comments become the
+/// descriptions that agents read. [`conformance`](crate::conformance) lists what must hold.
+pub trait Game: Clone + Send + 'static {
+    /// The settings of a match. It is read from an object of the keys that the user set, so it
+    /// needs defaults, and it must read back what it writes.
+    type Config: Clone + Serialize + DeserializeOwned + JsonSchema + Send + Sync;
+
+    /// A move.
+    type Action: Serialize + DeserializeOwned + JsonSchema;
+
+    /// A legal move as agents are shown it: an action, perhaps with more fields such as its bounds.
+    /// A game without such fields uses `Action` here.
+    type Offer: Clone + Serialize + JsonSchema + Into<Self::Action> + Send;
+
+    /// All that one viewer may know. It may borrow the game, so that making it costs nothing.
+    type View<'a>: Serialize + JsonSchema;
+
+    /// Something that happened.
+    type Event: Serialize + DeserializeOwned + JsonSchema + Send;
+
+    /// The rules in words.
+    fn rules(config: &Self::Config) -> Rules;
+
+    /// Starts a match. All its chance must come from streams of `seed`.
+    fn new(
+        config: &Self::Config,
+        seats: usize,
+        seed: &Seed,
+        events: &mut Events<Self::Event>,
+    ) -> Self;
+
+    /// The seats that must act: several for sealed moves, none once the match is over.
+    fn to_act(&self) -> SeatSet;
+
+    /// Adds at least one offer to the empty `offers`. `seat` is one that must act.
+    fn offers(&self, seat: Seat, offers: &mut Vec<Self::Offer>);
+
+    /// Plays `action` for `seat`, which is one that must act. A refusal leaves the match as it was
+    /// and emits nothing.
+    fn apply(
+        &mut self,
+        seat: Seat,
+        action: &Self::Action,
+        events: &mut Events<Self::Event>,
+    ) -> Result<(), Refusal>;
+
+    /// A legal and harmless move for a seat that must act and has failed to.
+    fn default_action(&self, seat: Seat) -> Self::Action;
+
+    /// What `viewer` may know now.
+    fn view(&self, viewer: Viewer) -> Self::View<'_>;
+
+    /// The number of the current turn, hand or round. It never falls. A match pauses only where
+    /// this changes.
+    fn turn(&self) -> u32;
+
+    /// The result, once no seat must act.
+    fn outcome(&self) -> Option<Outcome>;
+
+    /// Draws everything that `viewer` cannot know anew from `random`: hidden cards, sealed moves,
+    /// the order of decks and all future chance.
+    fn redeal(&mut self, viewer: Viewer, random: &mut Stream);
+
+    /// Says why `config` cannot be played by this many seats, if it cannot.
+    fn check_config(_config: &Self::Config, _seats: usize) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// One public word on how `seat` stands, such as `folded`.
+    fn status(&self, _seat: Seat) -> &'static str {
+        "active"
+    }
+
+    /// `event` as a line of the play-by-play.
+    fn narrate(event: &Self::Event, player: Option<Seat>, names: &Names) -> String {
+        format!("{} {}", player.map_or("-", |seat| &names[seat]), Json::of(event))
+    }
+}
+
+/// Someone who looks at a match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Viewer {
+    /// A player, who knows what is public and their own secrets.
+    Seat(Seat),
+    /// Anyone else, who knows only what is public.
+    Spectator,
+}
+
+impl Viewer {
+    /// The viewer's seat, if they have one.
+    #[inline]
+    pub fn seat(self) -> Option<Seat> {
+        match self {
+            Self::Seat(seat) => Some(seat),
+            Self::Spectator => None,
+        }
+    }
+}
+
+/// Why an action was not played.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct Refusal {
+    /// A stable `snake_case` name for the cause, for programs.
+    pub code: &'static str,
+    /// The cause in words. It is sent to the seat, so it must give no secret away.
+    pub message: Cow<'static, str>,
+}
+
+impl Refusal {
+    /// A refusal. With a literal message it does not allocate.
+    #[inline]
+    pub fn new(code: &'static str, message: impl Into<Cow<'static, str>>) -> Self {
+        Self { code, message: message.into() }
+    }
+
+    /// Refuses unless `allowed`.
+    #[inline]
+    pub fn unless(allowed: bool, code: &'static str, message: &'static str) -> Result<(), Self> {
+        if allowed { Ok(()) } else { Err(Self::new(code, message)) }
+    }
+}
+
+/// What to call each seat in a play-by-play.
+#[derive(Clone, Debug)]
+pub struct Names(Vec<String>);
+
+impl<S: Into<String>> FromIterator<S> for Names {
+    fn from_iter<I: IntoIterator<Item = S>>(names: I) -> Self {
+        Self(names.into_iter().map(Into::into).collect())
+    }
+}
+
+impl Index<Seat> for Names {
+    type Output = str;
+
+    /// Events come from files too, so a seat that does not exist is no reason to panic.
+    fn index(&self, seat: Seat) -> &str {
+        self.0.get(seat.index()).map_or("?", String::as_str)
+    }
+}
