@@ -1,0 +1,54 @@
+//! The cards of one hand.
+
+use arena_core::{Seat, Seed, Stream};
+use arrayvec::ArrayVec;
+
+use crate::Card;
+
+const BOARD: usize = 5;
+
+/// A deck whose first five cards are the board and whose next are two for each seat, in play or
+/// not. A seat's cards therefore depend on nothing but the seed and the hand's number.
+#[derive(Clone, Debug)]
+pub(crate) struct Deal([Card; 52]);
+
+impl Deal {
+    pub(crate) fn new(seed: &Seed, hand: u32, seats: usize) -> Self {
+        let mut deck = Card::deck();
+        seed.stream("deck", hand).deal(&mut deck, BOARD + 2 * seats);
+        Self(deck)
+    }
+
+    /// A deal that begins with `cards`.
+    #[cfg(test)]
+    pub(crate) fn stacked(cards: &[Card]) -> Self {
+        let mut deck = Card::deck();
+        deck.sort_by_key(|card| cards.iter().position(|wanted| wanted == card).unwrap_or(52));
+        Self(deck)
+    }
+
+    #[inline]
+    pub(crate) fn board(&self) -> &[Card] {
+        &self.0[..BOARD]
+    }
+
+    #[inline]
+    pub(crate) fn hole(&self, seat: Seat) -> [Card; 2] {
+        let first = BOARD + 2 * seat.index();
+        [self.0[first], self.0[first + 1]]
+    }
+
+    /// Shuffles every card but the first `board_len` of the board and those of `known` seats.
+    pub(crate) fn reshuffle(
+        &mut self,
+        board_len: usize,
+        known: impl Fn(Seat) -> bool,
+        random: &mut Stream,
+    ) {
+        let hidden = |&place: &usize| place < BOARD || !known(Seat::new((place - BOARD) / 2));
+        let places = (board_len..52).filter(hidden);
+        let mut cards: ArrayVec<Card, 52> = places.clone().map(|place| self.0[place]).collect();
+        random.shuffle(&mut cards);
+        places.zip(cards).for_each(|(place, card)| self.0[place] = card);
+    }
+}

@@ -1,0 +1,47 @@
+//! No-limit Texas Hold'em for 2 to 9 seats, in whole chips.
+//!
+//! `betting` and `pots` are the rules of one hand and know no cards. `game` adds the deal and strings
+//! hands into a match; [`phh`] drives the same two from hand histories.
+
+mod action;
+mod betting;
+mod bots;
+mod card;
+mod config;
+mod deal;
+mod event;
+mod game;
+pub mod phh;
+mod pots;
+#[cfg(test)]
+mod tests;
+mod view;
+mod words;
+
+use arena_core::{Definition, Measure};
+
+pub use action::{Action, Offer};
+pub use betting::Street;
+pub use card::Card;
+pub use config::{Config, Format};
+pub use event::{Ending, Event, Move, PotShare, ShownHand};
+pub use game::Holdem;
+pub use view::View;
+
+/// An amount of chips.
+pub type Chips = u64;
+
+const MAX_SEATS: usize = 9;
+
+/// Chips by seat number.
+type PerSeat = [Chips; MAX_SEATS];
+
+/// The game `texas_holdem`, with its bots.
+pub fn texas_holdem() -> Definition<Holdem> {
+    Definition::<Holdem>::new("texas_holdem", 2..=MAX_SEATS)
+        .tournament_default("format", "cash")
+        .tournament_default("max_hands", 100)
+        .measure(Measure::PayoffPer100Turns { label: "bb/100", unit: |c| c.big_blind as i64 })
+        .bot("caller", bots::Caller)
+        .bot("house", bots::House::default())
+}

@@ -1,0 +1,62 @@
+//! Reading a file of hands.
+
+use serde::Deserialize;
+use toml::{Table, Value};
+
+use super::replay;
+use crate::Chips;
+
+/// A file that holds no hands at all. A fault within one hand is in [`Hand::finishing_stacks`].
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unreadable(String);
+
+/// One hand of a file, played through the rules.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hand {
+    /// The name of its table in a `.phhs` file; `1` in a `.phh` file.
+    pub name: String,
+    /// The stacks that the rules give, or what is wrong with the hand.
+    pub finishing_stacks: Result<Vec<Chips>, String>,
+    /// The stacks that the file itself gives, if any. They take no part in the replay.
+    pub recorded_stacks: Option<Vec<f64>>,
+}
+
+/// The fields that a replay needs. Files carry many more.
+#[derive(Deserialize)]
+pub(super) struct History {
+    /// Whether a seat that is short of the ante wins only as much of the others' antes.
+    #[serde(default)]
+    pub(super) ante_trimming_status: bool,
+    pub(super) antes: Vec<f64>,
+    pub(super) blinds_or_straddles: Vec<f64>,
+    pub(super) min_bet: f64,
+    pub(super) starting_stacks: Vec<f64>,
+    pub(super) actions: Vec<String>,
+}
+
+/// Plays every hand in the text of a `.phh` or `.phhs` file, in the file's order.
+pub fn read(text: &str) -> Result<Vec<Hand>, Unreadable> {
+    let file: Table =
+        text.parse().map_err(|error: toml::de::Error| Unreadable(error.to_string()))?;
+    if file.is_empty() {
+        return Err(Unreadable("there is no hand in it".into()));
+    }
+    if !file.values().all(Value::is_table) {
+        return Ok(vec![hand("1".into(), file.into())]);
+    }
+    Ok(file.into_iter().map(|(name, fields)| hand(name, fields)).collect())
+}
+
+fn hand(name: String, fields: Value) -> Hand {
+    let recorded_stacks = fields.get("finishing_stacks").and_then(|v| v.clone().try_into().ok());
+    let history = match fields.get("variant").and_then(Value::as_str) {
+        Some(variant) if variant.eq_ignore_ascii_case("NT") => {
+            fields.try_into().map_err(|error| error.to_string().trim().replace('\n', " "))
+        }
+        Some(other) => Err(format!("variant {other:?} is not \"NT\", no-limit Texas Hold'em")),
+        None => Err("missing field `variant`".into()),
+    };
+    Hand { name, finishing_stacks: history.and_then(|h| replay::play(&h)), recorded_stacks }
+}

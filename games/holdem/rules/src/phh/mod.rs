@@ -1,0 +1,12 @@
+//! Hand histories in the PHH format: one hand in a `.phh` file, or one table per hand in a `.phhs`.
+//!
+//! Players are numbered from the button's left, so the last is the button. Heads-up that makes `p1`
+//! the big blind, and the format lists the forced bets in reverse.
+
+mod export;
+mod history;
+mod notation;
+mod replay;
+
+pub use export::export;
+pub use history::{Hand, Unreadable, read};
