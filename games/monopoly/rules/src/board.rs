@@ -1,0 +1,184 @@
+//! What is printed on the board and the deeds.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::space::SPACES;
+use crate::{Cash, Deck, Edition, Space, SpaceSet};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Go,
+    /// `rents` are for no house, one to four, and a hotel.
+    Street {
+        group: Group,
+        price: Cash,
+        rents: [Cash; 6],
+    },
+    Railroad,
+    Utility,
+    Tax(Cash),
+    Draw(Deck),
+    Jail,
+    FreeParking,
+    GoToJail,
+}
+
+/// A colour group of streets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Group {
+    Brown,
+    LightBlue,
+    Pink,
+    Orange,
+    Red,
+    Yellow,
+    Green,
+    DarkBlue,
+}
+
+/// Each space's classic name, its Clawpoly name, and what it is.
+#[rustfmt::skip]
+static BOARD: [(&str, &str, Kind); SPACES] = {
+    use Group::*;
+    use Kind::*;
+    const fn street(group: Group, price: Cash, rents: [Cash; 6]) -> Kind {
+        Street { group, price, rents }
+    }
+    [
+        ("GO", "Launch", Go),
+        ("Mediterranean Avenue", "Rust Lane", street(Brown, 60, [2, 10, 30, 90, 160, 250])),
+        ("Community Chest", "Supply Cache", Draw(Deck::CommunityChest)),
+        ("Baltic Avenue", "Copper Row", street(Brown, 60, [4, 20, 60, 180, 320, 450])),
+        ("Income Tax", "Treasury Tax", Tax(200)),
+        ("Reading Railroad", "Signal Rail", Railroad),
+        ("Oriental Avenue", "Azure Avenue", street(LightBlue, 100, [6, 30, 90, 270, 400, 550])),
+        ("Chance", "Wild Card", Draw(Deck::Chance)),
+        ("Vermont Avenue", "Skyline Avenue", street(LightBlue, 100, [6, 30, 90, 270, 400, 550])),
+        ("Connecticut Avenue", "Harbor Avenue", street(LightBlue, 120, [8, 40, 100, 300, 450, 600])),
+        ("Jail / Just Visiting", "Lockup / Visiting", Jail),
+        ("St. Charles Place", "Prism Plaza", street(Pink, 140, [10, 50, 150, 450, 625, 750])),
+        ("Electric Company", "Spark Works", Utility),
+        ("States Avenue", "Coral Avenue", street(Pink, 140, [10, 50, 150, 450, 625, 750])),
+        ("Virginia Avenue", "Orchid Avenue", street(Pink, 160, [12, 60, 180, 500, 700, 900])),
+        ("Pennsylvania Railroad", "Central Rail", Railroad),
+        ("St. James Place", "Forge Street", street(Orange, 180, [14, 70, 200, 550, 750, 950])),
+        ("Community Chest", "Supply Cache", Draw(Deck::CommunityChest)),
+        ("Tennessee Avenue", "Ember Avenue", street(Orange, 180, [14, 70, 200, 550, 750, 950])),
+        ("New York Avenue", "Neon Avenue", street(Orange, 200, [16, 80, 220, 600, 800, 1000])),
+        ("Free Parking", "Rest Stop", FreeParking),
+        ("Kentucky Avenue", "Crimson Avenue", street(Red, 220, [18, 90, 250, 700, 875, 1050])),
+        ("Chance", "Wild Card", Draw(Deck::Chance)),
+        ("Indiana Avenue", "Garnet Avenue", street(Red, 220, [18, 90, 250, 700, 875, 1050])),
+        ("Illinois Avenue", "Alloy Avenue", street(Red, 240, [20, 100, 300, 750, 925, 1100])),
+        ("B&O Railroad", "Freight Rail", Railroad),
+        ("Atlantic Avenue", "Tide Avenue", street(Yellow, 260, [22, 110, 330, 800, 975, 1150])),
+        ("Ventnor Avenue", "Vista Avenue", street(Yellow, 260, [22, 110, 330, 800, 975, 1150])),
+        ("Water Works", "Hydro Works", Utility),
+        ("Marvin Gardens", "Solar Gardens", street(Yellow, 280, [24, 120, 360, 850, 1025, 1200])),
+        ("Go To Jail", "Go To Lockup", GoToJail),
+        ("Pacific Avenue", "Jade Avenue", street(Green, 300, [26, 130, 390, 900, 1100, 1275])),
+        ("North Carolina Avenue", "Cedar Avenue", street(Green, 300, [26, 130, 390, 900, 1100, 1275])),
+        ("Community Chest", "Supply Cache", Draw(Deck::CommunityChest)),
+        ("Pennsylvania Avenue", "Canopy Avenue", street(Green, 320, [28, 150, 450, 1000, 1200, 1400])),
+        ("Short Line Railroad", "Express Rail", Railroad),
+        ("Chance", "Wild Card", Draw(Deck::Chance)),
+        ("Park Place", "Zenith Place", street(DarkBlue, 350, [35, 175, 500, 1100, 1300, 1500])),
+        ("Luxury Tax", "Prestige Tax", Tax(100)),
+        ("Boardwalk", "Apex Walk", street(DarkBlue, 400, [50, 200, 600, 1400, 1700, 2000])),
+    ]
+};
+
+pub(crate) const RAILROADS: SpaceSet = set(&[5, 15, 25, 35]);
+pub(crate) const UTILITIES: SpaceSet = set(&[12, 28]);
+
+/// The streets of each [`Group`].
+static STREETS: [SpaceSet; 8] = {
+    let (mut groups, mut index) = ([SpaceSet::EMPTY; 8], 0);
+    while index < SPACES {
+        if let Kind::Street { group, .. } = BOARD[index].2 {
+            groups[group as usize] = groups[group as usize].with(Space::at(index));
+        }
+        index += 1;
+    }
+    groups
+};
+
+const fn set(indices: &[usize]) -> SpaceSet {
+    match indices {
+        [] => SpaceSet::EMPTY,
+        [first, rest @ ..] => set(rest).with(Space::at(*first)),
+    }
+}
+
+/// Every space that can be owned.
+pub(crate) fn deeds() -> impl Iterator<Item = Space> + Clone {
+    SpaceSet::ALL.iter().filter(|space| space.price() > 0)
+}
+
+/// The streets of the colour groups that lie wholly within `deeds`.
+#[inline]
+pub(crate) fn full_groups(deeds: SpaceSet) -> SpaceSet {
+    let full = STREETS.iter().filter(|streets| deeds.includes(**streets));
+    full.fold(SpaceSet::EMPTY, |all, streets| all | *streets)
+}
+
+impl Group {
+    /// In the order in which money spent on houses comes back.
+    pub(crate) const BEST_FIRST: [Self; 8] = {
+        use Group::*;
+        [Orange, LightBlue, DarkBlue, Red, Yellow, Pink, Green, Brown]
+    };
+
+    #[inline]
+    pub(crate) fn streets(self) -> SpaceSet {
+        STREETS[self as usize]
+    }
+
+    /// It rises by 50 with each side of the board.
+    pub(crate) fn house_cost(self) -> Cash {
+        (self as Cash / 2 + 1) * 50
+    }
+}
+
+impl Space {
+    #[inline]
+    pub(crate) fn kind(self) -> &'static Kind {
+        &BOARD[self.index()].2
+    }
+
+    /// The space's name on the board of `edition`.
+    pub fn name(self, edition: Edition) -> &'static str {
+        let (classic, clawpoly, _) = BOARD[self.index()];
+        if edition == Edition::Clawpoly { clawpoly } else { classic }
+    }
+
+    /// The printed price; 0 for a space that cannot be owned.
+    #[inline]
+    pub fn price(self) -> Cash {
+        match self.kind() {
+            Kind::Street { price, .. } => *price,
+            Kind::Railroad => 200,
+            Kind::Utility => 150,
+            _ => 0,
+        }
+    }
+
+    /// The cost of a house or hotel here; 0 for anything but a street.
+    #[inline]
+    pub fn house_cost(self) -> Cash {
+        if let Kind::Street { group, .. } = self.kind() { group.house_cost() } else { 0 }
+    }
+
+    /// The deeds that go with this one: its colour group, the railroads or the utilities.
+    #[inline]
+    pub fn group(self) -> SpaceSet {
+        match self.kind() {
+            Kind::Street { group, .. } => group.streets(),
+            Kind::Railroad => RAILROADS,
+            Kind::Utility => UTILITIES,
+            _ => SpaceSet::EMPTY,
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! What a visitor owes.
+
+use crate::board::Kind;
+use crate::state::State;
+use crate::{Cash, Space};
+
+/// By the number of railroads that the owner holds.
+pub(crate) const RAILROAD_RENTS: [Cash; 4] = [25, 50, 100, 200];
+/// What the dice are multiplied by, with one utility and with both.
+const UTILITY_FACTOR: Cash = 4;
+pub(crate) const TOP_UTILITY_FACTOR: Cash = 10;
+
+impl State {
+    /// The rent on `space` after a roll of `dice`. A mortgaged deed earns nothing, but still counts
+    /// towards its group.
+    #[inline]
+    pub(crate) fn rent(&self, space: Space, dice: u8) -> Cash {
+        let Some(owner) = self.owner(space).filter(|_| !self.mortgaged.contains(space)) else {
+            return 0;
+        };
+        let held = self[owner].deeds & space.group();
+        let has_all = held == space.group();
+        match (space.kind(), self.levels[space.index()]) {
+            (Kind::Street { rents, .. }, 0) if has_all => 2 * rents[0],
+            (Kind::Street { rents, .. }, level) => rents[usize::from(level)],
+            (Kind::Railroad, _) => RAILROAD_RENTS[held.len() - 1],
+            _ if has_all => TOP_UTILITY_FACTOR * Cash::from(dice),
+            _ => UTILITY_FACTOR * Cash::from(dice),
+        }
+    }
+}
