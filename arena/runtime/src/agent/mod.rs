@@ -1,0 +1,56 @@
+//! Whoever plays a seat from outside the process.
+
+mod process;
+mod program;
+mod spec;
+
+use arena_core::Seed;
+use arena_protocol::{ActionReply, ServerMessage};
+use async_trait::async_trait;
+use tokio::time::Instant;
+
+pub use spec::{AgentKind, AgentSpec, Timeout};
+
+/// A transport to one player. The match loop owns deadlines, retries and faults, so an agent only
+/// carries messages.
+#[async_trait]
+pub trait Agent: Send {
+    /// Gets ready for a match. `seed` is for the agent's own randomness.
+    fn begin(&mut self, seed: &Seed) -> Result<(), CannotStart>;
+
+    /// While the agent is still starting, the moment from which its deadline runs.
+    fn ready_by(&self) -> Option<Instant> {
+        None
+    }
+
+    /// Queues a message. It never waits, so an agent that does not read delays nobody.
+    fn send(&mut self, message: ServerMessage);
+
+    /// Waits for the agent's next message. Nothing is lost if the future is dropped.
+    async fn receive(&mut self) -> Result<Incoming, CannotStart>;
+
+    /// Ends a match, and returns what the agent wrote for its author. An agent that is not
+    /// `responsive` is not waited for.
+    async fn end(&mut self, _responsive: bool) -> Result<String, CannotStart> {
+        Ok(String::new())
+    }
+
+    /// Ends an agent that outlives its matches.
+    async fn close(&mut self) {}
+}
+
+#[derive(Debug)]
+pub enum Incoming {
+    Action(Box<ActionReply>),
+    /// A message that breaks the protocol, and how.
+    Malformed(String),
+    /// A message that was too long to be read.
+    Overlong,
+    /// The agent will send no more in this match, and why.
+    Gone(String),
+}
+
+/// An agent that never got as far as playing. That says nothing of its skill, so it is not scored.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct CannotStart(pub String);

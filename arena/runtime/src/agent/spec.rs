@@ -1,0 +1,174 @@
+//! Agents as the operator types them: `[NAME=]bot:NAME` or `[NAME=]cmd:COMMAND`.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Agent;
+use super::program::Program;
+
+const MAX_NAME_CHARS: usize = 64;
+const PROGRAM_TIMEOUT: Timeout = Timeout(Duration::from_secs(2));
+const PROGRAM_STARTUP: Timeout = Timeout(Duration::from_secs(5));
+
+/// One player, with the settings that the operator gave it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AgentSpec {
+    /// As given with `NAME=`.
+    pub given_name: Option<String>,
+    pub kind: AgentKind,
+    /// The time for a move, where it is not the default of the kind.
+    pub timeout: Option<Timeout>,
+    /// The time that a program may take to start, where it is not the default.
+    pub startup: Option<Timeout>,
+    /// Whether a program plays match after match in one process.
+    pub persistent: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AgentKind {
+    Bot(String),
+    Cmd(String),
+}
+
+impl AgentSpec {
+    pub fn bot(name: &str) -> Self {
+        Self::of(AgentKind::Bot(name.to_owned()))
+    }
+
+    /// The house bot in a spare seat.
+    pub fn filler() -> Self {
+        Self { given_name: Some("filler".into()), ..Self::bot("house") }
+    }
+
+    fn of(kind: AgentKind) -> Self {
+        Self { given_name: None, kind, timeout: None, startup: None, persistent: false }
+    }
+
+    pub fn named(self, name: &str) -> Result<Self, String> {
+        let name = name.trim();
+        let is_plain = (1..=MAX_NAME_CHARS).contains(&name.chars().count())
+            && !name.contains(char::is_control);
+        if !is_plain {
+            return Err(format!("an agent's name is 1 to {MAX_NAME_CHARS} characters on one line"));
+        }
+        Ok(Self { given_name: Some(name.to_owned()), ..self })
+    }
+
+    /// The given name, or else the agent as it was typed.
+    pub fn name(&self) -> String {
+        self.given_name.clone().unwrap_or_else(|| self.kind.to_string())
+    }
+
+    pub fn bot_name(&self) -> Option<&str> {
+        if let AgentKind::Bot(name) = &self.kind { Some(name) } else { None }
+    }
+
+    pub fn move_time(&self) -> Duration {
+        self.timeout.unwrap_or(PROGRAM_TIMEOUT).0
+    }
+
+    /// The transport to this agent. A built-in bot needs none.
+    pub fn connect(&self) -> Option<Box<dyn Agent>> {
+        let AgentKind::Cmd(command) = &self.kind else { return None };
+        let startup = self.startup.unwrap_or(PROGRAM_STARTUP).0;
+        Some(Box::new(Program::new(command.clone(), startup, self.persistent)))
+    }
+}
+
+impl FromStr for AgentSpec {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        // A command may hold `=` too, but only after the colon of its kind.
+        match text.split_once('=') {
+            Some((name, rest)) if !name.contains(':') => Self::of(rest.parse()?).named(name),
+            _ => Ok(Self::of(text.parse()?)),
+        }
+    }
+}
+
+impl FromStr for AgentKind {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (kind, rest) = text.split_once(':').unwrap_or_default();
+        match (kind.trim().to_ascii_lowercase().as_str(), rest.trim()) {
+            ("bot", name) if !name.is_empty() => Ok(Self::Bot(name.to_ascii_lowercase())),
+            ("cmd", command) if !command.is_empty() => match shlex::split(command) {
+                Some(_) => Ok(Self::Cmd(command.to_owned())),
+                None => Err(format!("the command {command:?} has an unclosed quote")),
+            },
+            _ => Err(format!(
+                "{text:?} is not an agent: write bot:NAME or cmd:COMMAND, with NAME= before it if you like"
+            )),
+        }
+    }
+}
+
+impl fmt::Display for AgentKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bot(name) => write!(f, "bot:{name}"),
+            Self::Cmd(command) => write!(f, "cmd:{command}"),
+        }
+    }
+}
+
+/// A time allowance, written as `500ms`, `2s` or `none`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Timeout(pub Duration);
+
+impl Timeout {
+    /// About 25 days. A request must state a time, and this is the longest that JavaScript can wait.
+    const NONE: Duration = Duration::from_millis(i32::MAX as u64);
+}
+
+impl FromStr for Timeout {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.eq_ignore_ascii_case("none") {
+            return Ok(Self(Self::NONE));
+        }
+        match humantime::parse_duration(text) {
+            Ok(duration) if !duration.is_zero() => Ok(Self(duration.min(Self::NONE))),
+            _ => Err(format!("{text:?} is not a time such as 500ms, 2s or none")),
+        }
+    }
+}
+
+impl TryFrom<String> for Timeout {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Timeout> for String {
+    fn from(timeout: Timeout) -> Self {
+        humantime::format_duration(timeout.0).to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_equals_sign_names_the_agent_only_before_its_kind() {
+        let parse = |text: &str| text.parse::<AgentSpec>().map(|spec| (spec.name(), spec.kind));
+        let command = AgentKind::Cmd("bot --depth=3".into());
+        assert_eq!(parse("cmd:bot --depth=3"), Ok(("cmd:bot --depth=3".into(), command.clone())));
+        assert_eq!(parse("deep = CMD: bot --depth=3"), Ok(("deep".into(), command)));
+        assert_eq!(parse("Bot:House"), Ok(("bot:house".into(), AgentKind::Bot("house".into()))));
+        for bad in ["house", "bot:", "=bot:house", "cmd:bot 'x", "a\nb=bot:house"] {
+            assert!(parse(bad).is_err(), "{bad}");
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! Matches, agents, records and tournaments, for any game.
+//!
+//! This crate serves Arena's own command line. It is not a stable API, so it hides its items.
+
+#![doc(hidden)]
+
+pub mod agent;
+pub mod play;
+pub mod record;
+pub mod replay;
+pub mod store;
+pub mod tournament;
+
+/// A seed that nobody can guess, from the operating system's entropy.
+pub fn secret_seed() -> arena_core::Seed {
+    rand::random::<[u8; 32]>().into()
+}

@@ -1,0 +1,41 @@
+//! Pausing and pacing a match between its turns.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until};
+
+/// How a gate is set. It is plain data, so that it can be stored with a match.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct GateState {
+    pub paused: bool,
+    /// The wait before each turn.
+    pub pace: Duration,
+}
+
+/// What a match awaits between turns. Clones steer the same gate.
+#[derive(Clone)]
+pub struct Gate(watch::Sender<GateState>);
+
+impl Gate {
+    pub fn new(state: GateState) -> Self {
+        Self(watch::Sender::new(state))
+    }
+
+    /// Takes effect at once if the match is waiting, and otherwise at the end of its turn.
+    pub fn set(&self, state: GateState) {
+        self.0.send_replace(state);
+    }
+
+    pub(super) async fn pass(&self) {
+        let (arrived, mut changes) = (Instant::now(), self.0.subscribe());
+        loop {
+            let state = *changes.borrow_and_update();
+            tokio::select! {
+                () = sleep_until(arrived + state.pace), if !state.paused => return,
+                _ = changes.changed() => {}
+            }
+        }
+    }
+}

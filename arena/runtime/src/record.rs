@@ -1,0 +1,104 @@
+//! What is kept of a match. These types are the stored format.
+
+use arena_core::{Entry, Names, Outcome, Seed, Settings};
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+/// The version of the record format that this build writes, and the newest that it reads.
+pub const FORMAT: u32 = 1;
+
+/// A whole match. It can be shown and counted without its game's rules.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// Moves, events, talk, thoughts and faults, in order.
+    pub log: Vec<Line>,
+    /// What each seat wrote to stderr.
+    pub stderr: Vec<String>,
+}
+
+/// What is kept of every match, even where the rest is not.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub format: u32,
+    pub match_id: Uuid,
+    pub game: String,
+    pub revision: u32,
+    pub config: Settings,
+    pub seed: Seed,
+    /// In RFC 3339.
+    pub started_at: String,
+    pub seats: Vec<Occupant>,
+    pub result: Outcome,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Occupant {
+    /// The agent's name.
+    pub agent: String,
+    /// The built-in bot that played, if one did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bot: Option<String>,
+    pub faults: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Line {
+    /// Milliseconds since the match started.
+    pub ms: u64,
+    pub turn: u32,
+    #[serde(flatten)]
+    pub entry: Entry,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum RecordError {
+    #[error("it is not a match record: {0}")]
+    Malformed(#[from] serde_json::Error),
+    #[error("it is a record of format {0}, and this arena reads up to {FORMAT}; use a newer one")]
+    TooNew(u32),
+    #[error("it has {seats} seats but results for {results}")]
+    Inconsistent { seats: usize, results: usize },
+}
+
+impl Record {
+    pub fn from_json(text: &str) -> Result<Self, RecordError> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        let Version { format } = serde_json::from_str(text)?;
+        if format > FORMAT {
+            return Err(RecordError::TooNew(format));
+        }
+        let record: Self = serde_json::from_str(text)?;
+        match (record.summary.seats.len(), record.summary.result.standings.len()) {
+            (seats, results) if seats != results => {
+                Err(RecordError::Inconsistent { seats, results })
+            }
+            _ => Ok(record),
+        }
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a record is plain JSON")
+    }
+}
+
+impl Summary {
+    pub fn names(&self) -> Names {
+        distinct_names(&self.seats.iter().map(|seat| seat.agent.clone()).collect::<Vec<_>>())
+    }
+}
+
+/// The names of the agents in seat order, with the player id added to any that appears twice.
+pub fn distinct_names(agents: &[String]) -> Names {
+    let is_shared = |name: &String| agents.iter().filter(|other| *other == name).count() > 1;
+    let names = agents.iter().enumerate();
+    names
+        .map(
+            |(seat, name)| if is_shared(name) { format!("{name} (p{seat})") } else { name.clone() },
+        )
+        .collect()
+}

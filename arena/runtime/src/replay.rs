@@ -1,0 +1,88 @@
+//! Playing a stored match again.
+
+use arena_core::{Entry, Registry, Setup, SetupError};
+use arena_protocol::Json;
+
+use crate::record::{Line, Record, Summary};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReplayError {
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    #[error("it was played under rules revision {then} of {game}, and these are revision {now}")]
+    OtherRules { game: String, then: u32, now: u32 },
+    #[error("log line {line}: {problem}")]
+    Diverges { line: usize, problem: String },
+    #[error("{0}")]
+    Ending(&'static str),
+}
+
+fn set_up(registry: &Registry, summary: &Summary) -> Result<Setup, ReplayError> {
+    let game = registry.get(&summary.game)?;
+    if game.revision() != summary.revision {
+        let (then, now) = (summary.revision, game.revision());
+        return Err(ReplayError::OtherRules { game: summary.game.clone(), then, now });
+    }
+    Ok(game.set_up(&summary.config, summary.seats.len())?)
+}
+
+/// Checks that the seed and the actions give exactly the record's events and result. Returns how
+/// many actions were played.
+pub fn verify(registry: &Registry, record: &Record) -> Result<usize, ReplayError> {
+    let summary = &record.summary;
+    let mut table =
+        set_up(registry, summary)?.start(&summary.seed, &vec![None; summary.seats.len()], true);
+    let mut expected = table.take_log().into_iter();
+    let mut actions = 0;
+    for (Line { turn, entry, .. }, line) in record.log.iter().zip(1..) {
+        let diverges = |problem| ReplayError::Diverges { line, problem };
+        match entry {
+            Entry::Action { seat, action } if expected.len() == 0 => {
+                let played = table.apply(*seat, action);
+                played.map_err(|refusal| {
+                    diverges(format!("{seat} cannot play {action}: {refusal}"))
+                })?;
+                expected = table.take_log().into_iter();
+                actions += 1;
+            }
+            Entry::Action { .. } | Entry::Event { .. } => {}
+            Entry::Talk { .. } | Entry::Thought { .. } | Entry::Fault { .. } => continue,
+        }
+        match expected.next() {
+            Some(due) if (due.0, &due.1) == (*turn, entry) => {}
+            Some((due_turn, due)) => {
+                let (found, due) = (Json::of(entry), Json::of(&due));
+                return Err(diverges(format!(
+                    "the record has {found} in turn {turn}, but the rules give {due} in turn {due_turn}"
+                )));
+            }
+            None => return Err(diverges(format!("the rules give no event {}", Json::of(entry)))),
+        }
+    }
+    match table.outcome().filter(|_| expected.len() == 0) {
+        None => Err(ReplayError::Ending("the log ends before the match does")),
+        Some(outcome) if outcome != summary.result => {
+            Err(ReplayError::Ending("its result is not the one that its moves give"))
+        }
+        Some(_) => Ok(actions),
+    }
+}
+
+/// The whole record of a match among built-in bots, from its seed. The times are not kept.
+pub fn recreate(registry: &Registry, summary: Summary) -> Result<Record, ReplayError> {
+    let setup = set_up(registry, &summary)?;
+    let bots = summary
+        .seats
+        .iter()
+        .map(|seat| setup.game().bot(seat.bot.as_deref().unwrap_or_default()).map(Some));
+    let mut table = setup.start(&summary.seed, &bots.collect::<Result<Vec<_>, _>>()?, true);
+    table.play_bots(u32::MAX);
+    if table.outcome().as_ref() != Some(&summary.result) {
+        return Err(ReplayError::Ending(
+            "only its result was kept, and the built-in bots have changed since",
+        ));
+    }
+    let log =
+        table.take_log().into_iter().map(|(turn, entry)| Line { ms: 0, turn, entry }).collect();
+    Ok(Record { stderr: vec![String::new(); summary.seats.len()], summary, log })
+}

@@ -1,0 +1,212 @@
+//! Matches and tournaments in SQLite.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
+use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+use rusqlite_migration::{M, Migrations};
+use serde::Serialize;
+use uuid::Uuid;
+
+use crate::record::{Record, RecordError, Summary};
+
+/// Append only: a released migration never changes.
+const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("schema-1.sql"))];
+/// How long a write waits for that of another process.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("{0}")]
+    Sqlite(String),
+    #[error("it has format {0}, and this arena reads up to {max}; use a newer one", max = MIGRATIONS.len())]
+    TooNew(u32),
+    #[error("a stored match cannot be read: {0}")]
+    Record(#[from] RecordError),
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Sqlite(error.to_string())
+    }
+}
+
+/// A match that is ready to be stored. Making one is the costly part, so any thread may do it.
+pub struct Packed {
+    pub summary: Summary,
+    record: Option<Vec<u8>>,
+    /// Its tournament, block and leg.
+    origin: Option<(Uuid, u32, u32)>,
+}
+
+impl Packed {
+    pub fn whole(record: &Record) -> Self {
+        let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
+        let bytes = gzip.write_all(record.to_json().as_bytes()).and_then(|()| gzip.finish());
+        Self {
+            record: Some(bytes.expect("memory can be written")),
+            ..Self::summary_only(record.summary.clone())
+        }
+    }
+
+    pub fn summary_only(summary: Summary) -> Self {
+        Self { summary, record: None, origin: None }
+    }
+
+    pub fn in_tournament(self, tournament: Uuid, block: u32, leg: u32) -> Self {
+        Self { origin: Some((tournament, block, leg)), ..self }
+    }
+}
+
+pub enum Stored {
+    Whole(Record),
+    /// A match among built-in bots, which its seed recreates.
+    SummaryOnly(Summary),
+}
+
+#[derive(Serialize)]
+pub struct TournamentRow {
+    pub tournament_id: String,
+    pub started_at: String,
+    pub games: Vec<String>,
+    pub matches: u32,
+    pub finished: bool,
+}
+
+pub struct Store(Connection);
+
+impl Store {
+    /// Opens `arena.db` in `folder`, making both if need be. A newer database is left untouched.
+    pub fn open(folder: &Path) -> Result<Self, StoreError> {
+        std::fs::create_dir_all(folder)?;
+        // Two commands that start together must not both run the same migration.
+        let lock = File::create(folder.join("migration.lock"))?;
+        lock.lock()?;
+        let mut db = Connection::open(folder.join("arena.db"))?;
+        db.busy_timeout(BUSY_TIMEOUT)?;
+        let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        if version as usize > MIGRATIONS.len() {
+            return Err(StoreError::TooNew(version));
+        }
+        db.execute_batch(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON",
+        )?;
+        let migrated = Migrations::from_slice(MIGRATIONS).to_latest(&mut db);
+        migrated.map_err(|error| StoreError::Sqlite(error.to_string()))?;
+        Ok(Self(db))
+    }
+
+    /// Stores all of `matches` in one commit, or none.
+    pub fn save<'a>(
+        &mut self,
+        matches: impl IntoIterator<Item = &'a Packed>,
+    ) -> Result<(), StoreError> {
+        let transaction = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let mut insert =
+            transaction.prepare_cached("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?)")?;
+        for Packed { summary, record, origin } in matches {
+            let (id, tournament) =
+                (summary.match_id.to_string(), origin.map(|origin| origin.0.to_string()));
+            let (block, leg) = origin.map(|(_, block, leg)| (block, leg)).unzip();
+            insert.execute(params![
+                id,
+                summary.game,
+                tournament,
+                block,
+                leg,
+                json(summary),
+                record
+            ])?;
+        }
+        drop(insert);
+        Ok(transaction.commit()?)
+    }
+
+    pub fn load(&self, id: Uuid) -> Result<Option<Stored>, StoreError> {
+        let sql = "SELECT summary, record FROM matches WHERE id = ?";
+        let row = self
+            .0
+            .query_row(sql, [id.to_string()], |row| <(String, Option<Vec<u8>>)>::try_from(row));
+        Ok(Some(match row.optional()? {
+            None => return Ok(None),
+            Some((summary, None)) => Stored::SummaryOnly(parse_summary(&summary)?),
+            Some((_, Some(gzip))) => {
+                let mut text = String::new();
+                GzDecoder::new(&gzip[..]).read_to_string(&mut text)?;
+                Stored::Whole(Record::from_json(&text)?)
+            }
+        }))
+    }
+
+    /// The latest matches, newest first: of one tournament, or of all.
+    pub fn matches(
+        &self,
+        tournament: Option<Uuid>,
+        limit: u32,
+    ) -> Result<Vec<Summary>, StoreError> {
+        let sql = "SELECT summary FROM matches WHERE ?1 IS NULL OR tournament_id = ?1 ORDER BY id DESC LIMIT ?2";
+        let mut query = self.0.prepare(sql)?;
+        let rows = query.query_map(params![tournament.map(|id| id.to_string()), limit], |row| {
+            row.get::<_, String>(0)
+        })?;
+        rows.map(|summary| parse_summary(&summary?)).collect()
+    }
+
+    pub fn begin_tournament(&self, id: Uuid, plan: &impl Serialize) -> Result<(), StoreError> {
+        let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
+        self.0.execute(
+            "INSERT INTO tournaments VALUES (?, ?, ?, NULL)",
+            [id.to_string(), now, json(plan)],
+        )?;
+        Ok(())
+    }
+
+    pub fn finish_tournament(
+        &self,
+        id: Uuid,
+        standings: &impl Serialize,
+    ) -> Result<(), StoreError> {
+        self.0.execute(
+            "UPDATE tournaments SET standings = ? WHERE id = ?",
+            [json(standings), id.to_string()],
+        )?;
+        Ok(())
+    }
+
+    /// The latest tournaments, newest first.
+    pub fn tournaments(&self, limit: u32) -> Result<Vec<TournamentRow>, StoreError> {
+        let mut query = self.0.prepare(
+            "SELECT id, started_at, standings IS NOT NULL,
+                    (SELECT count(*) FROM matches WHERE tournament_id = tournaments.id),
+                    (SELECT group_concat(value ->> 'game', ' ') FROM json_each(plan, '$.games'))
+             FROM tournaments ORDER BY id DESC LIMIT ?",
+        )?;
+        let rows = query.query_map([limit], |row| {
+            let (tournament_id, started_at, finished, matches, games): (_, _, _, _, String) =
+                row.try_into()?;
+            Ok(TournamentRow {
+                tournament_id,
+                started_at,
+                games: games.split(' ').map(Into::into).collect(),
+                matches,
+                finished,
+            })
+        })?;
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+}
+
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("stored types are plain JSON")
+}
+
+fn parse_summary(text: &str) -> Result<Summary, StoreError> {
+    Ok(serde_json::from_str(text).map_err(RecordError::from)?)
+}

@@ -1,0 +1,161 @@
+//! Tournament files, in TOML.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use arena_core::{Seed, Settings};
+use itertools::Itertools;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::{GameRequest, Placed, PlanError, Request};
+use crate::agent::{AgentSpec, Timeout};
+use crate::play::OnFault;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    games: Vec<Spanned<TextOr<GameTable>>>,
+    #[serde(default)]
+    agents: Vec<Spanned<TextOr<AgentTable>>>,
+    blocks: Option<Spanned<u32>>,
+    seed: Option<Spanned<toml::Value>>,
+    timeout: Option<Timeout>,
+    startup: Option<Timeout>,
+    on_fault: Option<OnFault>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct GameTable {
+    name: String,
+    seats: Option<usize>,
+    #[serde(default)]
+    config: Settings,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct AgentTable {
+    name: Option<String>,
+    agent: String,
+    timeout: Option<Timeout>,
+    startup: Option<Timeout>,
+    #[serde(default)]
+    persistent: bool,
+}
+
+impl Request {
+    /// Reads a tournament file. `name` is what error messages call it.
+    pub fn from_toml(text: &str, name: &str) -> Result<Self, PlanError> {
+        let parsed = DeTable::parse(text).and_then(|mut document| {
+            lower_keys(document.get_mut());
+            File::deserialize(toml::de::Deserializer::from(document))
+        });
+        let file = parsed.map_err(|mut error| {
+            error.set_input(Some(text));
+            PlanError(format!("{name}: {}", error.to_string().trim_end()))
+        })?;
+
+        let place =
+            |start: usize| format!("{name}, line {}", text[..start].matches('\n').count() + 1);
+        let games = file.games.into_iter().map(|game| {
+            let place = place(game.span().start);
+            let game = match game.into_inner() {
+                TextOr::Text(name) => GameRequest { name, ..GameRequest::default() },
+                TextOr::Table(GameTable { name, seats, config }) => {
+                    GameRequest { name, seats, config }
+                }
+            };
+            Placed::at(place, game)
+        });
+        let agents = file.agents.into_iter().map(|entry| {
+            let entry = Placed::at(place(entry.span().start), entry.into_inner());
+            Ok(Placed { value: entry.blame(agent(&entry.value))?, place: entry.place })
+        });
+        let seed = file.seed.map(|seed| {
+            let text =
+                seed.get_ref().as_str().map_or_else(|| seed.get_ref().to_string(), str::to_owned);
+            Placed::at(place(seed.span().start), ()).blame(text.parse::<Seed>())
+        });
+        Ok(Self {
+            games: games.collect(),
+            agents: agents.collect::<Result<_, PlanError>>()?,
+            blocks: file
+                .blocks
+                .map(|blocks| Placed::at(place(blocks.span().start), blocks.into_inner())),
+            seed: seed.transpose()?,
+            timeout: file.timeout,
+            startup: file.startup,
+            on_fault: file.on_fault,
+        })
+    }
+}
+
+fn agent(entry: &TextOr<AgentTable>) -> Result<AgentSpec, String> {
+    let table = match entry {
+        TextOr::Text(text) => return text.parse(),
+        TextOr::Table(table) => table,
+    };
+    let AgentTable { timeout, startup, persistent, .. } = *table;
+    let spec = AgentSpec { timeout, startup, persistent, ..table.agent.parse()? };
+    table.name.iter().try_fold(spec, |spec, name| spec.named(name))
+}
+
+/// Keys are read in any letter case. One that would then clash keeps its case, and is refused.
+fn lower_keys(table: &mut DeTable<'_>) {
+    for (mut key, mut value) in std::mem::take(table)
+        .into_iter()
+        .sorted_by_key(|(key, _)| key.get_ref().contains(char::is_uppercase))
+    {
+        lower_keys_within(value.get_mut());
+        let lower = key.get_ref().to_lowercase();
+        if !table.contains_key(lower.as_str()) {
+            *key.get_mut() = lower.into();
+        }
+        table.insert(key, value);
+    }
+}
+
+fn lower_keys_within(value: &mut DeValue<'_>) {
+    match value {
+        DeValue::Table(table) => lower_keys(table),
+        DeValue::Array(items) => {
+            items.iter_mut().for_each(|item| lower_keys_within(item.get_mut()))
+        }
+        _ => {}
+    }
+}
+
+/// An entry in its short form or as a table. An untagged enum would hide what is wrong with a table.
+enum TextOr<T> {
+    Text(String),
+    Table(T),
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for TextOr<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Either<T>(PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Either<T> {
+            type Value = TextOr<T>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a string or a table")
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
+                Ok(TextOr::Text(text.to_owned()))
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
+                T::deserialize(MapAccessDeserializer::new(map)).map(TextOr::Table)
+            }
+        }
+        deserializer.deserialize_any(Either(PhantomData))
+    }
+}
