@@ -1,0 +1,102 @@
+//! `arena list`
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use arena_runtime::record::Summary;
+use arena_runtime::store::TournamentRow;
+use clap::{Args, ValueEnum};
+use uuid::Uuid;
+
+use super::play::result_json;
+use crate::Context;
+use crate::terminal::{note, print_json, table};
+
+/// List stored matches or tournaments, newest first
+#[derive(Args)]
+pub(crate) struct List {
+    what: Listing,
+
+    /// List only the matches of this tournament
+    #[arg(long, value_name = "ID")]
+    tournament: Option<Uuid>,
+
+    /// List at most this many [default: 20, or all with --json]
+    #[arg(long, value_name = "N")]
+    limit: Option<u32>,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Listing {
+    Matches,
+    Tournaments,
+}
+
+impl List {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let store = context.open_store()?;
+        let limit = self.limit.unwrap_or(if self.json { u32::MAX } else { 20 });
+        let (text, count) = match self.what {
+            Listing::Matches => {
+                let matches = store.matches(self.tournament, limit)?;
+                if self.json {
+                    return Ok(print_json(&matches.iter().map(result_json).collect::<Vec<_>>())?);
+                }
+                (
+                    table(
+                        ["Match", "Started", "Game", "Agents, best first"],
+                        matches.iter().map(match_row),
+                    ),
+                    matches.len(),
+                )
+            }
+            Listing::Tournaments => {
+                let tournaments = store.tournaments(limit)?;
+                if self.json {
+                    return Ok(print_json(&tournaments)?);
+                }
+                let rows = tournaments.iter().map(tournament_row);
+                (
+                    table(["Tournament", "Started", ">Matches", "State", "Games"], rows),
+                    tournaments.len(),
+                )
+            }
+        };
+        if count == 0 {
+            note("There are none yet. `arena play` and `arena tournament` store theirs.");
+            return Ok(());
+        }
+        Ok(writeln!(io::stdout(), "{text}")?)
+    }
+}
+
+fn match_row(summary: &Summary) -> [String; 4] {
+    let mut seats: Vec<_> = summary.seats.iter().zip(&summary.result.standings).collect();
+    seats.sort_by_key(|(_, standing)| standing.rank);
+    let agents: Vec<_> = seats.iter().map(|(seat, _)| seat.agent.as_str()).collect();
+    [
+        summary.match_id.to_string(),
+        to_the_minute(&summary.started_at),
+        summary.game.clone(),
+        agents.join(", "),
+    ]
+}
+
+fn tournament_row(row: &TournamentRow) -> [String; 5] {
+    let state = if row.finished { "finished" } else { "unfinished" };
+    [
+        row.tournament_id.clone(),
+        to_the_minute(&row.started_at),
+        row.matches.to_string(),
+        state.into(),
+        row.games.join(", "),
+    ]
+}
+
+fn to_the_minute(rfc3339: &str) -> String {
+    format!("{:.16} UTC", rfc3339.replace('T', " "))
+}

@@ -1,0 +1,158 @@
+//! `arena play`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result};
+use arena_core::{Entry, Settings};
+use arena_runtime::agent::{AgentSpec, Timeout};
+use arena_runtime::play::{Gate, GateState, Options, Player, play};
+use arena_runtime::record::{Line, Record, Summary, distinct_names};
+use arena_runtime::secret_seed;
+use arena_runtime::store::Packed;
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::options::{MatchOptions, setting};
+use crate::play_by_play::{PlayByPlay, write_ending};
+use crate::signals::until_interrupted;
+use crate::terminal::{note, print_json};
+use crate::{Context, wrong_usage};
+
+/// How much of each program's stderr is shown. `arena replay` shows all that was kept.
+const STDERR_LINES: usize = 20;
+
+/// Play one match and print its play-by-play
+#[derive(Args)]
+#[command(after_help = "Examples:
+  arena play texas_holdem bot:house bot:caller --set max_hands=3
+  arena play clawpoly mine='cmd:python3 examples/bot.py' bot:shark --seats 4")]
+pub(crate) struct Play {
+    /// A name from `arena games`
+    game: String,
+
+    /// The players in seat order, each [NAME=]bot:NAME or [NAME=]cmd:COMMAND
+    #[arg(required = true, value_name = "AGENT")]
+    agents: Vec<AgentSpec>,
+
+    /// Fill the table up to this many seats with house bots
+    #[arg(long, value_name = "N")]
+    seats: Option<usize>,
+
+    /// Change a setting of the game
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = setting)]
+    settings: Vec<(String, Value)>,
+
+    #[command(flatten)]
+    options: MatchOptions,
+
+    /// Wait this long between turns, to watch
+    #[arg(long, value_name = "TIME")]
+    pace: Option<Timeout>,
+
+    /// Show the agents' thoughts too
+    #[arg(long)]
+    thoughts: bool,
+
+    /// Also write the match's record to this file
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+
+    /// Print only the result, as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Play {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let game = context.registry.get(&self.game).map_err(wrong_usage)?;
+        let seats = self.seats.unwrap_or(self.agents.len());
+        if seats < self.agents.len() {
+            return Err(wrong_usage(format!(
+                "{} agents do not fit in {seats} seats",
+                self.agents.len()
+            )));
+        }
+        let setup = game.set_up(&Settings::from_iter(self.settings), seats).map_err(|error| {
+            match seats < *game.seats().start() {
+                true => wrong_usage(format!(
+                    "{error}; add agents, or --seats {} for house bots",
+                    game.default_seats()
+                )),
+                false => wrong_usage(error),
+            }
+        })?;
+        for bot in self.agents.iter().filter_map(AgentSpec::bot_name) {
+            game.bot(bot).map_err(wrong_usage)?;
+        }
+        let MatchOptions { seed, timeout, startup, on_fault } = self.options;
+        let specs =
+            self.agents.into_iter().chain(std::iter::repeat_with(AgentSpec::filler)).take(seats);
+        let mut players: Vec<_> =
+            specs.map(|spec| Player::new(AgentSpec { timeout, startup, ..spec })).collect();
+        let mut store = context.open_store()?;
+
+        let names =
+            distinct_names(&players.iter().map(|player| player.spec.name()).collect::<Vec<_>>());
+        let mut story = PlayByPlay::new(Some(game.clone()), names, self.thoughts);
+        // A reader that has gone away, such as `head`, is no reason to lose the match.
+        let mut tell = |line: &Line| drop(story.write(&mut io::stdout(), line));
+        let options = Options {
+            on_fault: on_fault.unwrap_or_default(),
+            skip_log: false,
+            gate: self.pace.map(|Timeout(pace)| Gate::new(GateState { pace, paused: false })),
+            watcher: if self.json { None } else { Some(&mut tell) },
+        };
+        let mut seated: Vec<_> = players.iter_mut().collect();
+        let played = until_interrupted(play(
+            &setup,
+            seed.unwrap_or_else(secret_seed),
+            &mut seated,
+            options,
+        ))?;
+        let record = played.context("interrupted; the match was not stored")??;
+
+        let id = record.summary.match_id;
+        let stored = store.save([&Packed::whole(&record)]).context("the match cannot be stored");
+        let written = self.record.map_or(Ok(()), |path| {
+            let failed =
+                || format!("the record of match {id} cannot be written to {}", path.display());
+            std::fs::write(&path, record.to_json() + "\n").with_context(failed)
+        });
+        let shown = if self.json {
+            note_first_faults(&record);
+            print_json(&result_json(&record.summary))
+        } else {
+            write_ending(&mut io::stdout(), &record, STDERR_LINES)
+                .and_then(|()| io::stdout().flush())
+        };
+        stored.and(written).and(shown.map_err(Into::into))
+    }
+}
+
+fn note_first_faults(record: &Record) {
+    for (index, occupant) in record.summary.seats.iter().enumerate() {
+        let first = record.log.iter().find_map(|line| match &line.entry {
+            Entry::Fault { seat, message, .. } if seat.index() == index => Some(message),
+            _ => None,
+        });
+        if let Some(message) = first {
+            note(&format!("the first fault of {}: {message}", occupant.agent));
+        }
+    }
+}
+
+/// A match's result as `play --json` and `list matches --json` print it.
+pub(super) fn result_json(summary: &Summary) -> Value {
+    let seats = summary.seats.iter().zip(&summary.result.standings).map(|(seat, standing)| {
+        json!({"agent": seat.agent, "rank": standing.rank, "payoff": standing.payoff, "faults": seat.faults})
+    });
+    json!({
+        "match_id": summary.match_id,
+        "game": summary.game,
+        "seats": seats.collect::<Value>(),
+        "turns": summary.result.turns,
+        "capped": summary.result.capped,
+        "seed": summary.seed,
+    })
+}

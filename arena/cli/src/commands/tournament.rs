@@ -1,0 +1,235 @@
+//! `arena tournament`
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use arena_runtime::agent::AgentSpec;
+use arena_runtime::store::Store;
+use arena_runtime::tournament::{self, GameRequest, Plan, Request, Row, Standings, Stop};
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::Value;
+
+use super::options::{MatchOptions, setting};
+use crate::signals::until_interrupted;
+use crate::terminal::{note, print_json, table};
+use crate::{Context, wrong_usage};
+
+const MAX_JOBS: i64 = 1024;
+
+/// Play agents against each other in every seat, and rank them
+#[derive(Args)]
+#[command(after_help = "Examples:
+  arena tournament
+  arena tournament --agent mine='cmd:python3 examples/bot.py' --agent bot:house
+  arena tournament --game texas_holdem --seats 6 --set texas_holdem.ante=10 --blocks 200
+  arena tournament examples/tournament.toml")]
+pub(crate) struct Tournament {
+    /// A tournament file. Flags override it; --agent adds to its agents
+    #[arg(value_name = "FILE.toml")]
+    file: Option<PathBuf>,
+
+    /// A game to play [default: every game]
+    #[arg(long = "game", value_name = "GAME")]
+    games: Vec<String>,
+
+    /// An entrant, [NAME=]bot:NAME or [NAME=]cmd:COMMAND [default: every built-in bot]
+    #[arg(long = "agent", value_name = "AGENT")]
+    agents: Vec<AgentSpec>,
+
+    /// Keep this agent's program running from match to match
+    #[arg(long, value_name = "NAME")]
+    persistent: Vec<String>,
+
+    /// Change a setting of one game
+    #[arg(long = "set", value_name = "GAME.KEY=VALUE", value_parser = game_setting)]
+    settings: Vec<(String, String, Value)>,
+
+    /// The seats at each table, of one game or of all
+    #[arg(long, value_name = "[GAME=]N", value_parser = seat_count)]
+    seats: Vec<(Option<String>, usize)>,
+
+    /// Blocks per line-up and game; a block is one deal in every seat rotation [default: 60]
+    #[arg(long, value_name = "N")]
+    blocks: Option<u32>,
+
+    /// Matches played at once; the result does not depend on it [default: one per core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_JOBS))]
+    jobs: Option<u16>,
+
+    #[command(flatten)]
+    options: MatchOptions,
+
+    /// Print the standings as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn game_setting(text: &str) -> Result<(String, String, Value), &'static str> {
+    const FORM: &str = "write it as GAME.KEY=VALUE";
+    let (path, value) = setting(text).map_err(|_| FORM)?;
+    let (game, key) = path.split_once('.').ok_or(FORM)?;
+    Ok((game.into(), key.into(), value))
+}
+
+fn seat_count(text: &str) -> Result<(Option<String>, usize), &'static str> {
+    let (game, count) =
+        text.split_once('=').map_or((None, text), |(game, n)| (Some(game.into()), n));
+    Ok((game, count.parse().map_err(|_| "write it as N or GAME=N")?))
+}
+
+impl Tournament {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        let jobs = self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())).unwrap_or(cores);
+        let json = self.json;
+        let plan = self.into_request(context)?.check(&context.registry).map_err(wrong_usage)?;
+        let stop = Stop::default();
+        let standings = play(&plan, jobs, context.open_store()?, &stop)?;
+
+        if json {
+            print_json(&standings)?;
+        } else {
+            write_standings(&mut io::stdout(), &standings)?;
+        }
+        for row in &standings.overall {
+            if let Some(id) = row.faulty_match {
+                note(&format!("{} was at fault; see why with `arena replay {id}`", row.agent));
+            }
+        }
+        let (played, planned) = (standings.matches, plan.matches());
+        ensure!(
+            !stop.is_stopped(),
+            "interrupted after {played} of {planned} matches, which are stored"
+        );
+        if let [first, ..] = &standings.failures[..] {
+            anyhow::bail!(
+                "{} blocks were left out; in the first, {first}",
+                standings.failures.len()
+            );
+        }
+        Ok(())
+    }
+
+    /// The file's request with the flags laid over it.
+    fn into_request(self, context: &Context) -> Result<Request> {
+        let mut request = match &self.file {
+            Some(path) => Request::from_toml(&context.read_text(path)?, &path.to_string_lossy())
+                .map_err(wrong_usage)?,
+            None => Request::default(),
+        };
+        if !self.games.is_empty() {
+            let choose = |name: String| {
+                let in_file =
+                    request.games.iter().find(|game| game.value.name.eq_ignore_ascii_case(&name));
+                in_file
+                    .cloned()
+                    .unwrap_or_else(|| GameRequest { name, ..GameRequest::default() }.into())
+            };
+            request.games = self.games.into_iter().map(choose).collect();
+        }
+        request.default_to_all_games(&context.registry);
+        for (game, key, value) in self.settings {
+            flagged_game(&mut request, &game)?.config.insert(key, value);
+        }
+        for (_, seats) in self.seats.iter().filter(|(game, _)| game.is_none()) {
+            request.games.iter_mut().for_each(|game| game.value.seats = Some(*seats));
+        }
+        for (game, seats) in
+            self.seats.iter().filter_map(|(game, seats)| Some((game.as_ref()?, seats)))
+        {
+            flagged_game(&mut request, game)?.seats = Some(*seats);
+        }
+
+        request.agents.extend(self.agents.into_iter().map(Into::into));
+        for name in self.persistent {
+            let names: Vec<_> = request.agents.iter().map(|agent| agent.value.name()).collect();
+            let index = names.iter().position(|known| *known == name);
+            let unknown =
+                || wrong_usage(format!("--persistent {name}: the agents are {}", names.join(", ")));
+            request.agents[index.ok_or_else(unknown)?].value.persistent = true;
+        }
+        let MatchOptions { seed, timeout, startup, on_fault } = self.options;
+        Ok(Request {
+            blocks: self.blocks.map(Into::into).or(request.blocks),
+            seed: seed.or(request.seed),
+            timeout: timeout.or(request.timeout),
+            startup: startup.or(request.startup),
+            on_fault: on_fault.or(request.on_fault),
+            ..request
+        })
+    }
+}
+
+/// The game that a flag names. What is wrong with it from here on may not be the file's fault.
+fn flagged_game<'a>(request: &'a mut Request, name: &str) -> Result<&'a mut GameRequest> {
+    let names =
+        request.games.iter().map(|game| game.value.name.as_str()).collect::<Vec<_>>().join(", ");
+    let game = request.games.iter_mut().find(|game| game.value.name.eq_ignore_ascii_case(name));
+    let game = game.ok_or_else(|| {
+        wrong_usage(format!("{name:?} is not in this tournament; its games are {names}"))
+    })?;
+    game.place = None;
+    Ok(&mut game.value)
+}
+
+/// Runs the tournament behind a progress bar, which shows only on a terminal.
+fn play(plan: &Plan, jobs: NonZeroUsize, mut store: Store, stop: &Stop) -> Result<Standings> {
+    let style =
+        ProgressStyle::with_template("{bar:40} {human_pos}/{human_len} matches, {eta} left")?;
+    let bar = &ProgressBar::new(plan.matches()).with_style(style);
+    let (running, ended) = tokio::sync::oneshot::channel::<()>();
+    let standings = std::thread::scope(|scope| {
+        let runner = scope.spawn(move || {
+            let _running = running;
+            tournament::run(plan, jobs, &mut store, stop, |matches| bar.inc(matches))
+        });
+        if !matches!(until_interrupted(ended), Ok(Some(_))) {
+            stop.stop();
+        }
+        runner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    });
+    bar.finish_and_clear();
+    Ok(standings?)
+}
+
+fn write_standings(out: &mut impl Write, standings: &Standings) -> io::Result<()> {
+    let percent = |share: f64| format!("{:.1}%", share * 100.0);
+    for game in &standings.games {
+        let capped = if game.capped > 0 {
+            format!(", {} ended by the turn limit", game.capped)
+        } else {
+            String::new()
+        };
+        writeln!(out, "{}: {} matches of {} seats{capped}", game.game, game.matches, game.seats)?;
+        let ranking = match game.payoff_label {
+            Some(label) => ranking(label, &game.rows, |rate| format!("{rate:+.1}")),
+            None => ranking("Wins", &game.rows, percent),
+        };
+        writeln!(out, "{ranking}\n")?;
+    }
+    if standings.games.len() > 1 {
+        writeln!(
+            out,
+            "Overall: opponents outscored block by block, averaged over the games played"
+        )?;
+        writeln!(out, "{}\n", ranking("Outscored", &standings.overall, percent))?;
+    }
+    writeln!(out, "Tournament {}\nSeed {}", standings.tournament_id, standings.seed)
+}
+
+fn ranking(measure: &str, rows: &[Row], format_score: impl Fn(f64) -> String) -> String {
+    let cells = rows.iter().map(|row| {
+        let place = 1 + rows.iter().filter(|other| other.score > row.score).count();
+        [
+            place.to_string(),
+            row.agent.clone(),
+            format_score(row.score),
+            row.matches.to_string(),
+            row.faults.to_string(),
+        ]
+    });
+    table([">#", "Agent", &format!(">{measure}"), ">Matches", ">Faults"], cells)
+}

@@ -1,0 +1,100 @@
+//! What every command can reach: the games, the store and the user's files.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, ensure};
+use arena_core::{Entry, Names, Registry, Seat};
+use arena_runtime::record::Record;
+use arena_runtime::replay;
+use arena_runtime::store::{Store, Stored};
+use serde::de::DeserializeOwned;
+use uuid::Uuid;
+
+const MAX_FILE_MIB: u64 = 256;
+
+/// The surroundings of a command.
+pub struct Context {
+    pub(crate) registry: Registry,
+    data: Option<PathBuf>,
+}
+
+impl Context {
+    pub(crate) fn new(registry: Registry, data: Option<PathBuf>) -> Self {
+        Self { registry, data }
+    }
+
+    pub(crate) fn open_store(&self) -> Result<Store> {
+        let folder = self.data.clone().or_else(|| Some(dirs::data_dir()?.join("arena")));
+        let folder = folder.context("there is no data folder; name one with --data")?;
+        Store::open(&folder)
+            .with_context(|| format!("the store in {} cannot be opened", folder.display()))
+    }
+
+    /// Reads a UTF-8 file of at most 256 MiB, without its byte-order mark.
+    pub fn read_text(&self, path: &Path) -> Result<String> {
+        let read = || {
+            let mut bytes = Vec::new();
+            File::open(path)?.take((MAX_FILE_MIB << 20) + 1).read_to_end(&mut bytes)?;
+            ensure!(
+                bytes.len() as u64 <= MAX_FILE_MIB << 20,
+                "it is larger than {MAX_FILE_MIB} MiB"
+            );
+            let text = String::from_utf8(bytes).context("save it as UTF-8")?;
+            Ok(text.trim_start_matches('\u{feff}').to_owned())
+        };
+        read().with_context(|| format!("{} cannot be read", path.display()))
+    }
+
+    /// The match with this id in the store, or else the one in this record file.
+    pub fn load_match(&self, file_or_id: &str) -> Result<RecordedMatch> {
+        let path = Path::new(file_or_id);
+        let Some(id) = Uuid::try_parse(file_or_id).ok().filter(|_| !path.exists()) else {
+            let record = Record::from_json(&self.read_text(path)?);
+            return Ok(RecordedMatch(
+                record.with_context(|| format!("{file_or_id} cannot be opened"))?,
+            ));
+        };
+        let stored = self.open_store()?.load(id)?;
+        Ok(RecordedMatch(
+            match stored
+                .with_context(|| format!("there is no match {id}; see `arena list matches`"))?
+            {
+                Stored::Whole(record) => record,
+                Stored::SummaryOnly(summary) => replay::recreate(&self.registry, summary)
+                    .with_context(|| format!("match {id} cannot be played again"))?,
+            },
+        ))
+    }
+}
+
+/// A finished match.
+pub struct RecordedMatch(pub(crate) Record);
+
+impl RecordedMatch {
+    /// The name of its game.
+    pub fn game(&self) -> &str {
+        &self.0.summary.game
+    }
+
+    /// The agent in each seat.
+    pub fn names(&self) -> Names {
+        self.0.summary.names()
+    }
+
+    /// Its settings, as the game's config type.
+    pub fn config<C: DeserializeOwned>(&self) -> Result<C> {
+        serde_json::from_value(self.0.summary.config.clone().into())
+            .context("the match's config cannot be read")
+    }
+
+    /// All its events, the private ones too, as the game's event type, each with its `player`.
+    pub fn events<E: DeserializeOwned>(&self) -> Result<Vec<(Option<Seat>, E)>> {
+        let events = self.0.log.iter().filter_map(|line| match &line.entry {
+            Entry::Event { player, event, .. } => Some(event.parse().map(|event| (*player, event))),
+            _ => None,
+        });
+        events.collect::<Result<_, _>>().context("an event of the match cannot be read")
+    }
+}

@@ -1,0 +1,108 @@
+//! The `arena` command line, for any set of games.
+//!
+//! Results go to stdout, and progress and errors to stderr. The exit code is 0 on success, 1 on
+//! failure and 2 on wrong usage.
+
+mod commands;
+mod context;
+mod play_by_play;
+mod signals;
+mod terminal;
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use arena_core::{GameType, Registry};
+use clap::{ArgMatches, CommandFactory, Parser, Subcommand};
+
+pub use context::{Context, RecordedMatch};
+pub use terminal::printable;
+
+/// Subcommands that a game adds, as a clap enum.
+pub trait Commands: Subcommand {
+    /// Runs the one that the user chose.
+    fn run(self, context: &Context) -> anyhow::Result<()>;
+}
+
+/// Agents play games against each other; find out which is better.
+#[derive(Parser)]
+#[command(name = "arena", version, subcommand_required = true, arg_required_else_help = true)]
+struct GlobalOptions {
+    /// The folder of stored matches [default: `arena` in the platform's data folder]
+    #[arg(long, global = true, env = "ARENA_DATA", value_name = "DIR")]
+    data: Option<PathBuf>,
+}
+
+/// A [`Commands`] type, erased.
+struct CommandSet {
+    add_to: fn(clap::Command) -> clap::Command,
+    has: fn(&str) -> bool,
+    run: fn(&ArgMatches, &Context) -> anyhow::Result<()>,
+}
+
+/// A request that could never work, as opposed to one that failed.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct WrongUsage(String);
+
+fn wrong_usage(problem: impl ToString) -> anyhow::Error {
+    WrongUsage(problem.to_string()).into()
+}
+
+/// Builds and runs an `arena` binary.
+pub struct Cli {
+    registry: Registry,
+    command_sets: Vec<CommandSet>,
+}
+
+impl Default for Cli {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Cli {
+    /// The standard commands, and no games yet.
+    pub fn new() -> Self {
+        Self { registry: Registry::default(), command_sets: Vec::new() }
+            .commands::<commands::Standard>()
+    }
+
+    /// Adds a game.
+    #[must_use]
+    pub fn game(self, game: impl Into<GameType>) -> Self {
+        Self { registry: self.registry.with(game), ..self }
+    }
+
+    /// Adds subcommands.
+    #[must_use]
+    pub fn commands<C: Commands>(mut self) -> Self {
+        self.command_sets.push(CommandSet {
+            add_to: C::augment_subcommands,
+            has: C::has_subcommand,
+            run: |matches, context| C::from_arg_matches(matches)?.run(context),
+        });
+        self
+    }
+
+    /// Runs the command that the process was given.
+    pub fn run(self) -> ExitCode {
+        let global = GlobalOptions::command();
+        let about = global.get_about().cloned().unwrap_or_default();
+        let command = self.command_sets.iter().fold(global, |command, set| (set.add_to)(command));
+        // Adding an enum's subcommands also takes over its doc comment.
+        let matches = command.about(about).long_about(None).get_matches();
+        let chosen = matches.subcommand_name().expect("a subcommand is required");
+        let set = self.command_sets.iter().find(|set| (set.has)(chosen)).expect("one set added it");
+
+        let context = Context::new(self.registry, matches.get_one("data").cloned());
+        let Err(error) = (set.run)(&matches, &context) else { return ExitCode::SUCCESS };
+        if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
+        {
+            return ExitCode::SUCCESS;
+        }
+        terminal::note(&format!("error: {error:#}"));
+        ExitCode::from(if error.is::<WrongUsage>() { 2 } else { 1 })
+    }
+}

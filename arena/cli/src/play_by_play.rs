@@ -1,0 +1,79 @@
+//! A match in words, with every card face up.
+
+use std::io::{self, Write};
+
+use arena_core::{Entry, GameType, Names};
+use arena_runtime::record::{Line, Record};
+
+use crate::terminal::{printable, table};
+
+pub(crate) struct PlayByPlay {
+    /// A record can be shown without its game, as plain events.
+    game: Option<GameType>,
+    names: Names,
+    show_thoughts: bool,
+    turn: Option<u32>,
+}
+
+impl PlayByPlay {
+    pub(crate) fn new(game: Option<GameType>, names: Names, show_thoughts: bool) -> Self {
+        Self { game, names, show_thoughts, turn: None }
+    }
+
+    pub(crate) fn write(&mut self, out: &mut impl Write, line: &Line) -> io::Result<()> {
+        let names = &self.names;
+        let text = match &line.entry {
+            Entry::Event { player, event, .. } => {
+                let words = self.game.as_ref().and_then(|game| game.narrate(event, *player, names));
+                words.unwrap_or_else(|| {
+                    format!("{} {event}", player.map_or("-", |seat| &names[seat]))
+                })
+            }
+            Entry::Talk { seat, text, .. } => format!("  {} says {text:?}", &names[*seat]),
+            Entry::Thought { seat, text, .. } if self.show_thoughts => {
+                format!("  {} thinks {text:?}", &names[*seat])
+            }
+            Entry::Fault { seat, code, message } => {
+                format!("  fault by {} ({code}): {message}", &names[*seat])
+            }
+            Entry::Action { .. } | Entry::Thought { .. } => return Ok(()),
+        };
+        if self.turn.replace(line.turn).is_some_and(|turn| turn != line.turn) {
+            writeln!(out)?;
+        }
+        writeln!(out, "{}", printable(&text))
+    }
+}
+
+/// What the seats wrote to stderr, at most `max_lines` from the end of each, then the result.
+pub(crate) fn write_ending(
+    out: &mut impl Write,
+    record: &Record,
+    max_lines: usize,
+) -> io::Result<()> {
+    let summary = &record.summary;
+    for (seat, stderr) in
+        summary.seats.iter().zip(&record.stderr).filter(|(_, text)| !text.is_empty())
+    {
+        let skipped = stderr.lines().count().saturating_sub(max_lines);
+        let part = if skipped > 0 { "The end of the" } else { "The" };
+        writeln!(out, "\n{part} stderr of {}:", printable(&seat.agent))?;
+        for line in stderr.lines().skip(skipped) {
+            writeln!(out, "  | {}", printable(line))?;
+        }
+    }
+
+    let mut seats: Vec<_> = summary.result.standings.iter().zip(&summary.seats).zip(0..).collect();
+    seats.sort_by_key(|((standing, _), _)| standing.rank);
+    let rows = seats.into_iter().map(|((standing, seat), index)| {
+        [
+            standing.rank.to_string(),
+            format!("p{index}"),
+            seat.agent.clone(),
+            format!("{:+}", standing.payoff),
+            seat.faults.to_string(),
+        ]
+    });
+    writeln!(out, "\n{}", table([">Rank", "Seat", "Agent", ">Payoff", ">Faults"], rows))?;
+    writeln!(out, "\nMatch {}\nSeed {}", summary.match_id, summary.seed)
+}

@@ -1,0 +1,47 @@
+//! Text and tables for a terminal or a pipe.
+
+use std::io::{self, Write};
+
+use comfy_table::presets::NOTHING;
+use comfy_table::{CellAlignment, Table};
+use serde::Serialize;
+
+/// `text` with nothing left in it that a terminal would obey, or that would start a new line.
+pub fn printable(text: &str) -> String {
+    let is_directional = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let harmless = |c: char| match c {
+        '\t' => ' ',
+        _ if c.is_control() || is_directional(c) => char::REPLACEMENT_CHARACTER,
+        _ => c,
+    };
+    text.chars().map(harmless).collect()
+}
+
+/// Tells the user something on stderr.
+pub(crate) fn note(text: &str) {
+    for line in text.lines() {
+        // With stderr closed there is nobody left to tell.
+        let _ = writeln!(io::stderr(), "{}", printable(line));
+    }
+}
+
+pub(crate) fn print_json(value: &impl Serialize) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", serde_json::to_string(value)?)
+}
+
+/// A plain table. A heading that starts with `>` has its column aligned to the right.
+pub(crate) fn table<const N: usize>(
+    headings: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    let mut table = Table::new();
+    table.load_style(NOTHING).set_header(headings.map(|heading| heading.trim_start_matches('>')));
+    table.add_rows(rows.into_iter().map(|row| row.map(|cell| printable(&cell))));
+    for (column, heading) in table.column_iter_mut().zip(headings) {
+        column.set_padding((2, 0));
+        if heading.starts_with('>') {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}

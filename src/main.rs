@@ -1,0 +1,12 @@
+//! The `arena` binary: the games, and the command line that plays them.
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    arena_cli::Cli::new()
+        .game(arena_holdem::texas_holdem())
+        .game(arena_monopoly::monopoly())
+        .game(arena_monopoly::clawpoly())
+        .commands::<arena_holdem_cli::Holdem>()
+        .run()
+}
