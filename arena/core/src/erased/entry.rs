@@ -55,7 +55,8 @@ impl Entry {
 
 /// Talk that cannot start a line of its own cannot pose as the dealer.
 fn one_line(text: &str, max_chars: usize) -> Option<String> {
-    let blank = |c: char| if c.is_control() || c.is_whitespace() { ' ' } else { c };
-    let line: String = text.trim().chars().take(max_chars).map(blank).collect();
+    let is_blank = |c: char| c.is_control() || c.is_whitespace();
+    let kept = text.trim_matches(is_blank).chars().take(max_chars);
+    let line: String = kept.map(|c| if is_blank(c) { ' ' } else { c }).collect();
     (!line.is_empty()).then_some(line)
 }

@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 
 use arena_core::{Refusal, Seat, SeatSet};
-use arrayvec::ArrayVec;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Chips, MAX_SEATS, PerSeat, pots};
+use crate::pots::{self, Pots};
+use crate::{Chips, MAX_SEATS, PerSeat};
 
 /// A round of betting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -224,22 +224,13 @@ impl Betting {
         self.stakes.iter().sum::<Chips>() + self.dead_money
     }
 
-    /// Pays each pot to its strongest contenders. Returns each pot's size and winners.
-    pub(crate) fn settle<S: Ord>(
-        &mut self,
-        strength: impl Fn(Seat) -> S,
-    ) -> ArrayVec<(Chips, SeatSet), MAX_SEATS> {
-        let mut paid = ArrayVec::new();
-        for pot in pots::split(&self.stakes, self.dead_money, self.live) {
-            let winners = pot.winners(&strength);
-            for (seat, share) in pot.shares(winners, self.button) {
-                self.stacks[seat.index()] += share;
-            }
-            paid.push((pot.chips, winners));
-        }
+    /// Pays each pot to its strongest contenders.
+    pub(crate) fn settle<S: Ord>(&mut self, strength: impl Fn(Seat) -> S) -> Pots {
+        let pots = pots::award(self.stakes, self.dead_money, self.live, strength);
+        pots::pay(&pots, self.button, &mut self.stacks);
         (self.stakes, self.bets) = ([0; MAX_SEATS], [0; MAX_SEATS]);
         (self.dead_money, self.current_bet) = (0, 0);
-        paid
+        pots
     }
 
     #[inline]

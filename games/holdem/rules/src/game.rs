@@ -10,6 +10,7 @@ use crate::betting::Betting;
 use crate::card::best_hand;
 use crate::deal::Deal;
 use crate::event::{Ending, Move, PotShare, ShownHand};
+use crate::pots::Pot;
 use crate::{Action, Chips, Config, Event, Format, MAX_SEATS, Offer, PerSeat, View, words};
 
 /// A match of no-limit Texas Hold'em.
@@ -156,10 +157,8 @@ impl Holdem {
                 let hand = hands[seat.index()]?.category().to_string();
                 Some((seat, ShownHand { cards: self.deal.hole(seat), hand }))
             };
-            let share = |&(chips, winners): &(Chips, SeatSet)| PotShare {
-                chips,
-                winners: winners.iter().collect(),
-            };
+            let share =
+                |pot: &Pot| PotShare { chips: pot.chips, winners: pot.winners.iter().collect() };
             Event::HandResult {
                 hand: self.hand,
                 reason: if shown.is_empty() { Ending::AllFolded } else { Ending::Showdown },

@@ -1,24 +1,28 @@
 //! Side pots and odd chips.
 
 use arena_core::{Seat, SeatSet};
+use arrayvec::ArrayVec;
 
-use crate::{Chips, PerSeat};
+use crate::{Chips, MAX_SEATS, PerSeat};
 
 pub(crate) struct Pot {
     pub(crate) chips: Chips,
-    contenders: SeatSet,
+    pub(crate) winners: SeatSet,
 }
 
-/// The main pot, then the side pots. Only a live stake starts a new pot, so chips that the same
-/// seats contend for are divided as one.
-pub(crate) fn split(
-    stakes: &PerSeat,
+/// The main pot, then the side pots.
+pub(crate) type Pots = ArrayVec<Pot, MAX_SEATS>;
+
+/// Cuts the stakes into pots and finds the strongest contenders for each. Only a live stake starts a
+/// new pot; folded chips join the pots that they lie in.
+pub(crate) fn award<S: Ord>(
+    mut stakes: PerSeat,
     mut dead_money: Chips,
     mut contenders: SeatSet,
-) -> impl Iterator<Item = Pot> {
-    let mut stakes = *stakes;
-    std::iter::from_fn(move || {
-        let layer = contenders.iter().map(|seat| stakes[seat.index()]).min()?;
+    strength: impl Fn(Seat) -> S,
+) -> Pots {
+    let mut pots = Pots::new();
+    while let Some(layer) = contenders.iter().map(|seat| stakes[seat.index()]).min() {
         let deeper: SeatSet = contenders.iter().filter(|s| stakes[s.index()] > layer).collect();
         let mut chips = std::mem::take(&mut dead_money);
         for stake in &mut stakes {
@@ -26,25 +30,22 @@ pub(crate) fn split(
             *stake -= taken;
             chips += taken;
         }
-        Some(Pot { chips, contenders: std::mem::replace(&mut contenders, deeper) })
-    })
+        let best = contenders.iter().map(&strength).max();
+        let winners = contenders.iter().filter(|&seat| Some(strength(seat)) == best).collect();
+        pots.push(Pot { chips, winners });
+        contenders = deeper;
+    }
+    pots
 }
 
-impl Pot {
-    pub(crate) fn winners<S: Ord>(&self, strength: impl Fn(Seat) -> S) -> SeatSet {
-        let best = self.contenders.iter().map(&strength).max();
-        self.contenders.iter().filter(|&seat| Some(strength(seat)) == best).collect()
-    }
-
-    /// Equal shares. The odd chips go one each to the winners from the button's left.
-    pub(crate) fn shares(
-        &self,
-        winners: SeatSet,
-        button: Seat,
-    ) -> impl Iterator<Item = (Seat, Chips)> {
+/// Pays equal shares, and the odd chips one each from the button's left. Pots with the same winners
+/// are divided as one, so that the first winner does not take an odd chip from each.
+pub(crate) fn pay(pots: &Pots, button: Seat, stacks: &mut PerSeat) {
+    for alike in pots.chunk_by(|a, b| a.winners == b.winners) {
+        let (chips, winners) = (alike.iter().map(|pot| pot.chips).sum::<Chips>(), alike[0].winners);
         let ways = winners.len() as Chips;
-        let (share, odd_chips) = (self.chips / ways, self.chips % ways);
-        let in_order = winners.clockwise_from(button).zip(0..);
-        in_order.map(move |(seat, place)| (seat, share + Chips::from(place < odd_chips)))
+        for (seat, place) in winners.clockwise_from(button).zip(0..) {
+            stacks[seat.index()] += chips / ways + Chips::from(place < chips % ways);
+        }
     }
 }

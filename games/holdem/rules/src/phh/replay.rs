@@ -184,7 +184,7 @@ impl Replay {
         let is_guess = |winners: SeatSet| {
             winners.len() > 1 && winners.iter().any(|seat| self.claim(seat) == Claim::Unseen)
         };
-        if pots.iter().any(|&(_, winners)| is_guess(winners)) {
+        if pots.iter().any(|pot| is_guess(pot.winners)) {
             return Err("the showdown cannot be decided, because its cards are unknown".into());
         }
         Ok(betting.stacks[..betting.dealt.len()].to_vec())

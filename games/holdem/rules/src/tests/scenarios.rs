@@ -146,6 +146,14 @@ fn layers_with_the_same_contenders_are_divided_as_one_pot() {
 }
 
 #[test]
+fn pots_with_the_same_winners_are_divided_as_one() {
+    // The main pot of 51 and the side pot of 15 are both odd.
+    let seats = ["100 4c 5d", "100 As Kd", "100 Ad Ks", "12 Qh Tc", "17 Qd Th"];
+    let hand = hand((3, 6), &seats).play("p3 17, p4 call, p5 call, p1 fold, p2 call");
+    assert_eq!(hand.check_down().stacks(), [97, 116, 116, 0, 0]);
+}
+
+#[test]
 fn a_tie_among_unequal_stacks() {
     let hand = hand((5, 10), &["50 As Kd", "100 Ad Ks", "100 Qh Tc"]);
     assert_eq!(hand.play("p3 allin, p1 allin, p2 allin").stacks(), [75, 175, 0]);

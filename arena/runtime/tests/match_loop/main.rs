@@ -1,0 +1,133 @@
+//! The match loop and tournaments, with a test game and scripted agents on a simulated clock.
+
+mod answers;
+mod game;
+mod programs;
+mod tournaments;
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use arena_core::{Entry, Seed};
+use arena_protocol::{ActionRequest, ClientMessage, ServerMessage};
+use arena_runtime::agent::{Agent, CannotStart, Incoming};
+use arena_runtime::play::{MatchError, Options, Player, play};
+use arena_runtime::record::Record;
+use async_trait::async_trait;
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep_until};
+
+/// The messages with which an agent answers a request, each after so many milliseconds.
+type Script = Box<dyn FnMut(&ActionRequest) -> Vec<(u64, Value)> + Send>;
+
+/// What an agent was sent, each with the millisecond of its arrival.
+#[derive(Clone, Default)]
+struct Inbox(Arc<Mutex<Vec<(u128, Value)>>>);
+
+struct Scripted {
+    script: Script,
+    inbox: Inbox,
+    outbox: Vec<(Instant, Value)>,
+    started: Instant,
+}
+
+#[async_trait]
+impl Agent for Scripted {
+    fn begin(&mut self, _: &Seed) -> Result<(), CannotStart> {
+        Ok(())
+    }
+
+    fn send(&mut self, message: ServerMessage) {
+        self.inbox.0.lock().unwrap().push((self.started.elapsed().as_millis(), json!(message)));
+        if let ServerMessage::ActionRequest(request) = message {
+            let due = |(ms, reply)| (Instant::now() + Duration::from_millis(ms), reply);
+            self.outbox.extend((self.script)(&request).into_iter().map(due));
+            self.outbox.sort_by_key(|(due, _)| *due);
+        }
+    }
+
+    async fn receive(&mut self) -> Result<Incoming, CannotStart> {
+        match self.outbox.first() {
+            Some((due, _)) if *due <= Instant::now() => {}
+            Some((due, _)) => sleep_until(*due).await,
+            None => std::future::pending().await,
+        }
+        Ok(match ClientMessage::parse(self.outbox.remove(0).1.to_string().as_bytes()) {
+            Ok(ClientMessage::Action(reply)) => Incoming::Action(reply.into()),
+            other => Incoming::Malformed(other.unwrap_err()),
+        })
+    }
+}
+
+impl Inbox {
+    /// The arrival and the data of each message of one type.
+    fn of(&self, kind: &str) -> Vec<(u128, Value)> {
+        let messages = self.0.lock().unwrap();
+        let wanted = messages.iter().filter(|(_, message)| message["type"] == kind);
+        wanted.map(|(ms, message)| (*ms, message["data"].clone())).collect()
+    }
+
+    fn field(&self, kind: &str, key: &str) -> Vec<Value> {
+        self.of(kind).iter().map(|(_, data)| data[key].clone()).collect()
+    }
+
+    fn text(&self) -> String {
+        json!(self.0.lock().unwrap().iter().map(|(_, message)| message).collect::<Vec<_>>())
+            .to_string()
+    }
+}
+
+/// An agent with two seconds a move.
+fn scripted(
+    script: impl FnMut(&ActionRequest) -> Vec<(u64, Value)> + Send + 'static,
+) -> (Player, Inbox) {
+    let inbox = Inbox::default();
+    let agent = Scripted {
+        script: Box::new(script),
+        inbox: inbox.clone(),
+        outbox: Vec::new(),
+        started: Instant::now(),
+    };
+    (Player { spec: "cmd:scripted".parse().unwrap(), agent: Some(Box::new(agent)) }, inbox)
+}
+
+fn player(spec: &str) -> Player {
+    Player::new(spec.parse().unwrap())
+}
+
+fn reply(request: &ActionRequest, action: Value) -> Value {
+    json!({"type": "action", "match_id": request.match_id, "request_id": request.request_id, "data": action})
+}
+
+fn pick(request: &ActionRequest, number: u32) -> Value {
+    reply(request, json!({"type": "pick", "data": {"number": number}}))
+}
+
+const SEED: u64 = 7;
+
+async fn run<const N: usize>(
+    config: Value,
+    mut players: [Player; N],
+    options: Options<'_>,
+) -> Result<Record, MatchError> {
+    let setup = game::picks().set_up(config.as_object().unwrap(), N).unwrap();
+    play(&setup, Seed::from_number(SEED), &mut players.each_mut(), options).await
+}
+
+async fn rounds<const N: usize>(rounds: u32, players: [Player; N]) -> Record {
+    run(json!({"rounds": rounds}), players, Options::default()).await.unwrap()
+}
+
+/// The score and the faults of a seat.
+fn result(record: &Record, seat: usize) -> (i64, u32) {
+    (record.summary.result.standings[seat].payoff, record.summary.seats[seat].faults)
+}
+
+fn fault_codes(record: &Record) -> Vec<&str> {
+    let entries = record.log.iter().map(|line| &line.entry);
+    entries
+        .filter_map(
+            |entry| if let Entry::Fault { code, .. } = entry { Some(&**code) } else { None },
+        )
+        .collect()
+}

@@ -1,0 +1,26 @@
+//! Among built-in bots, moves do not touch the heap, and so make no JSON either.
+
+use arena_core::{GameType, Seed};
+use serde_json::json;
+
+#[test]
+fn bots_play_whole_matches_without_allocating() {
+    let games: [(GameType, _, [&str; 4]); 3] = [
+        (
+            arena_holdem::texas_holdem().into(),
+            json!({"format": "cash", "max_hands": 200}),
+            ["house", "caller", "random", "random"],
+        ),
+        (arena_monopoly::monopoly().into(), json!({}), ["shark", "professor", "hustler", "turtle"]),
+        (arena_monopoly::clawpoly().into(), json!({}), ["house", "shark", "hustler", "turtle"]),
+    ];
+    for (game, settings, bots) in games {
+        let setup = game.set_up(settings.as_object().unwrap(), 4).unwrap();
+        for seed in 0..20 {
+            let mut table = setup.start(&Seed::from_number(seed), &bots.map(Some), false);
+            let allocations = allocation_counter::measure(|| table.play_bots(u32::MAX));
+            assert!(table.outcome().is_some());
+            assert_eq!(allocations.count_total, 0, "{} with seed {seed}", game.name());
+        }
+    }
+}

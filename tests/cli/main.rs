@@ -1,0 +1,107 @@
+//! Black-box tests of the built binary.
+
+mod hand_histories;
+mod messages;
+mod playing;
+mod programs;
+mod records;
+mod tournaments;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// The binary, with a data folder of its own.
+struct Arena(TempDir);
+
+struct Run {
+    code: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Arena {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Writes a file, and returns its path quoted for a command line.
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
+        std::fs::write(self.path(name), contents).unwrap();
+        self.quoted(name)
+    }
+
+    fn quoted(&self, name: &str) -> String {
+        format!("\"{}\"", self.path(name).display())
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
+    /// An agent argument for `tests/agents/actor.py`, which writes to the file `notes`.
+    fn actor(&self, role: &str) -> String {
+        format!("'{role}=cmd:python3 tests/agents/actor.py {role} {}'", self.quoted("notes"))
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_arena"));
+        command
+            .args(shlex::split(line).unwrap())
+            .current_dir(ROOT)
+            .env("ARENA_DATA", self.path("data"));
+        command
+    }
+
+    fn run(&self, line: &str) -> Run {
+        let output = self.command(line).output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Run { code: output.status.code().unwrap(), stdout, stderr }
+    }
+
+    #[track_caller]
+    fn stdout(&self, line: &str) -> String {
+        let run = self.run(line);
+        assert_eq!(run.code, 0, "arena {line}\n{}", run.stderr);
+        run.stdout
+    }
+
+    #[track_caller]
+    fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.stdout(&format!("{line} --json"))).unwrap()
+    }
+
+    /// Checks that `line` exits with `code`, prints no result, and says `reason`.
+    #[track_caller]
+    fn refuses(&self, line: &str, code: i32, reason: &str) {
+        let run = self.run(line);
+        assert!(run.stderr.contains(reason), "arena {line}\n{}", run.stderr);
+        assert_eq!((run.code, &*run.stdout), (code, ""), "arena {line}");
+    }
+}
+
+/// One field of each object in an array.
+fn column(rows: &Value, key: &str) -> Vec<Value> {
+    rows.as_array().unwrap().iter().map(|row| row[key].clone()).collect()
+}
+
+fn id(result: &Value) -> &str {
+    result["match_id"].as_str().unwrap()
+}
+
+fn read_json(path: impl AsRef<Path>) -> Value {
+    serde_json::from_str(&std::fs::read_to_string(Path::new(ROOT).join(path)).unwrap()).unwrap()
+}
+
+fn distinct(values: &[Value]) -> usize {
+    values.iter().collect::<std::collections::HashSet<_>>().len()
+}
