@@ -34,6 +34,9 @@ def act(request, number):
         time.sleep(600)
     elif ROLE == "babbles":
         print("I fold!", flush=True)
+    elif ROLE == "dumps" and number == 1:
+        os.write(1, json.dumps(request["state"], indent=2).encode() + b"\n")
+        answer(request)
     elif ROLE == "nests":
         print("[" * 30_000, flush=True)
     elif ROLE == "long_line" and number == 1:
@@ -70,6 +73,9 @@ for line in sys.stdin:
         note(line)
     if message["type"] == "game_start" and "agent_seed" in message["data"]["config"]:
         random.seed(message["data"]["config"]["agent_seed"])
+    if message["type"] == "game_over" and ROLE == "leaves":
+        time.sleep(0.2)
+        break
     if message["type"] == "action_request":
         requests += 1
         act(message["data"], requests)

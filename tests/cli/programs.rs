@@ -47,6 +47,21 @@ fn nonsense_is_a_fault_that_quotes_it() {
 }
 
 #[test]
+fn one_debug_print_of_many_lines_costs_one_try() {
+    assert_eq!(faults_of(&Arena::new(), "dumps", "--timeout 30s").0, [""; 0]);
+}
+
+#[test]
+fn a_persistent_program_that_leaves_after_each_match_is_started_again() {
+    let arena = Arena::new();
+    let standings = arena.json(&format!(
+        "tournament --game texas_holdem --set texas_holdem.max_hands=2 --blocks 2 --jobs 1 --timeout 30s --agent bot:caller --agent {} --persistent leaves",
+        arena.actor("leaves")
+    ));
+    assert_eq!(column(&standings["overall"], "faults"), [0, 0]);
+}
+
+#[test]
 fn an_overlong_line_is_one_fault() {
     assert_eq!(faults_of(&Arena::new(), "long_line", "--timeout 30s").0, ["message_too_long"]);
 }

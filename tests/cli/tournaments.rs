@@ -131,6 +131,8 @@ fn what_cannot_be_played_is_refused_before_any_match_with_its_line() {
         ("blocks = 2", "blocks = 2\nBlocks = 3", "unknown field `Blocks`"),
         ("seed = 9", "seed = -9", "line 2: a seed is"),
         ("seed = 9", "seed = ", "line 2"),
+        ("seed = 9", "timeout = 2", r#"a time in quotes, such as "2s""#),
+        (FILE, "\n", "t.toml: it sets nothing"),
         ("bot:house", "bot:shark", r#"line 3: texas_holdem has no bot "shark""#),
         ("name = 'b'", "name = 'a'", r#"line 3: two agents are called "a""#),
         ("seats = 3", "seets = 3", "line 6"),

@@ -15,3 +15,11 @@ pub mod tournament;
 pub fn secret_seed() -> arena_core::Seed {
     rand::random::<[u8; 32]>().into()
 }
+
+/// The start of an agent's text, for quoting in a message.
+fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(120) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

@@ -54,7 +54,7 @@ pub struct Line {
 
 #[derive(Debug, thiserror::Error)]
 pub enum RecordError {
-    #[error("it is not a match record: {0}")]
+    #[error("it is not a match record")]
     Malformed(#[from] serde_json::Error),
     #[error("it is a record of format {0}, and this arena reads up to {FORMAT}; use a newer one")]
     TooNew(u32),

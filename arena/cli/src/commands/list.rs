@@ -67,7 +67,10 @@ impl List {
             }
         };
         if count == 0 {
-            note("There are none yet. `arena play` and `arena tournament` store theirs.");
+            note(match self.tournament {
+                Some(_) => "No match is stored under that id; see `arena list tournaments`.",
+                None => "There are none yet. `arena play` and `arena tournament` store theirs.",
+            });
             return Ok(());
         }
         Ok(writeln!(io::stdout(), "{text}")?)

@@ -34,5 +34,6 @@ fn on_fault() -> impl TypedValueParser<Value = OnFault> {
 /// Reads `KEY=VALUE`. The value is JSON if it can be, and otherwise a string.
 pub(super) fn setting(text: &str) -> Result<(String, Value), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
-    Ok((key.trim().to_lowercase(), value.parse().unwrap_or_else(|_| value.trim().into())))
+    let json = value.parse().or_else(|_| value.to_lowercase().parse());
+    Ok((key.trim().to_lowercase(), json.unwrap_or_else(|_| value.trim().into())))
 }

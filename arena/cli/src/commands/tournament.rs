@@ -147,8 +147,12 @@ impl Tournament {
         for name in self.persistent {
             let names: Vec<_> = request.agents.iter().map(|agent| agent.value.name()).collect();
             let index = names.iter().position(|known| *known == name);
-            let unknown =
-                || wrong_usage(format!("--persistent {name}: the agents are {}", names.join(", ")));
+            let unknown = || match names.is_empty() {
+                true => wrong_usage(format!("--persistent {name}: add it with --agent {name}=…")),
+                false => {
+                    wrong_usage(format!("--persistent {name}: the agents are {}", names.join(", ")))
+                }
+            };
             request.agents[index.ok_or_else(unknown)?].value.persistent = true;
         }
         let MatchOptions { seed, timeout, startup, on_fault } = self.options;
@@ -204,6 +208,9 @@ fn write_standings(out: &mut impl Write, standings: &Standings) -> io::Result<()
             String::new()
         };
         writeln!(out, "{}: {} matches of {} seats{capped}", game.game, game.matches, game.seats)?;
+        if game.rows.len() < game.seats {
+            writeln!(out, "House bots took the spare seats, and the rest of the winnings.")?;
+        }
         let ranking = match game.payoff_label {
             Some(label) => ranking(label, &game.rows, |rate| format!("{rate:+.1}")),
             None => ranking("Wins", &game.rows, percent),

@@ -105,6 +105,15 @@ impl Process {
         Output::Ended(self.how_it_ended().unwrap_or_else(|| "closed its stdout".into()))
     }
 
+    /// Drops the lines that have arrived already and cannot be messages. They were written before
+    /// the program could read any refusal, so they are no further tries.
+    pub(super) fn skip_noise(&mut self) {
+        let Some(stdout) = &mut self.stdout else { return };
+        let lines = stdout.buffer().split_inclusive(|&byte| byte == b'\n');
+        let noise = lines.take_while(|line| line.ends_with(b"\n") && !line.starts_with(b"{\""));
+        stdout.consume(noise.map(<[u8]>::len).sum());
+    }
+
     /// Writes what is queued, and says whether that was done in time to a running program.
     pub(super) async fn flush(&mut self, deadline: Instant) -> bool {
         let written = async {

@@ -21,11 +21,26 @@ pub(super) struct Program {
     /// Until the process first writes a line, the end of its allowance to start.
     ready_by: Option<Instant>,
     seed: u32,
+    /// What a process of an earlier match has been sent in this one, until it writes a line. It may
+    /// have been on its way out, and then its successor needs the same.
+    unanswered: Option<Vec<ServerMessage>>,
 }
 
 impl Program {
     pub(super) fn new(command: String, startup: Duration, persistent: bool) -> Self {
-        Self { command, startup, persistent, process: None, ready_by: None, seed: 0 }
+        let (process, ready_by, unanswered) = (None, None, None);
+        Self { command, startup, persistent, process, ready_by, seed: 0, unanswered }
+    }
+
+    fn spawn(&mut self) -> Result<(), CannotStart> {
+        let mut process = Process::spawn(&self.command, self.seed).map_err(|error| {
+            let is_script = self.command.ends_with(".py") && !self.command.contains(' ');
+            let hint = format!("; try 'cmd:python3 {}'", self.command);
+            CannotStart(format!("{}: {error}{}", self.command, if is_script { &hint } else { "" }))
+        })?;
+        self.unanswered.take().iter().flatten().for_each(|message| process.write_line(message));
+        (self.process, self.ready_by) = (Some(process), Some(Instant::now() + self.startup));
+        Ok(())
     }
 }
 
@@ -46,13 +61,9 @@ impl Agent for Program {
     fn begin(&mut self, seed: &Seed) -> Result<(), CannotStart> {
         // 32 bits fit every language's generator.
         self.seed = seed.stream("program", 0).below(u32::MAX);
-        if !self.process.as_mut().is_some_and(Process::is_running) {
-            let process = Process::spawn(&self.command, self.seed);
-            self.process =
-                Some(process.map_err(|error| CannotStart(format!("{}: {error}", self.command)))?);
-            self.ready_by = Some(Instant::now() + self.startup);
-        }
-        Ok(())
+        let is_running = self.process.as_mut().is_some_and(Process::is_running);
+        self.unanswered = is_running.then(Vec::new);
+        if is_running { Ok(()) } else { self.spawn() }
     }
 
     fn ready_by(&self) -> Option<Instant> {
@@ -66,6 +77,9 @@ impl Agent for Program {
         if let Some(process) = &mut self.process {
             process.write_line(&message);
         }
+        if let Some(unanswered) = &mut self.unanswered {
+            unanswered.push(message);
+        }
     }
 
     async fn receive(&mut self) -> Result<Incoming, CannotStart> {
@@ -73,19 +87,26 @@ impl Agent for Program {
         let line = match process.read_line().await {
             Output::Line(line) => Some(line),
             Output::Overlong => None,
+            Output::Ended(_) if self.unanswered.is_some() => {
+                self.spawn()?;
+                return self.receive().await;
+            }
             Output::Ended(how) => {
                 check_started(process, self.ready_by.is_none(), &how)?;
                 return Ok(Incoming::Gone(format!("the program {how}")));
             }
         };
-        self.ready_by = None;
+        (self.ready_by, self.unanswered) = (None, None);
         let Some(line) = line else { return Ok(Incoming::Overlong) };
         Ok(match ClientMessage::parse(&line) {
             Ok(ClientMessage::Action(reply)) => Incoming::Action(Box::new(reply)),
             Ok(_) => Incoming::Malformed("a program sends only `action` messages".into()),
             Err(problem) => {
-                let line = String::from_utf8_lossy(&line);
-                Incoming::Malformed(format!("{problem}, in the line {:.120}", line.trim()))
+                process.skip_noise();
+                let line = crate::excerpt(String::from_utf8_lossy(&line).trim());
+                Incoming::Malformed(format!(
+                    "{problem}, in the line {line} (stdout is for one-line answers; log to stderr)"
+                ))
             }
         })
     }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::Agent;
 use super::program::Program;
@@ -119,8 +119,8 @@ impl fmt::Display for AgentKind {
 }
 
 /// A time allowance, written as `500ms`, `2s` or `none`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(into = "String")]
 pub struct Timeout(pub Duration);
 
 impl Timeout {
@@ -142,11 +142,12 @@ impl FromStr for Timeout {
     }
 }
 
-impl TryFrom<String> for Timeout {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
+impl<'de> Deserialize<'de> for Timeout {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer);
+        let text =
+            text.map_err(|_| de::Error::custom(r#"write a time in quotes, such as "2s""#))?;
+        text.parse().map_err(de::Error::custom)
     }
 }
 

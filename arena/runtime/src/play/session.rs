@@ -13,6 +13,7 @@ use uuid::Uuid;
 
 use super::log::{Cursor, Log};
 use crate::agent::{Agent, Incoming};
+use crate::excerpt;
 
 /// After a refused answer, this many more are heard.
 const RETRIES: u8 = 2;
@@ -85,7 +86,8 @@ impl<'a> Session<'a> {
     }
 
     pub(super) fn deadline(&self) -> Option<Instant> {
-        self.open.map(|open| open.deadline)
+        let once_started = self.agent.ready_by().map(|ready| ready + self.move_time);
+        self.open.map(|open| open.deadline.max(once_started.unwrap_or(open.deadline)))
     }
 
     pub(super) fn is_away(&self) -> bool {
@@ -99,9 +101,7 @@ impl<'a> Session<'a> {
     /// Asks for a move. A seat that cannot be expected to answer is at fault at once.
     pub(super) fn ask(&mut self, table: &mut dyn Table, log: &Log<'_>) {
         self.strays = 0;
-        // Only the first request may wait for a program to start.
-        let start = self.agent.ready_by().filter(|_| self.requests == 0);
-        let deadline = start.unwrap_or_else(Instant::now).max(Instant::now()) + self.move_time;
+        let deadline = Instant::now() + self.move_time;
         self.open = Some(Open { deadline, retries_left: RETRIES, chats_left: MAX_CHATS });
         if let Some(why) = &self.gone {
             return self.fault("agent_gone", why.clone());
@@ -121,10 +121,12 @@ impl<'a> Session<'a> {
     pub(super) fn check_deadline(&mut self) {
         if self.deadline().is_some_and(|deadline| deadline <= Instant::now()) {
             self.misses += 1;
-            self.fault(
-                "timeout",
-                format!("no answer within {}", humantime::format_duration(self.move_time)),
-            );
+            let mut message =
+                format!("no answer within {}", humantime::format_duration(self.move_time));
+            if self.agent.ready_by().is_some() {
+                message += " after the time to start; is stdout flushed after each line?";
+            }
+            self.fault("timeout", message);
         }
     }
 
@@ -133,6 +135,12 @@ impl<'a> Session<'a> {
             Incoming::Action(reply) if self.is_answered_by(&reply) => {
                 self.misses = 0;
                 self.judge(*reply, table, log);
+            }
+            Incoming::Action(reply)
+                if reply.request_id == self.requests.to_string() && self.open.is_some() =>
+            {
+                let message = format!("/match_id: copy {} from the request", self.id);
+                self.refuse("wrong_match", message, table, log);
             }
             Incoming::Action(reply) => {
                 self.misses = 0;
@@ -176,7 +184,8 @@ impl<'a> Session<'a> {
         match table.check(self.seat, &reply.data) {
             Ok(action) => (self.open, self.verdict) = (None, Some(Verdict::Move(action, remark))),
             Err(refusal) => {
-                let message = format!("{:.120} was refused: {refusal}", reply.data.to_string());
+                let message =
+                    format!("{} was refused: {refusal}", excerpt(&reply.data.to_string()));
                 self.refuse(refusal.code, message, table, log);
             }
         }

@@ -28,7 +28,7 @@ pub enum StoreError {
     Sqlite(String),
     #[error("it has format {0}, and this arena reads up to {max}; use a newer one", max = MIGRATIONS.len())]
     TooNew(u32),
-    #[error("a stored match cannot be read: {0}")]
+    #[error("a stored match cannot be read")]
     Record(#[from] RecordError),
 }
 

@@ -53,6 +53,9 @@ impl Request {
     /// Reads a tournament file. `name` is what error messages call it.
     pub fn from_toml(text: &str, name: &str) -> Result<Self, PlanError> {
         let parsed = DeTable::parse(text).and_then(|mut document| {
+            if document.get_ref().is_empty() {
+                return Err(de::Error::custom("it sets nothing; was it saved?"));
+            }
             lower_keys(document.get_mut());
             File::deserialize(toml::de::Deserializer::from(document))
         });

@@ -23,9 +23,9 @@ const QUEUE: usize = 256;
 pub enum RunError {
     #[error(transparent)]
     Match(MatchError),
-    #[error("the results cannot be stored: {0}")]
+    #[error("the results cannot be stored")]
     Store(#[from] StoreError),
-    #[error("a worker cannot start: {0}")]
+    #[error("a worker cannot start")]
     Worker(#[from] std::io::Error),
 }
 

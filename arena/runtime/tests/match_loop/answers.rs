@@ -92,10 +92,10 @@ async fn an_answer_under_another_match_id_is_not_applied() {
     let (agent, inbox) = scripted(|request| {
         let mut forged = pick(request, 9);
         forged["match_id"] = json!(uuid::Uuid::nil());
-        vec![(0, forged), (5, pick(request, 2))]
+        vec![(0, if request.retry.is_some() { pick(request, 2) } else { forged })]
     });
     assert_eq!(result(&rounds(1, [agent, player("bot:random")]).await, 0), (2, 0));
-    assert_eq!(inbox.of("action_stale").len(), 1);
+    assert_eq!(inbox.field("error", "code"), ["wrong_match"]);
 }
 
 #[tokio::test(start_paused = true)]

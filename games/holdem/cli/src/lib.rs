@@ -55,7 +55,9 @@ fn replay(context: &Context, files: &[PathBuf], json: bool) -> Result<()> {
     let (mut problems, mut played, mut failed) = (Vec::new(), 0, 0);
     for path in files {
         let read = |text: String| {
-            phh::read(&text).with_context(|| format!("{} is not PHH", path.display()))
+            let hint =
+                if text.starts_with('{') { " (`arena holdem export` takes records)" } else { "" };
+            phh::read(&text).with_context(|| format!("{} is not PHH{hint}", path.display()))
         };
         let hands = context.read_text(path).and_then(read).unwrap_or_else(|error| {
             problems.push(format!("{error:#}"));

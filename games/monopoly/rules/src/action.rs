@@ -162,6 +162,7 @@ pub enum Offer {
 /// One step of a batch. Each means the same as the action of its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "snake_case")]
+#[schemars(extend("propertyNames" = {"enum": ["action", "space_id", "count"]}))]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "as in `Action`")]
 pub enum Operation {

@@ -129,18 +129,21 @@ impl State {
 
         for (seat, lot) in [(from, offered), (to, requested)] {
             let player = &self[seat];
+            if let Some(deed) = (lot.deeds - player.deeds).iter().next() {
+                let message = format!("{seat} does not own space {}", deed.index());
+                return Err(Refusal::new("not_their_deed", message));
+            }
+            if let Some(deed) = (lot.deeds & self.developed).iter().next() {
+                let message = format!("the colour group of space {} has buildings", deed.index());
+                return Err(Refusal::new("group_has_buildings", message));
+            }
             Refusal::unless(
-                player.deeds.includes(lot.deeds),
-                "not_their_deed",
-                "a deed is not its giver's",
-            )?;
-            let is_bare = (lot.deeds & self.developed).is_empty();
-            Refusal::unless(is_bare, "group_has_buildings", "a deed's colour group has buildings")?;
-            let has_cash = (0..=player.cash).contains(&lot.cash);
-            Refusal::unless(
-                has_cash,
+                (0..=player.cash).contains(&lot.cash),
                 "insufficient_cash",
-                "cash must be from 0 to what its giver has",
+                match seat == from {
+                    true => "offer_cash must be from 0 to what you have",
+                    false => "request_cash must be from 0 to what the other player has",
+                },
             )?;
             let has_cards = usize::from(lot.jail_cards) <= player.jail_cards.len();
             Refusal::unless(has_cards, "no_jail_card", "a jail card is not its giver's")?;

@@ -137,7 +137,7 @@ struct Exposure {
     next_roll_expected: Cash,
     /// The most that one throw from your space could cost.
     next_roll_max: Cash,
-    /// The highest rent of any other player.
+    /// The highest rent of any other player; on a utility, after a roll of 12.
     board_max: Cash,
 }
 
@@ -285,10 +285,7 @@ fn you(state: &State, seat: Seat) -> You {
         rent_exposure: Exposure {
             next_roll_expected: (next_roll.clone().sum::<Cash>() + 18) / 36,
             next_roll_max: next_roll.max().unwrap_or_default(),
-            board_max: board::deeds()
-                .map(|deed| owed(deed, AVERAGE_ROLL))
-                .max()
-                .unwrap_or_default(),
+            board_max: board::deeds().map(|deed| owed(deed, 12)).max().unwrap_or_default(),
         },
     }
 }

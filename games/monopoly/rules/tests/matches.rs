@@ -98,3 +98,14 @@ fn house_wins_more_than_any_other_bot() {
         }
     }
 }
+
+#[test]
+fn a_misspelt_key_in_a_batch_is_not_ignored() {
+    let game = arena_core::GameType::from(arena_monopoly::monopoly());
+    let check = |key: &str| {
+        let operations = serde_json::json!([{"action": "build_house", "space_id": 1, key: 2}]);
+        let batch = serde_json::json!({"type": "manage_batch", "data": {"operations": operations}});
+        game.schemas().action.check(&batch).map_err(|violation| violation.path)
+    };
+    assert_eq!((check("count"), check("cnt")), (Ok(()), Err("/data/operations/0".into())));
+}

@@ -38,8 +38,11 @@ pub(super) struct History {
 
 /// Plays every hand in the text of a `.phh` or `.phhs` file, in the file's order.
 pub fn read(text: &str) -> Result<Vec<Hand>, Unreadable> {
-    let file: Table =
-        text.parse().map_err(|error: toml::de::Error| Unreadable(error.to_string()))?;
+    // The parser's own message quotes the line, which may be a whole file of another kind.
+    let file: Table = text.parse().map_err(|error: toml::de::Error| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        Unreadable(format!("line {}: {}", before.matches('\n').count() + 1, error.message()))
+    })?;
     if file.is_empty() {
         return Err(Unreadable("there is no hand in it".into()));
     }
