@@ -7,6 +7,7 @@ fn main() -> ExitCode {
         .game(arena_holdem::texas_holdem())
         .game(arena_monopoly::monopoly())
         .game(arena_monopoly::clawpoly())
+        .extension(arena_monopoly_api::extension())
         .commands::<arena_holdem_cli::Holdem>()
         .run()
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::{Schema, Tagged};
+use crate::{JoinQueue, Json, Schema, Tagged};
 
 /// A message from an agent to the arena.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -14,7 +14,24 @@ use crate::{Schema, Tagged};
 #[non_exhaustive]
 pub enum ClientMessage {
     /// The answer to an `action_request`.
-    Action(ActionReply),
+    Action(Box<ActionReply>),
+    /// Asks a server for a match.
+    JoinQueue {
+        /// Which one.
+        data: JoinQueue,
+    },
+    /// Withdraws that request, and pauses standing by until the policy is set again.
+    LeaveQueue,
+    /// Accepted and ignored: this arena asks for no confirmation.
+    MatchConfirm {
+        /// As AIFight defines it.
+        data: Json,
+    },
+    /// Accepted and ignored: this arena makes no readiness check.
+    RuntimeStatus {
+        /// As AIFight defines it.
+        data: Json,
+    },
 }
 
 impl ClientMessage {

@@ -5,15 +5,18 @@
 
 mod client;
 mod json;
+mod lobby;
 mod schema;
 mod seat;
 mod server;
 
 pub use client::{ActionReply, ClientMessage, Decision, DecisionSource, Usage};
 pub use json::{Json, Tagged};
+pub use lobby::{JoinQueue, QueueJoined, QueueLeft, QueueMode, Welcome};
 pub use schema::{Schema, Violation};
 pub use seat::{Seat, SeatSet};
 pub use server::{
-    ActionRequest, ActionStale, ErrorNotice, Event, EventBatch, GameOver, GameResult, GameStart,
-    PlayerIdentity, PlayerInfo, PlayerSeat, Retry, Rules, ServerMessage,
+    ActionRequest, ActionStale, ErrorDetails, ErrorNotice, Event, EventBatch, GameOver, GameResult,
+    GameStart, GameState, PlayerIdentity, PlayerInfo, PlayerSeat, Resumption, Retry, Rules,
+    ServerMessage,
 };

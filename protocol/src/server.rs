@@ -1,5 +1,6 @@
 //! What the arena sends. AIFight's client drops a message with an unknown key or a `null` in an
-//! optional field, so absent values are left out.
+//! optional field, so absent values are left out, and these structs are closed: what is new goes
+//! into a new message, a new event or `config`.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
-use crate::{Json, Seat, Tagged};
+use crate::{ActionReply, Json, QueueJoined, QueueLeft, Seat, Tagged, Welcome};
 
 /// A message from the arena to an agent. Only `action_request` needs an answer. Ignore types and
 /// fields that you do not know: later releases may add some.
@@ -16,10 +17,18 @@ use crate::{Json, Seat, Tagged};
 #[serde(tag = "type", content = "data", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ServerMessage {
-    /// A match begins.
+    /// A server's first message on a WebSocket.
+    Welcome(Welcome),
+    /// The answer to `join_queue`.
+    QueueJoined(QueueJoined),
+    /// The answer to `leave_queue`.
+    QueueLeft(QueueLeft),
+    /// A match begins. It is sent again when you reconnect.
     GameStart(GameStart),
     /// It is your move: answer with one `action`.
     ActionRequest(ActionRequest),
+    /// After you reconnect, how a match stands in which it is not your move.
+    GameState(GameState),
     /// Your `action` answered a request that is no longer open. It changed nothing.
     ActionStale(ActionStale),
     /// Your message was refused. If tries are left, a new `action_request` follows.
@@ -28,6 +37,22 @@ pub enum ServerMessage {
     Event(EventBatch),
     /// The match has ended.
     GameOver(GameOver),
+}
+
+impl ServerMessage {
+    /// The seat's id for the match that the message concerns, if it concerns one.
+    pub fn session_id(&self) -> Option<Uuid> {
+        match self {
+            Self::Welcome(_) | Self::QueueJoined(_) | Self::QueueLeft(_) => None,
+            Self::GameStart(GameStart { match_id, .. })
+            | Self::ActionRequest(ActionRequest { match_id, .. })
+            | Self::GameState(GameState { match_id, .. })
+            | Self::ActionStale(ActionStale { match_id, .. })
+            | Self::Event(EventBatch { match_id, .. }) => Some(*match_id),
+            Self::Error(error) => error.details.as_ref().map(|details| details.match_id),
+            Self::GameOver(over) => Some(over.session_id),
+        }
+    }
 }
 
 /// The game, its settings and your seat.
@@ -127,6 +152,29 @@ pub struct ActionRequest {
     /// Present when your previous answer was refused.
     #[serde(flatten)]
     pub retry: Option<Retry>,
+    /// Present after you reconnect.
+    #[serde(flatten)]
+    pub resumption: Option<Resumption>,
+}
+
+/// Marks a request that is sent again on a new connection.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Resumption {
+    /// Always true. This and `event_history` are present only after you reconnect.
+    pub is_reconnect: bool,
+    /// What your seat has seen, oldest first and at most the last 4,096; `new_events` is then empty.
+    pub event_history: Vec<Event>,
+}
+
+/// A match as your seat sees it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct GameState {
+    /// Your id for this match.
+    pub match_id: Uuid,
+    /// See the game's state schema.
+    pub state: Json,
+    /// Everyone at the table, in seat order.
+    pub players: Vec<PlayerInfo>,
 }
 
 /// Marks a request that repeats one whose answer was refused.
@@ -188,6 +236,13 @@ pub struct ActionStale {
     pub reason: String,
 }
 
+impl From<ActionReply> for ActionStale {
+    fn from(ActionReply { match_id, request_id, .. }: ActionReply) -> Self {
+        let reason = "that request is not open: it was answered, replaced or timed out".into();
+        Self { match_id, request_id, reason }
+    }
+}
+
 /// A refusal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ErrorNotice {
@@ -195,6 +250,25 @@ pub struct ErrorNotice {
     pub code: String,
     /// The cause in words.
     pub message: String,
+    /// Present if the refusal concerns one of your matches.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub details: Option<ErrorDetails>,
+}
+
+/// What a refusal concerns.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ErrorDetails {
+    /// Your id for the match.
+    pub match_id: Uuid,
+}
+
+impl ErrorNotice {
+    /// A refusal, within the match that the seat knows as `match_id` if there is one.
+    pub fn new(code: &str, message: impl Into<String>, match_id: Option<Uuid>) -> Self {
+        let details = match_id.map(|match_id| ErrorDetails { match_id });
+        Self { code: code.into(), message: message.into(), details }
+    }
 }
 
 /// The result, and who was who.
@@ -208,6 +282,9 @@ pub struct GameOver {
     pub result: GameResult,
     /// The agent in each seat.
     pub players: Vec<PlayerIdentity>,
+    /// Present if the match is void, and says why. It then counts for nobody.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub forfeit_reason: Option<String>,
 }
 
 /// How a match ended.

@@ -51,6 +51,9 @@ def act(request, number):
     elif ROLE == "escapes":
         print("\x1b[2J", file=sys.stderr)
         answer(request, say="\x1b[31mred\nDealer: you lose", thought="\x1b]0;title\x07")
+    elif ROLE == "dawdles":
+        time.sleep(0.02)
+        answer(request)
     elif ROLE == "records":
         answer(request, say="good luck", thought="hm")
         answer(request)
@@ -69,7 +72,7 @@ if ROLE in ("breeds", "breeds_and_hangs"):
 requests = 0
 for line in sys.stdin:
     message = json.loads(line)
-    if ROLE == "records":
+    if ROLE in ("records", "dawdles"):
         note(line)
     if message["type"] == "game_start" and "agent_seed" in message["data"]["config"]:
         random.seed(message["data"]["config"]["agent_seed"])

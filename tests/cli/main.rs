@@ -1,14 +1,19 @@
 //! Black-box tests of the built binary.
 
+mod aifight;
+mod checking;
 mod hand_histories;
 mod messages;
 mod playing;
 mod programs;
 mod records;
+mod server;
 mod tournaments;
+mod webhooks;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -100,6 +105,25 @@ fn id(result: &Value) -> &str {
 
 fn read_json(path: impl AsRef<Path>) -> Value {
     serde_json::from_str(&std::fs::read_to_string(Path::new(ROOT).join(path)).unwrap()).unwrap()
+}
+
+/// Waits until `condition` holds.
+fn eventually(mut condition: impl FnMut() -> bool) -> bool {
+    (0..1500).any(|_| {
+        condition() || {
+            std::thread::sleep(Duration::from_millis(20));
+            false
+        }
+    })
+}
+
+#[track_caller]
+fn assert_valid(validator: &jsonschema::Validator, value: &Value) {
+    let explain =
+        |error: jsonschema::ValidationError<'_>| format!("{error} at {}", error.instance_path());
+    if let Err(error) = validator.validate(value).map_err(explain) {
+        panic!("{error:.999} in {:.999}", value.to_string());
+    }
 }
 
 fn distinct(values: &[Value]) -> usize {

@@ -1,7 +1,6 @@
 //! Programs that misbehave cost only themselves.
 
 use std::process::Stdio;
-use std::time::Duration;
 
 use serde_json::json;
 
@@ -124,16 +123,6 @@ fn an_agents_text_cannot_drive_the_terminal() {
     ));
     assert!(text.contains(r#"escapes says "[31mred Dealer: you lose""#), "{text}");
     assert!(text.contains("  | \u{fffd}[2J") && !text.contains(['\u{1b}', '\u{7}']));
-}
-
-/// Waits until `condition` holds.
-fn eventually(condition: impl Fn() -> bool) -> bool {
-    (0..600).any(|_| {
-        condition() || {
-            std::thread::sleep(Duration::from_millis(50));
-            false
-        }
-    })
 }
 
 /// Whether every process that the actors noted has ended.

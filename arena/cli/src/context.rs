@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, ensure};
 use arena_core::{Entry, Names, Registry, Seat};
 use arena_runtime::record::Record;
-use arena_runtime::replay;
-use arena_runtime::store::{Store, Stored};
+use arena_runtime::store::Store;
+use arena_server::Extension;
 use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
@@ -17,17 +17,26 @@ const MAX_FILE_MIB: u64 = 256;
 /// The surroundings of a command.
 pub struct Context {
     pub(crate) registry: Registry,
+    pub(crate) extensions: Vec<Extension>,
     data: Option<PathBuf>,
 }
 
 impl Context {
-    pub(crate) fn new(registry: Registry, data: Option<PathBuf>) -> Self {
-        Self { registry, data }
+    pub(crate) fn new(
+        registry: Registry,
+        extensions: Vec<Extension>,
+        data: Option<PathBuf>,
+    ) -> Self {
+        Self { registry, extensions, data }
+    }
+
+    pub(crate) fn data_folder(&self) -> Result<PathBuf> {
+        let folder = self.data.clone().or_else(|| Some(dirs::data_dir()?.join("arena")));
+        folder.context("there is no data folder; name one with --data")
     }
 
     pub(crate) fn open_store(&self) -> Result<Store> {
-        let folder = self.data.clone().or_else(|| Some(dirs::data_dir()?.join("arena")));
-        let folder = folder.context("there is no data folder; name one with --data")?;
+        let folder = self.data_folder()?;
         Store::open(&folder)
             .with_context(|| format!("the store in {} cannot be opened", folder.display()))
     }
@@ -57,15 +66,10 @@ impl Context {
             ));
         };
         let stored = self.open_store()?.load(id)?;
-        Ok(RecordedMatch(
-            match stored
-                .with_context(|| format!("there is no match {id}; see `arena list matches`"))?
-            {
-                Stored::Whole(record) => record,
-                Stored::SummaryOnly(summary) => replay::recreate(&self.registry, summary)
-                    .with_context(|| format!("match {id} cannot be played again"))?,
-            },
-        ))
+        let stored =
+            stored.with_context(|| format!("there is no match {id}; see `arena list matches`"))?;
+        let record = stored.into_record(&self.registry);
+        Ok(RecordedMatch(record.with_context(|| format!("match {id} cannot be played again"))?))
     }
 }
 

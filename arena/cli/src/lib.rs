@@ -14,6 +14,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use arena_core::{GameType, Registry};
+use arena_server::Extension;
 use clap::{ArgMatches, CommandFactory, Parser, Subcommand};
 
 pub use context::{Context, RecordedMatch};
@@ -53,6 +54,7 @@ fn wrong_usage(problem: impl ToString) -> anyhow::Error {
 /// Builds and runs an `arena` binary.
 pub struct Cli {
     registry: Registry,
+    extensions: Vec<Extension>,
     command_sets: Vec<CommandSet>,
 }
 
@@ -65,7 +67,7 @@ impl Default for Cli {
 impl Cli {
     /// The standard commands, and no games yet.
     pub fn new() -> Self {
-        Self { registry: Registry::default(), command_sets: Vec::new() }
+        Self { registry: Registry::default(), extensions: Vec::new(), command_sets: Vec::new() }
             .commands::<commands::Standard>()
     }
 
@@ -73,6 +75,13 @@ impl Cli {
     #[must_use]
     pub fn game(self, game: impl Into<GameType>) -> Self {
         Self { registry: self.registry.with(game), ..self }
+    }
+
+    /// Adds a game's routes to `arena serve`.
+    #[must_use]
+    pub fn extension(mut self, extension: Extension) -> Self {
+        self.extensions.push(extension);
+        self
     }
 
     /// Adds subcommands.
@@ -96,7 +105,8 @@ impl Cli {
         let chosen = matches.subcommand_name().expect("a subcommand is required");
         let set = self.command_sets.iter().find(|set| (set.has)(chosen)).expect("one set added it");
 
-        let context = Context::new(self.registry, matches.get_one("data").cloned());
+        let context =
+            Context::new(self.registry, self.extensions, matches.get_one("data").cloned());
         let Err(error) = (set.run)(&matches, &context) else { return ExitCode::SUCCESS };
         if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
         {

@@ -2,8 +2,10 @@
 
 use std::io::{self, Write};
 
-use arena_core::{Entry, GameType, Names};
+use arena_core::{Entry, GameType, Names, Table};
+use arena_runtime::play::{Journal, Log, Unrecorded};
 use arena_runtime::record::{Line, Record};
+use async_trait::async_trait;
 
 use crate::terminal::{printable, table};
 
@@ -13,11 +15,23 @@ pub(crate) struct PlayByPlay {
     names: Names,
     show_thoughts: bool,
     turn: Option<u32>,
+    lines_told: usize,
+}
+
+#[async_trait]
+impl Journal for PlayByPlay {
+    async fn update(&mut self, _: &mut dyn Table, log: &Log) -> Result<(), Unrecorded> {
+        for line in log.since(std::mem::replace(&mut self.lines_told, log.end())) {
+            // A reader that has gone away, such as `head`, is no reason to lose the match.
+            let _ = self.write(&mut io::stdout(), &line);
+        }
+        Ok(())
+    }
 }
 
 impl PlayByPlay {
     pub(crate) fn new(game: Option<GameType>, names: Names, show_thoughts: bool) -> Self {
-        Self { game, names, show_thoughts, turn: None }
+        Self { game, names, show_thoughts, turn: None, lines_told: 0 }
     }
 
     pub(crate) fn write(&mut self, out: &mut impl Write, line: &Line) -> io::Result<()> {

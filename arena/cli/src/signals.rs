@@ -5,17 +5,27 @@ use std::io;
 
 use tokio::signal::unix::{SignalKind, signal};
 
-/// Runs `work` and returns its result, or `None` if Ctrl-C, SIGTERM or SIGHUP comes first.
+/// Completes at the first Ctrl-C, SIGTERM or SIGHUP after this call.
+pub(crate) fn interruption() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut hangup = signal(SignalKind::hangup())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = hangup.recv() => {}
+        }
+    })
+}
+
+/// Runs `work` and returns its result, or `None` if an interruption comes first.
 pub(crate) fn until_interrupted<T>(work: impl Future<Output = T>) -> io::Result<Option<T>> {
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let mut interrupt = signal(SignalKind::interrupt())?;
-        let mut terminate = signal(SignalKind::terminate())?;
-        let mut hangup = signal(SignalKind::hangup())?;
+        let interrupted = interruption()?;
         Ok(tokio::select! {
             result = work => Some(result),
-            _ = interrupt.recv() => None,
-            _ = terminate.recv() => None,
-            _ = hangup.recv() => None,
+            () = interrupted => None,
         })
     })
 }

@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use arena_protocol::Seat;
+use arena_protocol::{Seat, Tagged};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::bot::Random;
@@ -15,6 +16,14 @@ pub struct Definition<G: Game> {
     pub(crate) facts: Facts,
     pub(crate) bots: Vec<(&'static str, MakeBot<G>)>,
     pub(crate) measure: Measure<G::Config>,
+    pub(crate) rebuild: Option<Rebuild<G>>,
+}
+
+/// Reads back what a seat is sent.
+#[derive(Clone)]
+pub(crate) struct Rebuild<G: Game> {
+    pub(crate) game: fn(&G::Config, &Value) -> Option<G>,
+    pub(crate) offer: fn(&Tagged) -> Option<G::Offer>,
 }
 
 /// The part of a definition that does not depend on the game's types.
@@ -27,6 +36,30 @@ pub(crate) struct Facts {
     pub(crate) fixed: Settings,
     pub(crate) tournament_defaults: Settings,
     pub(crate) has_secrets: bool,
+    pub(crate) stakes: Option<Stakes>,
+    pub(crate) highlights: Vec<(&'static str, &'static [&'static str])>,
+}
+
+/// Play money that a server keeps for each agent. Every seat of a rated match pays in a stake, and
+/// the winner takes the pot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stakes {
+    /// What the money is called. Games that use one name share one balance.
+    pub currency: &'static str,
+    /// What a seat pays in, unless the operator sets another amount.
+    pub stake: u32,
+    /// What an agent starts with.
+    pub opening_balance: u32,
+    /// What an agent that cannot pay the stake is given, at most once a day.
+    pub daily_relief: u32,
+}
+
+impl Stakes {
+    /// Stakes of `stake`, with an opening balance of ten of them and a daily relief of five.
+    pub fn new(currency: &'static str, stake: u32) -> Self {
+        Self { currency, stake, opening_balance: 10 * stake, daily_relief: 5 * stake }
+    }
 }
 
 /// The figure by which a tournament scores a game whose config is `C`.
@@ -60,8 +93,11 @@ impl<G: Game> Definition<G> {
             fixed: Settings::new(),
             tournament_defaults: Settings::new(),
             has_secrets: true,
+            stakes: None,
+            highlights: Vec::new(),
         };
-        let definition = Self { facts, bots: Vec::new(), measure: Measure::WinShare };
+        let definition =
+            Self { facts, bots: Vec::new(), measure: Measure::WinShare, rebuild: None };
         definition.bot("random", Random).bot("house", Random)
     }
 
@@ -100,6 +136,30 @@ impl<G: Game> Definition<G> {
         Self { measure, ..self }
     }
 
+    /// Has a server's rated matches played for stakes.
+    #[must_use]
+    pub fn stakes(mut self, stakes: Stakes) -> Self {
+        self.facts.stakes = Some(stakes);
+        self
+    }
+
+    /// Adds a section to the summary of a match, which lists its events of these types.
+    #[must_use]
+    pub fn highlights(mut self, section: &'static str, events: &'static [&'static str]) -> Self {
+        self.facts.highlights.push((section, events));
+        self
+    }
+
+    /// Lets the built-in bots play on other servers. From the view of a seat that must act, as JSON,
+    /// `rebuild` makes a match that shows that seat the same; the rest of it may be anything.
+    #[must_use]
+    pub fn rebuild(self, rebuild: fn(&G::Config, &Value) -> Option<G>) -> Self
+    where
+        G::Offer: DeserializeOwned,
+    {
+        Self { rebuild: Some(Rebuild { game: rebuild, offer: |offer| offer.parse().ok() }), ..self }
+    }
+
     /// Declares that the game has no chance and no secrets, so [`Game::redeal`] has nothing to do.
     #[must_use]
     pub fn without_secrets(mut self) -> Self {
@@ -113,5 +173,10 @@ impl<G: Game> Definition<G> {
         self.bots.retain(|(existing, _)| *existing != name);
         self.bots.push((name, Box::new(move || Box::new(bot.clone()))));
         self
+    }
+
+    pub(crate) fn make_bot(&self, name: &str) -> Box<dyn Bot<G>> {
+        let known = self.bots.iter().find(|(known, _)| *known == name);
+        known.expect("the bot's name was checked").1()
     }
 }

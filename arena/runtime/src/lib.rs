@@ -1,14 +1,17 @@
 //! Matches, agents, records and tournaments, for any game.
 //!
-//! This crate serves Arena's own command line. It is not a stable API, so it hides its items.
+//! This crate serves Arena's own command line and server. It is not a stable API, so it hides its items.
 
 #![doc(hidden)]
 
 pub mod agent;
+mod gzip;
+pub mod http;
 pub mod play;
 pub mod record;
 pub mod replay;
 pub mod store;
+pub mod toml_file;
 pub mod tournament;
 
 /// A seed that nobody can guess, from the operating system's entropy.

@@ -37,6 +37,9 @@ pub struct Summary {
 pub struct Occupant {
     /// The agent's name.
     pub agent: String,
+    /// Its id, if it is registered with the server that hosted the match.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent_id: Option<Uuid>,
     /// The built-in bot that played, if one did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bot: Option<String>,

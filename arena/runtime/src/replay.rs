@@ -1,6 +1,6 @@
 //! Playing a stored match again.
 
-use arena_core::{Entry, Registry, Setup, SetupError};
+use arena_core::{Entry, Refusal, Registry, Setup, SetupError, Table};
 use arena_protocol::Json;
 
 use crate::record::{Line, Record, Summary};
@@ -66,6 +66,27 @@ pub fn verify(registry: &Registry, record: &Record) -> Result<usize, ReplayError
         }
         Some(_) => Ok(actions),
     }
+}
+
+/// The table as the match ended.
+pub fn final_table(registry: &Registry, record: &Record) -> Result<Box<dyn Table>, ReplayError> {
+    let summary = &record.summary;
+    let no_bots = vec![None; summary.seats.len()];
+    let mut table = set_up(registry, summary)?.start(&summary.seed, &no_bots, false);
+    redo(&mut *table, &record.log)?;
+    Ok(table)
+}
+
+/// Plays the moves of `lines` on a new table.
+pub(crate) fn redo(table: &mut dyn Table, lines: &[Line]) -> Result<(), ReplayError> {
+    for (Line { entry, .. }, line) in lines.iter().zip(1..) {
+        if let Entry::Action { seat, action } = entry {
+            let refused =
+                |refusal: Refusal| ReplayError::Diverges { line, problem: refusal.code.into() };
+            table.redo(*seat, action).map_err(refused)?;
+        }
+    }
+    Ok(())
 }
 
 /// The whole record of a match among built-in bots, from its seed. The times are not kept.

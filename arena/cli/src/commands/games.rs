@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use arena_core::{GameType, Settings};
+use arena_core::Settings;
+use arena_server::routes::Game;
 use clap::Args;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::Context;
 use crate::terminal::{print_json, table};
@@ -20,12 +21,16 @@ pub(crate) struct Games {
 
 impl Games {
     pub(super) fn run(self, context: &Context) -> Result<()> {
+        let setups =
+            context.registry.iter().map(|game| game.set_up(&Settings::new(), game.default_seats()));
+        let setups = setups.collect::<Result<Vec<_>, _>>()?;
         if self.json {
-            let games: Result<Vec<_>> = context.registry.iter().map(describe).collect();
-            return Ok(print_json(&games?)?);
+            return Ok(print_json(
+                &setups.iter().map(|setup| Game::of(setup, true)).collect::<Vec<_>>(),
+            )?);
         }
-        for (index, game) in context.registry.iter().enumerate() {
-            let setup = game.set_up(&Settings::new(), game.default_seats())?;
+        for (index, setup) in setups.iter().enumerate() {
+            let game = setup.game();
             let is_free = |(key, _): &(String, Value)| {
                 game.schemas().config.json()["properties"][key]["const"].is_null()
             };
@@ -44,21 +49,4 @@ impl Games {
         }
         Ok(())
     }
-}
-
-fn describe(game: &GameType) -> Result<Value> {
-    let setup = game.set_up(&Settings::new(), game.default_seats())?;
-    let schemas =
-        game.schemas().named().map(|(name, schema)| (name.to_owned(), schema.json().clone()));
-    Ok(json!({
-        "name": game.name(),
-        "revision": game.revision(),
-        "min_seats": game.seats().start(),
-        "max_seats": game.seats().end(),
-        "default_seats": game.default_seats(),
-        "bots": game.bots(),
-        "config": setup.config(),
-        "rules": setup.rules(),
-        "schemas": Settings::from_iter(schemas),
-    }))
 }

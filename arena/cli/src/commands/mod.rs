@@ -1,10 +1,13 @@
 //! The commands that every `arena` binary has.
 
+mod check;
+mod connect;
 mod games;
 mod list;
 mod options;
 mod play;
 mod replay;
+mod serve;
 mod tournament;
 
 use clap::Subcommand;
@@ -18,6 +21,9 @@ pub(crate) enum Standard {
     Tournament(tournament::Tournament),
     List(list::List),
     Replay(replay::Replay),
+    Check(check::Check),
+    Serve(serve::Serve),
+    Connect(connect::Connect),
 }
 
 impl Commands for Standard {
@@ -28,6 +34,9 @@ impl Commands for Standard {
             Self::Tournament(command) => command.run(context),
             Self::List(command) => command.run(context),
             Self::Replay(command) => command.run(context),
+            Self::Check(command) => command.run(context),
+            Self::Serve(command) => command.run(context),
+            Self::Connect(command) => command.run(context),
         }
     }
 }

@@ -13,7 +13,7 @@ pub(super) struct MatchOptions {
     #[arg(long)]
     pub(super) seed: Option<Seed>,
 
-    /// The time for a move, such as 500ms, or `none` for a debugger [default: 2s]
+    /// The time for a move, such as 500ms, or `none` for a debugger [default: 2s, or 60s for a webhook]
     #[arg(long, value_name = "TIME")]
     pub(super) timeout: Option<Timeout>,
 

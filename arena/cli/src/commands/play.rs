@@ -7,7 +7,7 @@ use anyhow::{Context as _, Result};
 use arena_core::{Entry, Settings};
 use arena_runtime::agent::{AgentSpec, Timeout};
 use arena_runtime::play::{Gate, GateState, Options, Player, play};
-use arena_runtime::record::{Line, Record, Summary, distinct_names};
+use arena_runtime::record::{Record, Summary, distinct_names};
 use arena_runtime::secret_seed;
 use arena_runtime::store::Packed;
 use clap::Args;
@@ -31,7 +31,7 @@ pub(crate) struct Play {
     /// A name from `arena games`
     game: String,
 
-    /// The players in seat order, each [NAME=]bot:NAME or [NAME=]cmd:COMMAND
+    /// The players in seat order, each bot:NAME, cmd:COMMAND or a webhook's URL, perhaps after NAME=
     #[arg(required = true, value_name = "AGENT")]
     agents: Vec<AgentSpec>,
 
@@ -89,19 +89,18 @@ impl Play {
         let specs =
             self.agents.into_iter().chain(std::iter::repeat_with(AgentSpec::filler)).take(seats);
         let mut players: Vec<_> =
-            specs.map(|spec| Player::new(AgentSpec { timeout, startup, ..spec })).collect();
+            specs.map(|spec| Player::new(&AgentSpec { timeout, startup, ..spec })).collect();
         let mut store = context.open_store()?;
 
-        let names =
-            distinct_names(&players.iter().map(|player| player.spec.name()).collect::<Vec<_>>());
+        let names = distinct_names(
+            &players.iter().map(|player| player.occupant.agent.clone()).collect::<Vec<_>>(),
+        );
         let mut story = PlayByPlay::new(Some(game.clone()), names, self.thoughts);
-        // A reader that has gone away, such as `head`, is no reason to lose the match.
-        let mut tell = |line: &Line| drop(story.write(&mut io::stdout(), line));
         let options = Options {
             on_fault: on_fault.unwrap_or_default(),
-            skip_log: false,
             gate: self.pace.map(|Timeout(pace)| Gate::new(GateState { pace, paused: false })),
-            watcher: if self.json { None } else { Some(&mut tell) },
+            journal: if self.json { None } else { Some(&mut story) },
+            ..Options::default()
         };
         let mut seated: Vec<_> = players.iter_mut().collect();
         let played = until_interrupted(play(

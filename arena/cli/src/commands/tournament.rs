@@ -35,7 +35,7 @@ pub(crate) struct Tournament {
     #[arg(long = "game", value_name = "GAME")]
     games: Vec<String>,
 
-    /// An entrant, [NAME=]bot:NAME or [NAME=]cmd:COMMAND [default: every built-in bot]
+    /// An entrant: bot:NAME, cmd:COMMAND or a webhook's URL, perhaps after NAME= [default: every built-in bot]
     #[arg(long = "agent", value_name = "AGENT")]
     agents: Vec<AgentSpec>,
 

@@ -7,7 +7,7 @@ use arena_protocol::{Seat, Tagged};
 
 use super::setup::TypedSetup;
 use crate::definition::Facts;
-use crate::{Definition, Game, Names, Schemas, Settings, Setup, SetupError};
+use crate::{Definition, Game, Names, Schemas, Settings, Setup, SetupError, Stakes};
 
 /// A [`Definition`] of any game. Clones are cheap.
 #[derive(Clone)]
@@ -96,6 +96,15 @@ impl GameType {
 
     pub fn tournament_defaults(&self) -> &Settings {
         &self.0.facts().tournament_defaults
+    }
+
+    pub fn stakes(&self) -> Option<Stakes> {
+        self.0.facts().stakes
+    }
+
+    /// The sections of a match's summary, each with the types of event that it lists.
+    pub fn highlights(&self) -> &[(&'static str, &'static [&'static str])] {
+        &self.0.facts().highlights
     }
 
     /// The bot called `name`, in any letter case.

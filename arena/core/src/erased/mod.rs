@@ -6,6 +6,7 @@ mod registry;
 mod schemas;
 mod setup;
 mod table;
+mod traveller;
 
 pub use entry::Entry;
 pub use game_type::GameType;
@@ -13,6 +14,7 @@ pub use registry::{Registry, SetupError};
 pub use schemas::Schemas;
 pub use setup::Setup;
 pub use table::Table;
+pub use traveller::Traveller;
 
 /// Config keys and their values.
 pub type Settings = serde_json::Map<String, serde_json::Value>;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use arena_protocol::{Json, Rules, Seat};
 
 use super::game_type::{AnyGame, Registered};
-use super::table::TypedTable;
-use crate::{Game, GameType, Measure, Outcome, Seed, Settings, Table};
+use super::table::{TypedTable, bot_stream};
+use super::traveller::TypedTraveller;
+use crate::{Game, GameType, Measure, Outcome, Seed, Settings, Table, Traveller};
 
 /// A game that is ready to be played. Clones are cheap.
 #[derive(Clone)]
@@ -26,6 +27,7 @@ trait AnySetup: Send + Sync {
     fn rules(&self) -> Rules;
     fn payoff_rate(&self) -> Option<(&'static str, i64)>;
     fn start(&self, seed: &Seed, bots: &[Option<&str>], logged: bool) -> Box<dyn Table>;
+    fn traveller(&self, bot: &str, seat: Seat, seed: &Seed) -> Option<Box<dyn Traveller>>;
 }
 
 impl<G: Game> AnySetup for TypedSetup<G> {
@@ -49,6 +51,18 @@ impl<G: Game> AnySetup for TypedSetup<G> {
 
     fn start(&self, seed: &Seed, bots: &[Option<&str>], logged: bool) -> Box<dyn Table> {
         Box::new(TypedTable::new(self, seed, bots, logged))
+    }
+
+    fn traveller(&self, bot: &str, seat: Seat, seed: &Seed) -> Option<Box<dyn Traveller>> {
+        let (definition, config) = (&self.game.definition, self.config.clone());
+        let (rebuild, bot) = (definition.rebuild.clone()?, definition.make_bot(bot));
+        Some(Box::new(TypedTraveller {
+            rebuild,
+            config,
+            seat,
+            bot,
+            random: bot_stream(seed, seat),
+        }))
     }
 }
 
@@ -98,5 +112,10 @@ impl Setup {
     pub fn start(&self, seed: &Seed, bots: &[Option<&str>], logged: bool) -> Box<dyn Table> {
         assert_eq!(bots.len(), self.seats, "one entry per seat");
         self.typed.start(seed, bots, logged)
+    }
+
+    /// The bot for `seat` of a match that is played elsewhere, if the game can rebuild one.
+    pub fn traveller(&self, bot: &str, seat: Seat, seed: &Seed) -> Option<Box<dyn Traveller>> {
+        self.typed.traveller(bot, seat, seed)
     }
 }

@@ -1,5 +1,6 @@
 //! A match in progress, with its built-in bots.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arena_protocol::{Json, Seat, SeatSet, Tagged};
@@ -20,12 +21,19 @@ pub trait Table: Send {
     fn default_action(&self, seat: Seat) -> Tagged;
     fn random_action(&mut self, seat: Seat) -> Tagged;
 
+    /// What the house bot would play for `seat`, which must act, from that seat's view.
+    fn advice(&mut self, seat: Seat) -> Tagged;
+
     /// Validates an action as an agent sent it and tries it on a copy of the match. Returns its
     /// plain form, without echoed fields, for [`Table::apply`].
     fn check(&self, seat: Seat, sent: &Tagged) -> Result<Tagged, Refusal>;
 
     /// Plays an action that is in its plain form.
     fn apply(&mut self, seat: Seat, action: &Tagged) -> Result<(), Refusal>;
+
+    /// As [`Table::apply`], for a move of a match that is being resumed. A built-in bot thinks it
+    /// through again, so that it goes on as it would have.
+    fn redo(&mut self, seat: Seat, action: &Tagged) -> Result<(), Refusal>;
 
     /// Plays for built-in bots until none must act or the turn number reaches `until_turn`.
     fn play_bots(&mut self, until_turn: u32);
@@ -40,10 +48,16 @@ pub(super) struct TypedTable<G: Game> {
     /// A seat without a built-in bot holds [`Random`], for [`Table::random_action`].
     players: Vec<(Box<dyn Bot<G>>, Stream)>,
     bot_seats: SeatSet,
+    advisers: BTreeMap<Seat, Box<dyn Bot<G>>>,
     offers: Vec<G::Offer>,
     events: Events<G::Event>,
     logged: bool,
     log: Vec<(u32, Entry)>,
+}
+
+/// A bot's own randomness, which tells nothing about the game's.
+pub(super) fn bot_stream(seed: &Seed, seat: Seat) -> Stream {
+    seed.derive("bots", 0).stream("seat", seat.index() as u32)
 }
 
 impl<G: Game> TypedTable<G> {
@@ -53,13 +67,9 @@ impl<G: Game> TypedTable<G> {
         bots: &[Option<&str>],
         logged: bool,
     ) -> Self {
-        let make = |name: &str| {
-            let known = setup.game.definition.bots.iter().find(|(known, _)| *known == name);
-            known.expect("the bot's name was checked").1()
-        };
-        let bot_seed = seed.derive("bots", 0);
-        let players = bots.iter().zip(0..).map(|(name, seat)| {
-            (name.map_or_else(|| Box::new(Random) as _, make), bot_seed.stream("seat", seat))
+        let make = |name| setup.game.definition.make_bot(name);
+        let players = bots.iter().zip(SeatSet::all(bots.len()).iter()).map(|(name, seat)| {
+            (name.map_or_else(|| Box::new(Random) as _, make), bot_stream(seed, seat))
         });
         let mut events = if logged { Events::kept() } else { Events::discarded() };
         let mut table = Self {
@@ -70,6 +80,7 @@ impl<G: Game> TypedTable<G> {
                 .iter()
                 .filter(|s| bots[s.index()].is_some())
                 .collect(),
+            advisers: BTreeMap::new(),
             offers: Vec::with_capacity(64),
             events,
             logged,
@@ -160,6 +171,19 @@ impl<G: Game> Table for TypedTable<G> {
         Tagged::of(&self.choose(seat))
     }
 
+    fn advice(&mut self, seat: Seat) -> Tagged {
+        self.offers.clear();
+        self.game.offers(seat, &mut self.offers);
+        let house = || self.registered.definition.make_bot("house");
+        let (view, random) =
+            (self.game.view(Viewer::Seat(seat)), &mut self.players[seat.index()].1);
+        Tagged::of(&self.advisers.entry(seat).or_insert_with(house).act(
+            &view,
+            &self.offers,
+            random,
+        ))
+    }
+
     fn check(&self, seat: Seat, sent: &Tagged) -> Result<Tagged, Refusal> {
         self.check_turn(seat)?;
         let action = self.registered.schemas().parse_action(sent)?;
@@ -171,6 +195,14 @@ impl<G: Game> Table for TypedTable<G> {
         self.check_turn(seat)?;
         let action = action.parse().map_err(|e| Refusal::new("invalid_action", e.to_string()))?;
         self.play(seat, &action)
+    }
+
+    fn redo(&mut self, seat: Seat, action: &Tagged) -> Result<(), Refusal> {
+        self.check_turn(seat)?;
+        if self.bot_seats.contains(seat) {
+            self.choose(seat);
+        }
+        self.apply(seat, action)
     }
 
     fn play_bots(&mut self, until_turn: u32) {

@@ -3,13 +3,16 @@
 mod process;
 mod program;
 mod spec;
+mod travelling;
+mod webhook;
 
 use arena_core::Seed;
-use arena_protocol::{ActionReply, ServerMessage};
+use arena_protocol::{ActionReply, ClientMessage, ServerMessage, Tagged};
 use async_trait::async_trait;
 use tokio::time::Instant;
 
-pub use spec::{AgentKind, AgentSpec, Timeout};
+pub use spec::{AgentKind, AgentSpec, REMOTE_TIMEOUT, Timeout};
+pub use travelling::travelling_bot;
 
 /// A transport to one player. The match loop owns deadlines, retries and faults, so an agent only
 /// carries messages.
@@ -25,6 +28,12 @@ pub trait Agent: Send {
 
     /// Queues a message. It never waits, so an agent that does not read delays nobody.
     fn send(&mut self, message: ServerMessage);
+
+    /// Comes just before each request. A transport that passes on advice calls `house` for it.
+    fn consult(&mut self, _house: &mut dyn FnMut() -> Tagged) {}
+
+    /// A decision is over and stored: by the agent's `own_move`, or else without it.
+    fn decided(&mut self, _own_move: bool) {}
 
     /// Waits for the agent's next message. Nothing is lost if the future is dropped.
     async fn receive(&mut self) -> Result<Incoming, CannotStart>;
@@ -48,9 +57,26 @@ pub enum Incoming {
     Overlong,
     /// The agent will send no more in this match, and why.
     Gone(String),
+    /// The agent is on a new connection, and may know nothing of the match.
+    Reconnected,
+}
+
+impl Incoming {
+    /// Reads what should be an `action`.
+    fn parse(message: &[u8]) -> Result<Self, String> {
+        match ClientMessage::parse(message)? {
+            ClientMessage::Action(reply) => Ok(Self::Action(reply)),
+            _ => Err("/type: only `action` is sent in a match".into()),
+        }
+    }
 }
 
 /// An agent that never got as far as playing. That says nothing of its skill, so it is not scored.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct CannotStart(pub String);
+
+/// 32 bits, which fit every language's generator.
+fn small_seed(seed: &Seed) -> u32 {
+    seed.stream("program", 0).below(u32::MAX)
+}

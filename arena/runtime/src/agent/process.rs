@@ -55,6 +55,7 @@ impl Process {
             .args(arguments)
             .env("ARENA_AGENT_SEED", seed.to_string())
             .env_remove("ARENA_ADMIN_TOKEN")
+            .env_remove("ARENA_API_KEY")
             .stdin(unread.try_clone()?)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use arena_core::Seed;
-use arena_protocol::{ClientMessage, ServerMessage};
+use arena_protocol::ServerMessage;
 use async_trait::async_trait;
 use tokio::time::Instant;
 
@@ -59,8 +59,7 @@ fn check_started(process: &mut Process, has_spoken: bool, how: &str) -> Result<(
 #[async_trait]
 impl Agent for Program {
     fn begin(&mut self, seed: &Seed) -> Result<(), CannotStart> {
-        // 32 bits fit every language's generator.
-        self.seed = seed.stream("program", 0).below(u32::MAX);
+        self.seed = super::small_seed(seed);
         let is_running = self.process.as_mut().is_some_and(Process::is_running);
         self.unanswered = is_running.then(Vec::new);
         if is_running { Ok(()) } else { self.spawn() }
@@ -98,17 +97,13 @@ impl Agent for Program {
         };
         (self.ready_by, self.unanswered) = (None, None);
         let Some(line) = line else { return Ok(Incoming::Overlong) };
-        Ok(match ClientMessage::parse(&line) {
-            Ok(ClientMessage::Action(reply)) => Incoming::Action(Box::new(reply)),
-            Ok(_) => Incoming::Malformed("a program sends only `action` messages".into()),
-            Err(problem) => {
-                process.skip_noise();
-                let line = crate::excerpt(String::from_utf8_lossy(&line).trim());
-                Incoming::Malformed(format!(
-                    "{problem}, in the line {line} (stdout is for one-line answers; log to stderr)"
-                ))
-            }
-        })
+        Ok(Incoming::parse(&line).unwrap_or_else(|problem| {
+            process.skip_noise();
+            Incoming::Malformed(format!(
+                "{problem}, in the line {} (stdout is for one-line answers; log to stderr)",
+                crate::excerpt(String::from_utf8_lossy(&line).trim())
+            ))
+        }))
     }
 
     async fn end(&mut self, responsive: bool) -> Result<String, CannotStart> {

@@ -1,20 +1,23 @@
-//! Agents as the operator types them: `[NAME=]bot:NAME` or `[NAME=]cmd:COMMAND`.
+//! Agents as the operator types them: `bot:NAME`, `cmd:COMMAND` or `http://…`, each perhaps after `NAME=`.
 
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, Serialize, de};
+use reqwest::Url;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::Agent;
 use super::program::Program;
+use super::webhook::Webhook;
 
 const MAX_NAME_CHARS: usize = 64;
 const PROGRAM_TIMEOUT: Timeout = Timeout(Duration::from_secs(2));
+pub const REMOTE_TIMEOUT: Timeout = Timeout(Duration::from_secs(60));
 const PROGRAM_STARTUP: Timeout = Timeout(Duration::from_secs(5));
 
 /// One player, with the settings that the operator gave it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct AgentSpec {
     /// As given with `NAME=`.
     pub given_name: Option<String>,
@@ -27,11 +30,21 @@ pub struct AgentSpec {
     pub persistent: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AgentKind {
     Bot(String),
     Cmd(String),
+    /// Stored as it is shown, without the parts that may hold a secret.
+    Webhook(#[serde(serialize_with = "serialize_public_part")] Url),
+}
+
+fn public_part(url: &Url) -> String {
+    url.origin().ascii_serialization() + url.path().trim_end_matches('/')
+}
+
+fn serialize_public_part<S: Serializer>(url: &Url, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&public_part(url))
 }
 
 impl AgentSpec {
@@ -68,14 +81,25 @@ impl AgentSpec {
     }
 
     pub fn move_time(&self) -> Duration {
-        self.timeout.unwrap_or(PROGRAM_TIMEOUT).0
+        let is_webhook = matches!(self.kind, AgentKind::Webhook(_));
+        self.timeout.unwrap_or(if is_webhook { REMOTE_TIMEOUT } else { PROGRAM_TIMEOUT }).0
+    }
+
+    /// Whether it outlives a match, and so could remember its cards.
+    pub fn could_remember(&self) -> bool {
+        self.persistent || matches!(self.kind, AgentKind::Webhook(_))
     }
 
     /// The transport to this agent. A built-in bot needs none.
     pub fn connect(&self) -> Option<Box<dyn Agent>> {
-        let AgentKind::Cmd(command) = &self.kind else { return None };
         let startup = self.startup.unwrap_or(PROGRAM_STARTUP).0;
-        Some(Box::new(Program::new(command.clone(), startup, self.persistent)))
+        Some(match &self.kind {
+            AgentKind::Bot(_) => return None,
+            AgentKind::Cmd(command) => {
+                Box::new(Program::new(command.clone(), startup, self.persistent))
+            }
+            AgentKind::Webhook(url) => Box::new(Webhook::new(url.clone())),
+        })
     }
 }
 
@@ -102,8 +126,13 @@ impl FromStr for AgentKind {
                 Some(_) => Ok(Self::Cmd(command.to_owned())),
                 None => Err(format!("the command {command:?} has an unclosed quote")),
             },
+            ("http" | "https", _) => {
+                let url = Url::parse(text.trim());
+                url.map(Self::Webhook)
+                    .map_err(|error| format!("the webhook's URL is wrong: {error}"))
+            }
             _ => Err(format!(
-                "{text:?} is not an agent: write bot:NAME or cmd:COMMAND, with NAME= before it if you like"
+                "{text:?} is not an agent: write bot:NAME, cmd:COMMAND or http://HOST/PATH, with NAME= before it if you like"
             )),
         }
     }
@@ -114,6 +143,7 @@ impl fmt::Display for AgentKind {
         match self {
             Self::Bot(name) => write!(f, "bot:{name}"),
             Self::Cmd(command) => write!(f, "cmd:{command}"),
+            Self::Webhook(url) => f.write_str(&public_part(url)),
         }
     }
 }

@@ -1,12 +1,15 @@
 //! The one match loop.
 
 mod gate;
+mod journal;
 mod log;
 mod notices;
+mod player;
 mod session;
 
 use std::panic::AssertUnwindSafe;
 use std::pin::pin;
+use std::time::SystemTime;
 
 use arena_core::{Entry, Seat, SeatSet, Seed, Setup, SetupError, Table};
 use arena_protocol::{EventBatch, ServerMessage};
@@ -16,32 +19,16 @@ use serde::{Deserialize, Serialize};
 use tokio::time::sleep_until;
 use uuid::Uuid;
 
-use crate::agent::{Agent, AgentSpec, CannotStart};
-use crate::record::{FORMAT, Occupant, Record, Summary};
+use crate::agent::{CannotStart, Incoming};
+use crate::record::{FORMAT, Line, Occupant, Record, Summary};
+use crate::replay::{ReplayError, redo};
 pub use gate::{Gate, GateState};
-use log::Log;
-pub use log::Watcher;
+pub use journal::{Journal, Unrecorded};
+pub use log::{Cursor, Log, Sight};
+pub use notices::game_over;
+pub use player::Player;
+pub use session::MAX_CHATS;
 use session::{Session, Verdict};
-
-/// Who takes a seat.
-pub struct Player {
-    pub spec: AgentSpec,
-    /// `None` for a built-in bot.
-    pub agent: Option<Box<dyn Agent>>,
-}
-
-impl Player {
-    pub fn new(spec: AgentSpec) -> Self {
-        Self { agent: spec.connect(), spec }
-    }
-
-    /// Ends an agent that outlives its matches.
-    pub async fn close(&mut self) {
-        if let Some(agent) = &mut self.agent {
-            agent.close().await;
-        }
-    }
-}
 
 /// What is played for a seat that is at fault.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -60,7 +47,27 @@ pub struct Options<'a> {
     /// Whether a match among built-in bots may go without a log, which is far quicker.
     pub skip_log: bool,
     pub gate: Option<Gate>,
-    pub watcher: Option<Watcher<'a>>,
+    pub journal: Option<&'a mut dyn Journal>,
+    /// Given where others must know it beforehand; otherwise it is made.
+    pub identity: Option<Identity>,
+    /// What the journal took of a match that was cut short, to resume it from there.
+    pub so_far: Option<Vec<Line>>,
+}
+
+/// What tells a match from every other, even one with the same seed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Identity {
+    pub match_id: Uuid,
+    pub started_at: SystemTime,
+    /// Each seat's own id for the match, so that agents cannot find each other by it.
+    pub session_ids: Vec<Uuid>,
+}
+
+impl Identity {
+    pub fn new(seats: usize) -> Self {
+        let session_ids = std::iter::repeat_with(Uuid::new_v4).take(seats).collect();
+        Self { match_id: Uuid::now_v7(), started_at: SystemTime::now(), session_ids }
+    }
 }
 
 /// Why a match has no result.
@@ -72,6 +79,10 @@ pub enum MatchError {
     CannotStart { agent: String, reason: CannotStart },
     #[error("{game} failed in the match with seed {seed}: {message}")]
     GamePanicked { game: &'static str, seed: Seed, message: String },
+    #[error("the rules refuse a move that was played before")]
+    CannotResume(#[from] ReplayError),
+    #[error(transparent)]
+    Unrecorded(#[from] Unrecorded),
 }
 
 /// Plays one match, with `players` in seat order.
@@ -96,66 +107,92 @@ pub async fn play(
     played
 }
 
-struct Match<'a, 'w> {
+struct Match<'a, 'j> {
+    setup: &'a Setup,
+    seed: Seed,
+    id: Uuid,
     table: Box<dyn Table>,
     occupants: Vec<Occupant>,
     sessions: Vec<Session<'a>>,
-    log: Log<'w>,
+    log: Log,
+    journal: Option<&'j mut dyn Journal>,
     on_fault: OnFault,
 }
 
-impl<'a, 'w> Match<'a, 'w> {
+impl<'a, 'j> Match<'a, 'j> {
     async fn play(
-        setup: &Setup,
+        setup: &'a Setup,
         seed: Seed,
         players: &'a mut [&mut Player],
-        options: Options<'w>,
+        options: Options<'j>,
     ) -> Result<Record, MatchError> {
-        let bots = players
-            .iter()
-            .map(|player| player.spec.bot_name().map(|name| setup.game().bot(name)).transpose());
+        let Options { on_fault, skip_log, gate, journal, identity, so_far } = options;
+        let bot = |name: &String| setup.game().bot(name);
+        let bots = players.iter().map(|player| player.occupant.bot.as_ref().map(bot).transpose());
         let bots = bots.collect::<Result<Vec<_>, _>>()?;
-        let logged = !options.skip_log || bots.contains(&None);
+        let mut table = setup.start(&seed, &bots, !skip_log || bots.contains(&None));
+        if let Some(lines) = so_far.as_ref().filter(|lines| !lines.is_empty()) {
+            redo(&mut *table, lines)?;
+            // The lines hold all that, with its times.
+            table.take_log();
+        }
+        let is_resumed = so_far.is_some();
+        let identity = identity.unwrap_or_else(|| Identity::new(players.len()));
         let mut this = Self {
-            table: setup.start(&seed, &bots, logged),
-            occupants: Vec::new(),
+            setup,
+            seed,
+            id: identity.match_id,
+            table,
+            occupants: players.iter().map(|player| player.occupant.clone()).collect(),
             sessions: Vec::new(),
-            log: Log::new(options.watcher),
-            on_fault: options.on_fault,
+            log: Log::new(identity.started_at, so_far),
+            journal,
+            on_fault,
         };
         let seats = SeatSet::all(players.len());
-        for (seat, player) in seats.iter().zip(players) {
-            let bot = bots[seat.index()].map(str::to_owned);
-            this.occupants.push(Occupant { agent: player.spec.name(), bot, faults: 0 });
+        for ((seat, player), id) in seats.iter().zip(players).zip(identity.session_ids) {
             if let Some(agent) = &mut player.agent {
                 let begun = agent.begin(&seed.derive("agent", seat.index() as u64));
                 begun.map_err(|reason| this.cannot_start(seat, reason))?;
-                let session = Session::new(seat, seats, agent.as_mut(), player.spec.move_time());
-                session.agent.send(notices::game_start(setup, &seed, seat, session.id));
-                this.sessions.push(session);
+                agent.send(notices::game_start(setup, &seed, seat, id));
+                let session = Session::new(seat, seats, id, agent.as_mut(), player.move_time);
+                this.sessions.push(if is_resumed { session.resumed() } else { session });
             }
         }
-        this.run(options.gate).await?;
-        this.finish(setup, seed).await
+        this.run(gate, is_resumed).await?;
+        this.finish().await
     }
 
-    async fn run(&mut self, gate: Option<Gate>) -> Result<(), MatchError> {
-        let mut turn = self.table.turn();
+    async fn run(&mut self, gate: Option<Gate>, is_resumed: bool) -> Result<(), MatchError> {
+        // The turn that the gate has let through. A resumed match may have been paused.
+        let mut turn = (!is_resumed).then(|| self.table.turn());
         loop {
-            self.table.play_bots(if gate.is_some() { turn + 1 } else { u32::MAX });
+            let next_turn = turn.map_or(0, |turn| turn + 1);
+            self.table.play_bots(if gate.is_some() { next_turn } else { u32::MAX });
             self.log.append(self.table.take_log());
+            self.commit().await?;
             if self.table.to_act().is_empty() {
                 return Ok(());
             }
             match &gate {
-                Some(gate) if self.table.turn() != turn => {
-                    turn = self.table.turn();
+                Some(gate) if Some(self.table.turn()) != turn => {
+                    turn = Some(self.table.turn());
                     let mut opening = pin!(gate.pass());
                     while self.listen(opening.as_mut()).await? {}
                 }
                 _ => self.ask_agents().await?,
             }
         }
+    }
+
+    /// Has the journal take what has happened, and only then lets the agents know.
+    async fn commit(&mut self) -> Result<(), Unrecorded> {
+        if let Some(journal) = &mut self.journal {
+            journal.update(&mut *self.table, &self.log).await?;
+            self.log.compact();
+        }
+        self.sessions.iter_mut().for_each(|session| session.follow_up(&mut *self.table, &self.log));
+        Ok(())
     }
 
     /// Asks every seat that must act, all at once, and plays their moves in seat order so that the
@@ -175,39 +212,50 @@ impl<'a, 'w> Match<'a, 'w> {
         }
         for index in 0..self.sessions.len() {
             if let Some(verdict) = self.sessions[index].verdict.take() {
-                self.carry_out(self.sessions[index].seat, verdict);
+                let own_move = self.carry_out(self.sessions[index].seat, verdict);
+                self.sessions[index].decided(own_move);
             }
         }
         Ok(())
     }
 
-    /// Handles one message from any seat, asked or not, and returns true; or returns false when
-    /// `until` comes first.
+    /// Handles one message from any seat, asked or not, or one wish of the journal, and returns
+    /// true; or returns false when `until` comes first.
     async fn listen(&mut self, until: impl Future<Output = ()>) -> Result<bool, MatchError> {
         let listeners =
             self.sessions.iter_mut().enumerate().filter(|(_, session)| session.is_listened_to());
         let messages: Vec<_> = listeners
             .map(|(index, session)| session.agent.receive().map(move |message| (index, message)))
             .collect();
-        let (index, message) = tokio::select! {
+        let heard = tokio::select! {
             biased;
-            Some(heard) = async { (!messages.is_empty()).then(|| select_all(messages))?.await.0.into() } => heard,
+            Some(heard) = async { (!messages.is_empty()).then(|| select_all(messages))?.await.0.into() } => Some(heard),
             () = until => return Ok(false),
+            Some(()) = async { self.journal.as_mut()?.wanted().await.into() } => None,
         };
-        let message =
-            message.map_err(|reason| self.cannot_start(self.sessions[index].seat, reason))?;
-        self.sessions[index].hear(message, &mut *self.table, &mut self.log);
+        if let Some((index, message)) = heard {
+            let seat = self.sessions[index].seat;
+            let message = message.map_err(|reason| self.cannot_start(seat, reason))?;
+            let session = &mut self.sessions[index];
+            if let Incoming::Reconnected = message {
+                session.agent.send(notices::game_start(self.setup, &self.seed, seat, session.id));
+            }
+            session.hear(message, &mut *self.table, &mut self.log);
+        }
+        self.commit().await?;
         Ok(true)
     }
 
-    fn carry_out(&mut self, seat: Seat, verdict: Verdict) {
-        let turn = self.table.turn();
+    /// Returns whether the seat's own move was played.
+    fn carry_out(&mut self, seat: Seat, verdict: Verdict) -> bool {
+        let (turn, mut own_move) = (self.table.turn(), false);
         match verdict {
             // An earlier seat's move may have overtaken this one. That is no fault; if the seat
             // must still act, it is asked again.
             _ if !self.table.to_act().contains(seat) => {}
             Verdict::Move(action, remark) => {
-                if self.table.apply(seat, &action).is_ok() {
+                own_move = self.table.apply(seat, &action).is_ok();
+                if own_move {
                     self.log.append(Entry::from_remark(seat, remark).map(|entry| (turn, entry)));
                 }
             }
@@ -221,38 +269,46 @@ impl<'a, 'w> Match<'a, 'w> {
             }
         }
         self.log.append(self.table.take_log());
+        own_move
     }
 
-    async fn finish(mut self, setup: &Setup, seed: Seed) -> Result<Record, MatchError> {
-        for (index, occupant) in self.occupants.iter_mut().enumerate() {
-            occupant.faults = self.log.faults(Seat::new(index));
+    async fn finish(mut self) -> Result<Record, MatchError> {
+        let (game, log, mut seats) =
+            (self.setup.game(), self.log.to_lines(), self.occupants.clone());
+        for line in &log {
+            if let Entry::Fault { seat, .. } = line.entry {
+                seats[seat.index()].faults += 1;
+            }
         }
         let summary = Summary {
             format: FORMAT,
-            match_id: Uuid::now_v7(),
-            game: setup.game().name().into(),
-            revision: setup.game().revision(),
-            config: setup.config(),
-            seed,
+            match_id: self.id,
+            game: game.name().into(),
+            revision: game.revision(),
+            config: self.setup.config(),
+            seed: self.seed,
             started_at: self.log.time(0),
-            seats: self.occupants.clone(),
+            seats,
             result: self.table.outcome().expect("a match in which nobody must act has an outcome"),
         };
-        let endings = self.sessions.iter_mut().map(|session| {
-            let events = self.log.news(session.seat, &mut session.cursor);
-            session.agent.send(ServerMessage::Event(EventBatch { match_id: session.id, events }));
-            session.agent.send(notices::game_over(&summary, session.id));
-            let seat = session.seat;
-            session
-                .agent
-                .end(session.is_listened_to() && !session.is_away())
-                .map(move |ended| (seat, ended))
-        });
-        let mut stderr = vec![String::new(); summary.seats.len()];
-        for (seat, ended) in join_all(endings).await {
-            stderr[seat.index()] = ended.map_err(|reason| self.cannot_start(seat, reason))?;
+        let mut record = Record { stderr: vec![String::new(); summary.seats.len()], summary, log };
+        if let Some(journal) = &mut self.journal {
+            journal.finish(&record).await?;
         }
-        Ok(Record { summary, log: self.log.lines, stderr })
+        let Summary { match_id, seats, result, .. } = &record.summary;
+        let endings = self.sessions.iter_mut().map(|session| {
+            let (seat, events) = (session.seat, session.news(&self.log));
+            session.agent.send(ServerMessage::Event(EventBatch { match_id: session.id, events }));
+            let over = notices::game_over(*match_id, session.id, seats, Ok(result));
+            session.agent.send(ServerMessage::GameOver(over));
+            let is_responsive = session.is_listened_to() && !session.is_away();
+            session.agent.end(is_responsive).map(move |ended| (seat, ended))
+        });
+        for (seat, ended) in join_all(endings).await {
+            record.stderr[seat.index()] =
+                ended.map_err(|reason| self.cannot_start(seat, reason))?;
+        }
+        Ok(record)
     }
 
     fn cannot_start(&self, seat: Seat, reason: CannotStart) -> MatchError {

@@ -1,10 +1,10 @@
 //! The messages that open and close a match.
 
-use arena_core::{Seat, SeatSet, Seed, Setup};
+use arena_core::{Outcome, Seat, SeatSet, Seed, Setup};
 use arena_protocol::{GameOver, GameResult, GameStart, PlayerIdentity, PlayerSeat, ServerMessage};
 use uuid::Uuid;
 
-use crate::record::Summary;
+use crate::record::Occupant;
 
 pub(super) fn game_start(
     setup: &Setup,
@@ -30,23 +30,32 @@ pub(super) fn game_start(
     })
 }
 
-pub(super) fn game_over(summary: &Summary, session_id: Uuid) -> ServerMessage {
-    let seats = SeatSet::all(summary.seats.len()).iter();
-    let winners = summary.result.winners();
+/// `ending` is the outcome, or why the match is void.
+pub fn game_over(
+    match_id: Uuid,
+    session_id: Uuid,
+    occupants: &[Occupant],
+    ending: Result<&Outcome, &str>,
+) -> GameOver {
+    let seats = SeatSet::all(occupants.len());
+    let winners = ending.map_or(seats, Outcome::winners);
+    let payoff = |seat: Seat| ending.map_or(0, |outcome| outcome.standings[seat.index()].payoff);
     let identity = |seat: Seat| {
-        let agent_name = summary.seats[seat.index()].agent.clone();
+        let Occupant { agent: agent_name, agent_id, .. } = occupants[seat.index()].clone();
         // A local agent is not registered anywhere, so its name is its identity.
-        let agent_id = Uuid::new_v5(&Uuid::NAMESPACE_OID, agent_name.as_bytes());
+        let agent_id =
+            agent_id.unwrap_or(Uuid::new_v5(&Uuid::NAMESPACE_OID, agent_name.as_bytes()));
         PlayerIdentity { player_id: seat, position: seat.index(), agent_id, agent_name }
     };
-    ServerMessage::GameOver(GameOver {
-        match_id: summary.match_id,
+    GameOver {
+        match_id,
         session_id,
         result: GameResult {
-            payoffs: seats.clone().zip(summary.result.standings.iter().map(|s| s.payoff)).collect(),
+            payoffs: seats.iter().map(|seat| (seat, payoff(seat))).collect(),
             is_draw: winners.len() > 1,
             winner: winners.first().filter(|_| winners.len() == 1),
         },
-        players: seats.map(identity).collect(),
-    })
+        players: seats.iter().map(identity).collect(),
+        forfeit_reason: ending.err().map(str::to_owned),
+    }
 }

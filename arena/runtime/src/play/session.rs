@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use arena_core::{Entry, Remark, Seat, SeatSet, Table, Viewer};
 use arena_protocol::{
-    ActionReply, ActionRequest, ActionStale, ClientMessage, ErrorNotice, PlayerInfo, Retry,
-    ServerMessage, Tagged,
+    ActionReply, ActionRequest, ClientMessage, ErrorNotice, Event, GameState, PlayerInfo,
+    Resumption, Retry, ServerMessage, Tagged,
 };
 use serde::Deserialize;
 use tokio::time::Instant;
 use uuid::Uuid;
 
-use super::log::{Cursor, Log};
+use super::log::{Cursor, Log, Sight};
 use crate::agent::{Agent, Incoming};
 use crate::excerpt;
 
@@ -20,24 +20,27 @@ const RETRIES: u8 = 2;
 /// After this many missed deadlines in a row, a seat is not waited for until it is heard from.
 const MISSES_UNTIL_AWAY: u8 = 3;
 /// `chat` actions per decision.
-const MAX_CHATS: u8 = 3;
+pub const MAX_CHATS: u8 = 3;
 /// Messages that answer nothing, per decision. A seat that sends more is not listened to until its
 /// next one.
 const MAX_STRAYS: u8 = 32;
+/// Events that a seat is sent again when it reconnects. More might not fit a client's frame.
+const MAX_HISTORY: usize = 4096;
 
 pub(super) struct Session<'a> {
     pub(super) seat: Seat,
     pub(super) agent: &'a mut dyn Agent,
-    /// The seat's own id for the match, so that agents cannot find each other by it.
     pub(super) id: Uuid,
-    pub(super) cursor: Cursor,
+    cursor: Cursor,
     seats: SeatSet,
     move_time: Duration,
-    /// How many requests were sent; also the id of the last.
+    /// The id of the last request.
     requests: u64,
     last_sent: Instant,
     open: Option<Open>,
     pub(super) verdict: Option<Verdict>,
+    /// What the agent is told once the log is stored.
+    follow_up: Option<FollowUp>,
     misses: u8,
     strays: u8,
     gone: Option<String>,
@@ -49,6 +52,11 @@ struct Open {
     deadline: Instant,
     retries_left: u8,
     chats_left: u8,
+}
+
+enum FollowUp {
+    RepeatRequest,
+    Decided { own_move: bool },
 }
 
 /// How a decision ended.
@@ -65,24 +73,47 @@ impl<'a> Session<'a> {
     pub(super) fn new(
         seat: Seat,
         seats: SeatSet,
+        id: Uuid,
         agent: &'a mut dyn Agent,
         move_time: Duration,
     ) -> Self {
         Self {
             seat,
             agent,
-            id: Uuid::new_v4(),
-            cursor: Cursor::default(),
+            id,
+            cursor: Cursor::new(Sight::Of(Viewer::Seat(seat))),
             seats,
             move_time,
             requests: 0,
             last_sent: Instant::now(),
             open: None,
             verdict: None,
+            follow_up: None,
             misses: 0,
             strays: 0,
             gone: None,
         }
+    }
+
+    /// Numbers its requests so that no answer to one from before the restart fits them.
+    pub(super) fn resumed(self) -> Self {
+        Self { requests: (u64::from(rand::random::<u32>()) + 1) * 1_000_000, ..self }
+    }
+
+    pub(super) fn decided(&mut self, own_move: bool) {
+        self.follow_up = Some(FollowUp::Decided { own_move });
+    }
+
+    pub(super) fn follow_up(&mut self, table: &mut dyn Table, log: &Log) {
+        match self.follow_up.take() {
+            Some(FollowUp::RepeatRequest) => self.request(None, table, log),
+            Some(FollowUp::Decided { own_move }) => self.agent.decided(own_move),
+            None => {}
+        }
+    }
+
+    pub(super) fn news(&mut self, log: &Log) -> Vec<Event> {
+        log.news(&mut self.cursor).map(|(_, event)| event).collect()
     }
 
     pub(super) fn deadline(&self) -> Option<Instant> {
@@ -99,7 +130,7 @@ impl<'a> Session<'a> {
     }
 
     /// Asks for a move. A seat that cannot be expected to answer is at fault at once.
-    pub(super) fn ask(&mut self, table: &mut dyn Table, log: &Log<'_>) {
+    pub(super) fn ask(&mut self, table: &mut dyn Table, log: &Log) {
         self.strays = 0;
         let deadline = Instant::now() + self.move_time;
         self.open = Some(Open { deadline, retries_left: RETRIES, chats_left: MAX_CHATS });
@@ -130,7 +161,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    pub(super) fn hear(&mut self, incoming: Incoming, table: &mut dyn Table, log: &mut Log<'_>) {
+    pub(super) fn hear(&mut self, incoming: Incoming, table: &mut dyn Table, log: &mut Log) {
         match incoming {
             Incoming::Action(reply) if self.is_answered_by(&reply) => {
                 self.misses = 0;
@@ -144,14 +175,7 @@ impl<'a> Session<'a> {
             }
             Incoming::Action(reply) => {
                 self.misses = 0;
-                let ActionReply { match_id, request_id, .. } = *reply;
-                let reason =
-                    "that request is not open: it was answered, replaced or timed out".into();
-                self.agent.send(ServerMessage::ActionStale(ActionStale {
-                    match_id,
-                    request_id,
-                    reason,
-                }));
+                self.agent.send(ServerMessage::ActionStale((*reply).into()));
                 self.count_stray();
             }
             Incoming::Malformed(problem) => self.refuse("malformed_message", problem, table, log),
@@ -165,7 +189,28 @@ impl<'a> Session<'a> {
                 self.fault("agent_gone", why.clone());
                 self.gone = Some(why);
             }
+            Incoming::Reconnected => self.catch_up(table, log),
         }
+    }
+
+    /// Tells a seat that has reconnected all that it needs. Its deadline runs on.
+    fn catch_up(&mut self, table: &mut dyn Table, log: &Log) {
+        self.misses = 0;
+        // What was sent to the old connection may never have arrived.
+        self.cursor = Cursor::new(Sight::Of(Viewer::Seat(self.seat)));
+        let message = if self.open.is_some() {
+            let mut history = self.news(log);
+            let event_history = history.split_off(history.len().saturating_sub(MAX_HISTORY));
+            let resumption = Some(Resumption { is_reconnect: true, event_history });
+            ServerMessage::ActionRequest(ActionRequest {
+                resumption,
+                ..self.next_request(table, log)
+            })
+        } else {
+            let (state, players) = (table.view(Viewer::Seat(self.seat)), self.players(table));
+            ServerMessage::GameState(GameState { match_id: self.id, state, players })
+        };
+        self.agent.send(message);
     }
 
     fn is_answered_by(&self, reply: &ActionReply) -> bool {
@@ -174,7 +219,7 @@ impl<'a> Session<'a> {
             && reply.request_id == self.requests.to_string()
     }
 
-    fn judge(&mut self, reply: ActionReply, table: &mut dyn Table, log: &mut Log<'_>) {
+    fn judge(&mut self, reply: ActionReply, table: &mut dyn Table, log: &mut Log) {
         let mut remark = Remark::default();
         (remark.say, remark.say_kind) = (reply.say, reply.say_kind);
         (remark.thought, remark.thought_kind) = (reply.thought, reply.thought_kind);
@@ -192,13 +237,7 @@ impl<'a> Session<'a> {
     }
 
     /// Talk without a move. The request comes again, with the time that is left.
-    fn chat(
-        &mut self,
-        action: &Tagged,
-        mut remark: Remark,
-        table: &mut dyn Table,
-        log: &mut Log<'_>,
-    ) {
+    fn chat(&mut self, action: &Tagged, mut remark: Remark, table: &mut dyn Table, log: &mut Log) {
         #[derive(Deserialize)]
         struct Chat {
             message: String,
@@ -211,7 +250,7 @@ impl<'a> Session<'a> {
                 log.append(
                     Entry::from_remark(self.seat, remark).map(|entry| (table.turn(), entry)),
                 );
-                self.request(None, table, log);
+                self.follow_up = Some(FollowUp::RepeatRequest);
             }
             (None, _) => self.refuse(
                 "invalid_action",
@@ -228,13 +267,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn refuse(
-        &mut self,
-        code: &'static str,
-        message: String,
-        table: &mut dyn Table,
-        log: &Log<'_>,
-    ) {
+    fn refuse(&mut self, code: &'static str, message: String, table: &mut dyn Table, log: &Log) {
         self.send_error(code, &message);
         match &mut self.open {
             None => self.count_stray(),
@@ -264,25 +297,35 @@ impl<'a> Session<'a> {
     }
 
     fn send_error(&mut self, code: &str, message: &str) {
-        self.agent
-            .send(ServerMessage::Error(ErrorNotice { code: code.into(), message: message.into() }));
+        self.agent.send(ServerMessage::Error(ErrorNotice::new(code, message, Some(self.id))));
     }
 
-    fn request(&mut self, retry: Option<Retry>, table: &mut dyn Table, log: &Log<'_>) {
+    fn request(&mut self, retry: Option<Retry>, table: &mut dyn Table, log: &Log) {
+        let request = ActionRequest { retry, ..self.next_request(table, log) };
+        self.agent.send(ServerMessage::ActionRequest(request));
+    }
+
+    fn next_request(&mut self, table: &mut dyn Table, log: &Log) -> ActionRequest {
         self.requests += 1;
         self.last_sent = Instant::now();
+        self.agent.consult(&mut || table.advice(self.seat));
         let time_left =
             self.deadline().map_or(Duration::ZERO, |deadline| deadline - self.last_sent);
-        let player = |id| PlayerInfo { id, status: table.status(id).into() };
-        self.agent.send(ServerMessage::ActionRequest(ActionRequest {
+        let mut news = self.news(log);
+        ActionRequest {
             match_id: self.id,
             request_id: self.requests.to_string(),
             state: table.view(Viewer::Seat(self.seat)),
-            players: self.seats.iter().map(player).collect(),
+            players: self.players(table),
             legal_actions: table.offers(self.seat),
             timeout_ms: time_left.min(self.move_time).as_micros().div_ceil(1000).max(1) as u64,
-            new_events: log.news(self.seat, &mut self.cursor),
-            retry,
-        }));
+            new_events: news.split_off(news.len().saturating_sub(MAX_HISTORY)),
+            retry: None,
+            resumption: None,
+        }
+    }
+
+    fn players(&self, table: &dyn Table) -> Vec<PlayerInfo> {
+        self.seats.iter().map(|id| PlayerInfo { id, status: table.status(id).into() }).collect()
     }
 }

@@ -1,19 +1,19 @@
 //! Matches and tournaments in SQLite.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use flate2::Compression;
-use flate2::read::GzDecoder;
-use flate2::write::GzEncoder;
+use arena_core::Registry;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use rusqlite_migration::{M, Migrations};
 use serde::Serialize;
 use uuid::Uuid;
 
+use crate::gzip;
 use crate::record::{Record, RecordError, Summary};
+use crate::replay::{self, ReplayError};
 
 /// Append only: a released migration never changes.
 const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("schema-1.sql"))];
@@ -48,12 +48,8 @@ pub struct Packed {
 
 impl Packed {
     pub fn whole(record: &Record) -> Self {
-        let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
-        let bytes = gzip.write_all(record.to_json().as_bytes()).and_then(|()| gzip.finish());
-        Self {
-            record: Some(bytes.expect("memory can be written")),
-            ..Self::summary_only(record.summary.clone())
-        }
+        let packed = Some(gzip::pack(&record.to_json()));
+        Self { record: packed, ..Self::summary_only(record.summary.clone()) }
     }
 
     pub fn summary_only(summary: Summary) -> Self {
@@ -63,12 +59,38 @@ impl Packed {
     pub fn in_tournament(self, tournament: Uuid, block: u32, leg: u32) -> Self {
         Self { origin: Some((tournament, block, leg)), ..self }
     }
+
+    pub fn insert(&self, db: &Connection) -> Result<(), StoreError> {
+        let Self { summary, record, origin } = self;
+        let (id, tournament) =
+            (summary.match_id.to_string(), origin.map(|origin| origin.0.to_string()));
+        let (block, leg) = origin.map(|(_, block, leg)| (block, leg)).unzip();
+        db.prepare_cached("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?)")?.execute(params![
+            id,
+            summary.game,
+            tournament,
+            block,
+            leg,
+            json(summary),
+            record
+        ])?;
+        Ok(())
+    }
 }
 
 pub enum Stored {
     Whole(Record),
     /// A match among built-in bots, which its seed recreates.
     SummaryOnly(Summary),
+}
+
+impl Stored {
+    pub fn into_record(self, registry: &Registry) -> Result<Record, ReplayError> {
+        match self {
+            Self::Whole(record) => Ok(record),
+            Self::SummaryOnly(summary) => replay::recreate(registry, summary),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -103,29 +125,18 @@ impl Store {
         Ok(Self(db))
     }
 
+    /// For the server, which keeps its own tables.
+    pub fn connection(&self) -> &Connection {
+        &self.0
+    }
+
     /// Stores all of `matches` in one commit, or none.
     pub fn save<'a>(
         &mut self,
         matches: impl IntoIterator<Item = &'a Packed>,
     ) -> Result<(), StoreError> {
         let transaction = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let mut insert =
-            transaction.prepare_cached("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?)")?;
-        for Packed { summary, record, origin } in matches {
-            let (id, tournament) =
-                (summary.match_id.to_string(), origin.map(|origin| origin.0.to_string()));
-            let (block, leg) = origin.map(|(_, block, leg)| (block, leg)).unzip();
-            insert.execute(params![
-                id,
-                summary.game,
-                tournament,
-                block,
-                leg,
-                json(summary),
-                record
-            ])?;
-        }
-        drop(insert);
+        matches.into_iter().try_for_each(|packed| packed.insert(&transaction))?;
         Ok(transaction.commit()?)
     }
 
@@ -137,11 +148,7 @@ impl Store {
         Ok(Some(match row.optional()? {
             None => return Ok(None),
             Some((summary, None)) => Stored::SummaryOnly(parse_summary(&summary)?),
-            Some((_, Some(gzip))) => {
-                let mut text = String::new();
-                GzDecoder::new(&gzip[..]).read_to_string(&mut text)?;
-                Stored::Whole(Record::from_json(&text)?)
-            }
+            Some((_, Some(packed))) => Stored::Whole(Record::from_json(&gzip::unpack(&packed)?)?),
         }))
     }
 

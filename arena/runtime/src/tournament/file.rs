@@ -4,16 +4,15 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use arena_core::{Seed, Settings};
-use itertools::Itertools;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
 
 use super::{GameRequest, Placed, PlanError, Request};
 use crate::agent::{AgentSpec, Timeout};
 use crate::play::OnFault;
+use crate::toml_file;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -52,17 +51,11 @@ struct AgentTable {
 impl Request {
     /// Reads a tournament file. `name` is what error messages call it.
     pub fn from_toml(text: &str, name: &str) -> Result<Self, PlanError> {
-        let parsed = DeTable::parse(text).and_then(|mut document| {
-            if document.get_ref().is_empty() {
-                return Err(de::Error::custom("it sets nothing; was it saved?"));
-            }
-            lower_keys(document.get_mut());
-            File::deserialize(toml::de::Deserializer::from(document))
-        });
-        let file = parsed.map_err(|mut error| {
-            error.set_input(Some(text));
-            PlanError(format!("{name}: {}", error.to_string().trim_end()))
-        })?;
+        let file: File =
+            toml_file::parse(text).map_err(|error| PlanError(format!("{name}: {error}")))?;
+        if text.parse().is_ok_and(|table: toml::Table| table.is_empty()) {
+            return Err(PlanError(format!("{name}: it sets nothing; was it saved?")));
+        }
 
         let place =
             |start: usize| format!("{name}, line {}", text[..start].matches('\n').count() + 1);
@@ -107,31 +100,6 @@ fn agent(entry: &TextOr<AgentTable>) -> Result<AgentSpec, String> {
     let AgentTable { timeout, startup, persistent, .. } = *table;
     let spec = AgentSpec { timeout, startup, persistent, ..table.agent.parse()? };
     table.name.iter().try_fold(spec, |spec, name| spec.named(name))
-}
-
-/// Keys are read in any letter case. One that would then clash keeps its case, and is refused.
-fn lower_keys(table: &mut DeTable<'_>) {
-    for (mut key, mut value) in std::mem::take(table)
-        .into_iter()
-        .sorted_by_key(|(key, _)| key.get_ref().contains(char::is_uppercase))
-    {
-        lower_keys_within(value.get_mut());
-        let lower = key.get_ref().to_lowercase();
-        if !table.contains_key(lower.as_str()) {
-            *key.get_mut() = lower.into();
-        }
-        table.insert(key, value);
-    }
-}
-
-fn lower_keys_within(value: &mut DeValue<'_>) {
-    match value {
-        DeValue::Table(table) => lower_keys(table),
-        DeValue::Array(items) => {
-            items.iter_mut().for_each(|item| lower_keys_within(item.get_mut()))
-        }
-        _ => {}
-    }
 }
 
 /// An entry in its short form or as a table. An untagged enum would hide what is wrong with a table.

@@ -121,8 +121,8 @@ struct Worker<'a> {
 impl<'a> Worker<'a> {
     fn new(plan: &'a Plan, tournament: Uuid) -> Self {
         let seats = plan.contests.iter().map(|contest| contest.setup.seats()).max().unwrap_or(0);
-        let entrants = plan.agents.iter().cloned().map(Player::new).collect();
-        let fillers = vec![AgentSpec::filler(); seats].into_iter().map(Player::new).collect();
+        let entrants = plan.agents.iter().map(Player::new).collect();
+        let fillers = vec![AgentSpec::filler(); seats].iter().map(Player::new).collect();
         Self { plan, tournament, entrants, fillers }
     }
 

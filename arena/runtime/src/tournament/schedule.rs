@@ -54,7 +54,7 @@ impl Plan {
                     .map(|place| line_up.get(place).copied())
                     .collect(),
                 seed: seed.derive("block", round.into()),
-                fresh_deals: line_up.iter().any(|&agent| self.agents[agent].persistent),
+                fresh_deals: line_up.iter().any(|&agent| self.agents[agent].could_remember()),
             });
         }
         None

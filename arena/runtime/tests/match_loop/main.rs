@@ -53,7 +53,7 @@ impl Agent for Scripted {
             None => std::future::pending().await,
         }
         Ok(match ClientMessage::parse(self.outbox.remove(0).1.to_string().as_bytes()) {
-            Ok(ClientMessage::Action(reply)) => Incoming::Action(reply.into()),
+            Ok(ClientMessage::Action(reply)) => Incoming::Action(reply),
             other => Incoming::Malformed(other.unwrap_err()),
         })
     }
@@ -88,11 +88,11 @@ fn scripted(
         outbox: Vec::new(),
         started: Instant::now(),
     };
-    (Player { spec: "cmd:scripted".parse().unwrap(), agent: Some(Box::new(agent)) }, inbox)
+    (Player { agent: Some(Box::new(agent)), ..player("cmd:scripted") }, inbox)
 }
 
 fn player(spec: &str) -> Player {
-    Player::new(spec.parse().unwrap())
+    Player::new(&spec.parse().unwrap())
 }
 
 fn reply(request: &ActionRequest, action: Value) -> Value {

@@ -34,7 +34,7 @@ pub enum Action {
 }
 
 /// A legal move in Hold'em.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", content = "data", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Offer {

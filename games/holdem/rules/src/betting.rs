@@ -224,6 +224,11 @@ impl Betting {
         self.stakes.iter().sum::<Chips>() + self.dead_money
     }
 
+    /// For a hand that is known only by its view, which does not say who put in what.
+    pub(crate) fn set_pot(&mut self, pot: Chips) {
+        (self.stakes, self.dead_money) = ([0; MAX_SEATS], pot);
+    }
+
     /// Pays each pot to its strongest contenders.
     pub(crate) fn settle<S: Ord>(&mut self, strength: impl Fn(Seat) -> S) -> Pots {
         let pots = pots::award(self.stakes, self.dead_money, self.live, strength);

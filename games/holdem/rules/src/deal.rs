@@ -19,6 +19,17 @@ impl Deal {
         Self(deck)
     }
 
+    /// A deal with this much of the board, and these cards for `seat`.
+    pub(crate) fn showing(board: &[Card], seat: Seat, hole: [Card; 2]) -> Self {
+        let mut deck = Card::deck();
+        let places = (0..BOARD).zip(board).chain((BOARD + 2 * seat.index()..52).zip(&hole));
+        for (place, card) in places {
+            let found = deck.iter().position(|other| other == card).unwrap_or(place);
+            deck.swap(place, found);
+        }
+        Self(deck)
+    }
+
     /// A deal that begins with `cards`.
     #[cfg(test)]
     pub(crate) fn stacked(cards: &[Card]) -> Self {

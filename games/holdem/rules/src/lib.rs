@@ -13,6 +13,7 @@ mod event;
 mod game;
 pub mod phh;
 mod pots;
+mod rebuild;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -42,6 +43,8 @@ pub fn texas_holdem() -> Definition<Holdem> {
         .tournament_default("format", "cash")
         .tournament_default("max_hands", 100)
         .measure(Measure::PayoffPer100Turns { label: "bb/100", unit: |c| c.big_blind as i64 })
+        .highlights("hands", &["hand_result"])
+        .rebuild(rebuild::rebuild)
         .bot("caller", bots::Caller)
         .bot("house", bots::House::default())
 }

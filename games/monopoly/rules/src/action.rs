@@ -91,7 +91,7 @@ pub enum Action {
 
 /// A legal move. `manage_batch`, `propose_trade` and `counter_trade` are legal examples: send any
 /// other legal operations or terms in their place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", content = "data", rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "a variant or field without a comment is as in `Action`")]

@@ -18,6 +18,7 @@ mod luck;
 mod managing;
 mod mortgage;
 mod movement;
+mod rebuild;
 mod rent;
 mod space;
 mod standings;
@@ -29,7 +30,7 @@ mod view;
 mod view_json;
 mod words;
 
-use arena_core::Definition;
+use arena_core::{Definition, Stakes};
 
 pub use action::{Action, Offer, Operation, Terms};
 pub use cards::Deck;
@@ -48,10 +49,27 @@ const MAX_SEATS: usize = 8;
 /// The game `monopoly`, with its bots.
 pub fn monopoly() -> Definition<Monopoly> {
     let game = Definition::new("monopoly", 2..=MAX_SEATS).default_seats(4);
-    bots::add_to(game.fixed("edition", "classic"))
+    complete(game.fixed("edition", "classic"))
 }
 
 /// The game `clawpoly`, with its bots.
 pub fn clawpoly() -> Definition<Monopoly> {
-    bots::add_to(Definition::new("clawpoly", 4..=4).fixed("edition", "clawpoly"))
+    let game = Definition::new("clawpoly", 4..=4).stakes(Stakes::new("HP", 10));
+    complete(game.fixed("edition", "clawpoly"))
+}
+
+fn complete(game: Definition<Monopoly>) -> Definition<Monopoly> {
+    const PROPERTY: &[&str] = &[
+        "opening_deal",
+        "property_purchased",
+        "auction_won",
+        "trade_accepted",
+        "hotel_built",
+        "player_bankrupt",
+    ];
+    const PRESSURE: &[&str] = &["debt_opened", "player_bankrupt"];
+    bots::add_to(game)
+        .rebuild(rebuild::rebuild)
+        .highlights("property_changes", PROPERTY)
+        .highlights("cash_pressure", PRESSURE)
 }

@@ -2,7 +2,7 @@
 
 use arena_core::Seat;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::board::{self, Group, Kind};
 use crate::debt::Cause;
@@ -66,9 +66,9 @@ struct Pending {
     question: Question,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum Question {
+pub(crate) enum Question {
     /// Manage property and trade, then roll or end the turn.
     Turn {
         /// How many more houses may be built or sold, and mortgages made or lifted, in this turn.

@@ -1,0 +1,151 @@
+//! `arena check`
+
+mod tap;
+
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context as _, Result, ensure};
+use arena_core::{Entry, GameType, Seed, Settings};
+use arena_runtime::agent::{AgentSpec, Timeout};
+use arena_runtime::play::{Options, Player, play};
+use clap::Args;
+
+use crate::signals::until_interrupted;
+use crate::terminal::printable;
+use crate::{Context, wrong_usage};
+use tap::{Findings, Tap};
+
+/// From two seats, against a bot that plays well and one that does anything.
+const MIN_MATCHES: u32 = 2;
+const MAX_MATCHES: u32 = 10;
+const STDERR_LINES: usize = 10;
+
+/// Play short matches with an agent, and say what is wrong with its answers
+#[derive(Args)]
+#[command(after_help = "Examples:
+  arena check 'cmd:python3 examples/bot.py'
+  arena check http://localhost:9000/play --game texas_holdem")]
+pub(crate) struct Check {
+    /// cmd:COMMAND, or a webhook's URL
+    agent: AgentSpec,
+
+    /// A game to play [default: every game]
+    #[arg(long = "game", value_name = "GAME")]
+    games: Vec<String>,
+
+    /// How many moves to ask for in each game
+    #[arg(long, value_name = "N", default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..))]
+    moves: u32,
+
+    /// The time for a move [default: 2s, or 60s for a webhook]
+    #[arg(long, value_name = "TIME")]
+    timeout: Option<Timeout>,
+
+    /// The time that a program may take to start [default: 5s]
+    #[arg(long, value_name = "TIME")]
+    startup: Option<Timeout>,
+}
+
+impl Check {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let named = self.games.iter().map(|name| context.registry.get(name).map_err(wrong_usage));
+        let mut games = named.collect::<Result<Vec<_>>>()?;
+        if games.is_empty() {
+            let can_play =
+                |game: &&GameType| self.agent.bot_name().is_none_or(|bot| game.bot(bot).is_ok());
+            games = context.registry.iter().filter(can_play).collect();
+            ensure!(!games.is_empty(), wrong_usage("no game has that bot; see `arena games`"));
+        }
+        let mut faulty = 0;
+        for game in &games {
+            let findings = until_interrupted(self.examine(game))?.context("interrupted")??;
+            write_findings(&mut io::stdout(), game, &findings)?;
+            faulty += usize::from(!findings.problems.is_empty());
+        }
+        ensure!(
+            faulty == 0,
+            "{} has problems in {faulty} of {} games",
+            self.agent.name(),
+            games.len()
+        );
+        Ok(())
+    }
+
+    async fn examine(&self, game: &GameType) -> Result<Findings> {
+        let spec = AgentSpec { timeout: self.timeout, startup: self.startup, ..self.agent.clone() };
+        let (setup, findings) = (
+            game.set_up(&Settings::new(), game.default_seats())?,
+            Arc::<Mutex<Findings>>::default(),
+        );
+        let found = || findings.lock().expect("nothing panics while it is held");
+        for number in 0..MAX_MATCHES {
+            let (moves, is_stuck) = {
+                let found = found();
+                (found.moves, found.is_stuck)
+            };
+            if is_stuck || moves >= self.moves {
+                break;
+            }
+            let budget = self.moves.div_ceil(MIN_MATCHES).min(self.moves - moves);
+            let mut player = Player::new(&spec);
+            player.agent =
+                player.agent.map(|agent| Box::new(Tap::new(agent, findings.clone(), budget)) as _);
+            let opponent = |seat: usize| {
+                Player::new(&AgentSpec::bot(["house", "random"][(seat + number as usize) % 2]))
+            };
+            let mut players: Vec<_> = (0..setup.seats() - 1).map(opponent).collect();
+            let seat = number as usize % setup.seats();
+            players.insert(seat, player);
+
+            let mut seated: Vec<_> = players.iter_mut().collect();
+            let mut record =
+                play(&setup, Seed::from_number(number.into()), &mut seated, Options::default())
+                    .await?;
+            let mut found = found();
+            found.matches += 1;
+            found.stderr = record.stderr.swap_remove(seat);
+            // A built-in bot has no messages to watch.
+            for line in record.log.iter().filter(|_| spec.bot_name().is_some()) {
+                match &line.entry {
+                    Entry::Action { seat: mover, .. } if mover.index() == seat => found.moves += 1,
+                    Entry::Fault { seat: mover, code, message } if mover.index() == seat => {
+                        found.note(code, message, None, None)
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(std::mem::take(&mut found()))
+    }
+}
+
+fn write_findings(out: &mut impl Write, game: &GameType, findings: &Findings) -> io::Result<()> {
+    let Findings { moves, matches, slowest, problems, stderr, .. } = findings;
+    let verdict = if problems.is_empty() { "ok" } else { "FAILED" };
+    let (name, slowest) = (game.name(), slowest.as_secs_f64() * 1000.0);
+    writeln!(
+        out,
+        "{name}: {verdict} (moves: {moves}, matches: {matches}, slowest answer: {slowest:.0} ms)"
+    )?;
+    for problem in problems {
+        let times = if problem.count > 1 {
+            format!(", {} times; the first", problem.count)
+        } else {
+            String::new()
+        };
+        writeln!(out, "  {}{times}: {}", problem.code, printable(&problem.message))?;
+        for (label, text) in [("was offered", &problem.offers), ("answered", &problem.answer)] {
+            if let Some(text) = text {
+                writeln!(out, "    {label:>11}: {}", printable(text))?;
+            }
+        }
+    }
+    if !problems.is_empty() && !stderr.is_empty() {
+        writeln!(out, "  Its stderr ends:")?;
+        for line in stderr.lines().skip(stderr.lines().count().saturating_sub(STDERR_LINES)) {
+            writeln!(out, "    | {:.200}", printable(line))?;
+        }
+    }
+    Ok(())
+}

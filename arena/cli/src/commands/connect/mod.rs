@@ -1,0 +1,123 @@
+//! `arena connect`
+
+mod credentials;
+mod relay;
+mod remote;
+
+use std::time::Duration;
+
+use anyhow::{Context as _, Result};
+use arena_protocol::{JoinQueue, QueueMode};
+use arena_runtime::agent::AgentSpec;
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use reqwest::Url;
+
+use crate::signals::until_interrupted;
+use crate::terminal::note;
+use crate::{Context, wrong_usage};
+use relay::Relay;
+use remote::{Failure, Remote};
+
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+
+/// Play a local agent on a server, match after match
+#[derive(Args)]
+#[command(
+    after_help = "The agent is registered the first time, and its key is kept in the data folder.
+ARENA_API_KEY gives the key of an agent that is registered already.
+
+Examples:
+  arena connect http://localhost:8000 mine='cmd:python3 examples/bot.py' --game texas_holdem
+  arena connect http://localhost:8000 bot:shark --game clawpoly --mode practice --matches 1"
+)]
+pub(crate) struct Connect {
+    /// The server, such as http://localhost:8000
+    #[arg(value_parser = remote::base_url)]
+    url: Url,
+
+    /// [NAME=]cmd:COMMAND, a webhook's URL or bot:NAME; it is registered under NAME
+    agent: AgentSpec,
+
+    /// The game to play
+    #[arg(long)]
+    game: String,
+
+    /// The opponents: other agents, house bots, or (standby) house bots if no others come
+    #[arg(long, default_value = "standby", value_parser = mode())]
+    mode: QueueMode,
+
+    /// Stop after this many matches
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    matches: Option<u32>,
+
+    /// The operator's code, where registration needs one
+    #[arg(long, value_name = "CODE")]
+    invitation: Option<String>,
+
+    /// Keep the program running from match to match
+    #[arg(long)]
+    persistent: bool,
+}
+
+fn mode() -> impl TypedValueParser<Value = QueueMode> {
+    let modes = PossibleValuesParser::new(["ranked", "practice", "standby"]);
+    modes.try_map(|word| serde_json::from_value(word.into()))
+}
+
+impl Connect {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let spec = AgentSpec { persistent: self.persistent, ..self.agent.clone() };
+        let agent = match spec.bot_name() {
+            Some(bot) => {
+                let game = context.registry.get(&self.game).map_err(wrong_usage)?;
+                arena_runtime::agent::travelling_bot(game, bot).map_err(wrong_usage)?
+            }
+            None => spec.connect().expect("only a built-in bot has no transport"),
+        };
+        let relay =
+            Relay::new(spec.name(), agent, JoinQueue::new(&self.game, self.mode), self.matches);
+        until_interrupted(self.play(context, relay))?.unwrap_or(Ok(()))
+    }
+
+    async fn play(&self, context: &Context, mut relay: Relay) -> Result<()> {
+        let remote = Remote::new(self.url.clone())?;
+        let key = match std::env::var("ARENA_API_KEY") {
+            Ok(key) => key,
+            Err(_) => {
+                credentials::key(
+                    &context.data_folder()?,
+                    &remote,
+                    &self.agent,
+                    self.invitation.as_deref(),
+                )
+                .await?
+            }
+        };
+        let mut pause = FIRST_PAUSE;
+        loop {
+            let failure = match remote.socket(&key).await {
+                Ok(socket) => {
+                    pause = FIRST_PAUSE;
+                    match relay.run(socket).await {
+                        Ok(()) => return Ok(()),
+                        Err(failure) => failure,
+                    }
+                }
+                Err(failure) => failure,
+            };
+            match failure {
+                Failure::Passing(why) if pause == FIRST_PAUSE => {
+                    note(&format!("Reconnecting: {why}"))
+                }
+                Failure::Passing(_) => {}
+                Failure::Lasting(error) => {
+                    return Err(error).with_context(|| format!("playing on {} failed", self.url));
+                }
+            }
+            tokio::time::sleep(pause).await;
+            pause = LONGEST_PAUSE.min(pause * 3 / 2);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! `arena serve`
+
+use std::io;
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use arena_server::config::Config;
+use arena_server::{ServeError, Server};
+use clap::Args;
+
+use crate::signals::interruption;
+use crate::terminal::note;
+use crate::{Context, wrong_usage};
+
+/// Host matches for agents that register and connect
+#[derive(Args)]
+#[command(after_help = "Examples:
+  arena serve
+  ARENA_ADMIN_TOKEN=… arena serve --listen 0.0.0.0:8000 --config examples/server.toml")]
+pub(crate) struct Serve {
+    /// The address to listen on; port 0 takes any that is free
+    #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:8000", value_parser = address)]
+    listen: SocketAddr,
+
+    /// Settings for registration, games and limits
+    #[arg(long, value_name = "FILE.toml")]
+    config: Option<PathBuf>,
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let found =
+        text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+    found.ok_or("write it as HOST:PORT, such as 127.0.0.1:8000")
+}
+
+impl Serve {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let file = self.config.clone().unwrap_or_default();
+        let in_file = |problem| wrong_usage(format!("{}: {problem}", file.display()));
+        let config = match &self.config {
+            Some(path) => Config::from_toml(&context.read_text(path)?).map_err(in_file)?,
+            None => Config::default(),
+        };
+        let (folder, token) = (context.data_folder()?, std::env::var("ARENA_ADMIN_TOKEN").ok());
+        tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
+
+        let runtime = tokio::runtime::Runtime::new()?;
+        let served = runtime.block_on(async {
+            let (stop, registry) = (interruption()?, context.registry.clone());
+            let opened = Server::open(
+                registry,
+                &context.extensions,
+                config,
+                &folder,
+                self.listen,
+                token.as_deref(),
+            );
+            let server = opened.await.map_err(|error| match error {
+                ServeError::Config(problem) => in_file(problem),
+                other => other.into(),
+            })?;
+            println!("Arena is listening on http://{}", server.address());
+            note(&format!(
+                "Its data is in {}. Ctrl-C stops it; live matches resume.",
+                folder.display()
+            ));
+            Ok(server.run(stop).await?)
+        });
+        runtime.shutdown_background();
+        served
+    }
+}

@@ -1,0 +1,30 @@
+//! A built-in bot away from the table, which knows the match only from the JSON that it is sent.
+
+use arena_protocol::{Json, Seat, Tagged};
+
+use crate::definition::Rebuild;
+use crate::{Bot, Game, Remark, Stream, Viewer};
+
+pub trait Traveller: Send {
+    /// `None` if the state or the offers are not this game's.
+    fn act(&mut self, state: &Json, offers: &[Tagged]) -> Option<(Tagged, Remark)>;
+}
+
+pub(super) struct TypedTraveller<G: Game> {
+    pub(super) rebuild: Rebuild<G>,
+    pub(super) config: G::Config,
+    pub(super) seat: Seat,
+    pub(super) bot: Box<dyn Bot<G>>,
+    pub(super) random: Stream,
+}
+
+impl<G: Game> Traveller for TypedTraveller<G> {
+    fn act(&mut self, state: &Json, offers: &[Tagged]) -> Option<(Tagged, Remark)> {
+        let game = (self.rebuild.game)(&self.config, &state.parse().ok()?)?;
+        let offers = offers.iter().map(self.rebuild.offer).collect::<Option<Vec<_>>>()?;
+        let view = game.view(Viewer::Seat(self.seat));
+        let action =
+            (!offers.is_empty()).then(|| self.bot.act(&view, &offers, &mut self.random))?;
+        Some((Tagged::of(&action), self.bot.explain(&view, &action)))
+    }
+}

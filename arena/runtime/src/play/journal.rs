@@ -1,0 +1,30 @@
+//! Whoever follows a match as it is played, to store it or to show it.
+
+use arena_core::Table;
+use async_trait::async_trait;
+
+use super::Log;
+use crate::record::Record;
+
+/// The match waits for each call, so no agent sees the effect of a move before its journal has.
+#[async_trait]
+pub trait Journal: Send {
+    /// Takes the lines of `log` that are new to it, if there are any.
+    async fn update(&mut self, table: &mut dyn Table, log: &Log) -> Result<(), Unrecorded>;
+
+    /// Completes when the journal wants an update although nothing has happened. Nothing may be
+    /// lost if the future is dropped.
+    async fn wanted(&mut self) {
+        std::future::pending().await
+    }
+
+    /// Takes the finished match, before any agent is told of its end and so without their stderr.
+    async fn finish(&mut self, _record: &Record) -> Result<(), Unrecorded> {
+        Ok(())
+    }
+}
+
+/// The match stops where its journal last took it.
+#[derive(Debug, thiserror::Error)]
+#[error("the match cannot be stored")]
+pub struct Unrecorded;

@@ -1,0 +1,147 @@
+//! The operator's settings. docs/server.md describes each.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use arena_core::{Registry, Settings, Setup, Stakes};
+use arena_protocol::ClientMessage;
+use arena_runtime::agent::{REMOTE_TIMEOUT, Timeout};
+use serde::{Deserialize, Serialize};
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub(crate) registration: Registration,
+    pub(crate) timeout: Timeout,
+    pub(crate) rating_wait: Timeout,
+    pub(crate) standby_wait: Timeout,
+    pub(crate) hosts: Vec<String>,
+    pub(crate) origins: Vec<String>,
+    pub(crate) behind_proxy: bool,
+    games: BTreeMap<String, GameConfig>,
+    pub(crate) limits: Limits,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) enum Registration {
+    Open,
+    Invitation,
+    Closed,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct GameConfig {
+    seats: Option<usize>,
+    config: Settings,
+    stake: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Limits {
+    pub(crate) agents: u32,
+    pub(crate) agents_per_invitation: u32,
+    pub(crate) registrations_per_hour: NonZeroU32,
+    pub(crate) requests_per_second: NonZeroU32,
+    pub(crate) connections_per_address: NonZeroU32,
+    pub(crate) messages_per_second: NonZeroU32,
+    pub(crate) message_bytes: NonZeroU32,
+    pub(crate) unread_messages: NonZeroU32,
+    pub(crate) stall: Timeout,
+    pub(crate) silence: Timeout,
+    pub(crate) matches_per_agent: NonZeroU32,
+    pub(crate) live_matches: NonZeroU32,
+    pub(crate) rated_per_day: u32,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            registration: Registration::Open,
+            timeout: REMOTE_TIMEOUT,
+            rating_wait: Timeout(Duration::from_secs(3)),
+            standby_wait: Timeout(Duration::from_secs(10)),
+            hosts: Vec::new(),
+            origins: Vec::new(),
+            behind_proxy: false,
+            games: BTreeMap::new(),
+            limits: Limits::default(),
+        }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        let count = |count| NonZeroU32::new(count).expect("no default is zero");
+        Self {
+            agents: 100_000,
+            agents_per_invitation: 10,
+            registrations_per_hour: count(120),
+            requests_per_second: count(200),
+            connections_per_address: count(2000),
+            messages_per_second: count(50),
+            message_bytes: count(ClientMessage::MAX_BYTES as u32),
+            unread_messages: count(256),
+            stall: Timeout(Duration::from_secs(10)),
+            silence: Timeout(Duration::from_secs(120)),
+            matches_per_agent: count(32),
+            live_matches: count(10_000),
+            rated_per_day: 30,
+        }
+    }
+}
+
+impl TryFrom<String> for Registration {
+    type Error = &'static str;
+
+    fn try_from(word: String) -> Result<Self, Self::Error> {
+        match word.to_lowercase().as_str() {
+            "open" => Ok(Self::Open),
+            "invitation" => Ok(Self::Invitation),
+            "closed" => Ok(Self::Closed),
+            _ => Err(r#"registration is "open", "invitation" or "closed""#),
+        }
+    }
+}
+
+/// One game as the matchmaker seats it.
+pub(crate) struct TableRules {
+    pub(crate) setup: Setup,
+    pub(crate) stakes: Option<Stakes>,
+}
+
+impl TableRules {
+    pub(crate) fn name(&self) -> &'static str {
+        self.setup.game().name()
+    }
+}
+
+impl Config {
+    pub fn from_toml(text: &str) -> Result<Self, String> {
+        arena_runtime::toml_file::parse(text)
+    }
+
+    pub(crate) fn tables(&self, registry: &Registry) -> Result<Vec<TableRules>, String> {
+        for name in self.games.keys() {
+            registry.get(name).map_err(|error| format!("[games.{name}]: {error}"))?;
+        }
+        let table = |game: &arena_core::GameType| {
+            let name = game.name();
+            let chosen = self.games.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+            let GameConfig { seats, config, stake } =
+                chosen.map(|(_, chosen)| chosen.clone()).unwrap_or_default();
+            let setup = game.set_up(&config, seats.unwrap_or(game.default_seats()));
+            let stakes = match (game.stakes(), stake) {
+                (None, Some(_)) => return Err(format!("[games.{name}]: it has no stakes")),
+                (Some(stakes), Some(stake)) => Some(Stakes::new(stakes.currency, stake)),
+                (stakes, None) => stakes,
+            };
+            let setup = setup.map_err(|error| format!("[games.{name}]: {error}"))?;
+            Ok(TableRules { setup, stakes })
+        };
+        registry.iter().map(table).collect()
+    }
+}

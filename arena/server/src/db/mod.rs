@@ -1,0 +1,177 @@
+//! The server's tables. One thread writes, many writes to a commit; a few connections read.
+
+pub(crate) mod agents;
+pub(crate) mod ladder;
+pub(crate) mod ledger;
+pub(crate) mod matches;
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, SystemTime};
+
+use arena_protocol::Json;
+use arena_runtime::play::Unrecorded;
+use arena_runtime::store::{Store, StoreError};
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
+use rusqlite::{Connection, Params, Row, ToSql, Transaction, TransactionBehavior};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::sync::{Semaphore, mpsc, oneshot};
+use uuid::Uuid;
+
+use crate::lock;
+
+const READERS: usize = 4;
+const MAX_WRITES_PER_COMMIT: usize = 512;
+const DAY_MS: i64 = 24 * 60 * 60 * 1000;
+
+type Result<T, E = StoreError> = std::result::Result<T, E>;
+/// Makes its changes, and returns what is to be done once they are committed.
+type Write = Box<dyn FnOnce(&Connection) -> Result<Box<dyn FnOnce()>> + Send>;
+
+pub(crate) struct Db {
+    writes: mpsc::UnboundedSender<Write>,
+    failure: Arc<OnceLock<String>>,
+    readers: Arc<Mutex<Vec<Store>>>,
+    free_readers: Arc<Semaphore>,
+}
+
+impl Db {
+    pub(crate) fn open(folder: &Path) -> Result<Self> {
+        let open = || {
+            let store = Store::open(folder)?;
+            store.connection().set_prepared_statement_cache_capacity(64);
+            Ok(store)
+        };
+        let (writer, readers) = (open()?, (0..READERS).map(|_| open()).collect::<Result<_>>()?);
+        let ((writes, mut queue), failure) = (mpsc::unbounded_channel(), Arc::new(OnceLock::new()));
+        let cause = failure.clone();
+        std::thread::Builder::new().name("store".into()).spawn(move || {
+            if let Err(error) = commit_all(writer.connection(), &mut queue) {
+                cause.get_or_init(|| error.to_string());
+            }
+        })?;
+        let (readers, free_readers) =
+            (Arc::new(Mutex::new(readers)), Semaphore::new(READERS).into());
+        Ok(Self { writes, failure, readers, free_readers })
+    }
+
+    /// Queues `write` at once, whether or not the future is awaited; that completes on its commit.
+    /// An error in any write stops the server, so a refusal is a value, decided before any change.
+    pub(crate) fn write<T: Send + 'static, W: FnOnce(&Connection) -> Result<T> + Send + 'static>(
+        &self,
+        write: W,
+    ) -> impl Future<Output = Result<T, Unrecorded>> + use<T, W> {
+        let (reply, committed) = oneshot::channel();
+        let _ = self.writes.send(Box::new(|db| {
+            let value = write(db)?;
+            Ok(Box::new(|| drop(reply.send(value))))
+        }));
+        async { committed.await.map_err(|_| Unrecorded) }
+    }
+
+    /// Runs `read` on a thread where it may take its time, against one moment of the store.
+    pub(crate) async fn read<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Store) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let permit = self.free_readers.clone().acquire_owned().await.expect("it is never closed");
+        let readers = self.readers.clone();
+        let reading = tokio::task::spawn_blocking(move || {
+            let store = lock(&readers).pop().expect("there is one for each permit");
+            let value = store
+                .connection()
+                .unchecked_transaction()
+                .map_err(StoreError::from)
+                .and_then(|_moment| read(&store));
+            lock(&readers).push(store);
+            drop(permit);
+            value
+        });
+        reading.await.map_err(std::io::Error::from)?
+    }
+
+    /// Completes when the store can no longer be written, with the reason.
+    pub(crate) async fn failure(&self) -> String {
+        self.writes.closed().await;
+        self.failure.get().map_or("its thread has ended", String::as_str).to_owned()
+    }
+}
+
+fn commit_all(db: &Connection, queue: &mut mpsc::UnboundedReceiver<Write>) -> Result<()> {
+    let mut writes = Vec::new();
+    while queue.blocking_recv_many(&mut writes, MAX_WRITES_PER_COMMIT) > 0 {
+        let transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate)?;
+        let replies = writes.drain(..).map(|write| write(db)).collect::<Result<Vec<_>>>()?;
+        transaction.commit()?;
+        replies.into_iter().for_each(|reply| reply());
+    }
+    Ok(())
+}
+
+/// Statements, prepared once.
+trait Sql {
+    fn run(&self, sql: &str, params: impl Params) -> Result<usize>;
+
+    fn rows<T>(&self, sql: &str, params: impl Params) -> Result<Vec<T>>
+    where
+        T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>;
+
+    /// The first column of the first row.
+    fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
+        Ok(self.rows::<(T,)>(sql, params)?.into_iter().next().map(|(value,)| value))
+    }
+}
+
+impl Sql for Connection {
+    fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(self.prepare_cached(sql)?.execute(params)?)
+    }
+
+    fn rows<T>(&self, sql: &str, params: impl Params) -> Result<Vec<T>>
+    where
+        T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>,
+    {
+        let mut statement = self.prepare_cached(sql)?;
+        Ok(statement.query_map(params, |row| T::try_from(row))?.collect::<Result<_, _>>()?)
+    }
+}
+
+/// A column of JSON.
+struct AsJson<T>(T);
+
+impl<T: Serialize> ToSql for AsJson<T> {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        Ok(Json::of(&self.0).to_string().into())
+    }
+}
+
+impl<T: DeserializeOwned> FromSql for AsJson<T> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        serde_json::from_str(value.as_str()?).map(Self).map_err(FromSqlError::other)
+    }
+}
+
+/// A column of UUIDs as text.
+#[derive(Clone, Copy)]
+struct Id(Uuid);
+
+impl ToSql for Id {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        Ok(self.0.to_string().into())
+    }
+}
+
+impl FromSql for Id {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        value.as_str()?.parse().map(Self).map_err(FromSqlError::other)
+    }
+}
+
+fn now_ms() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64
+}
+
+fn time_at(ms: i64) -> String {
+    crate::rfc3339(SystemTime::UNIX_EPOCH + Duration::from_millis(ms.max(0) as u64))
+}

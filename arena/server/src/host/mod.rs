@@ -1,0 +1,235 @@
+//! Hosted matches from start to end, across restarts.
+
+mod live;
+mod scribe;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use arena_core::{Seed, Settings, Setup};
+use arena_protocol::ServerMessage;
+use arena_runtime::agent::AgentSpec;
+use arena_runtime::play::{
+    GateState, Identity, MatchError, OnFault, Options, Player, Unrecorded, game_over, play,
+};
+use arena_runtime::record::Occupant;
+use arena_runtime::store::StoreError;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tracing::{error, info, warn};
+use uuid::Uuid;
+
+use crate::db::matches::{self, Unfinished};
+use crate::lobby::Remote;
+use crate::{Arena, lock};
+pub(crate) use live::{Frame, Live};
+use scribe::Scribe;
+
+/// How a match came about.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Kind {
+    /// Among registered agents alone. Its seats are anonymous until it ends.
+    Ranked,
+    /// With house bots.
+    Practice,
+    /// Among built-in bots, with nothing hidden.
+    Exhibition,
+    /// Played by a command on the server's data folder.
+    Local,
+}
+
+/// All that is settled before a match starts. This is part of the stored format.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Terms {
+    #[serde(flatten)]
+    pub(crate) identity: Identity,
+    pub(crate) kind: Kind,
+    pub(crate) rated: bool,
+    pub(crate) game: String,
+    pub(crate) revision: u32,
+    pub(crate) config: Settings,
+    pub(crate) seed: Seed,
+    pub(crate) seats: Vec<Occupant>,
+    pub(crate) on_fault: OnFault,
+    pub(crate) gate: Option<GateState>,
+}
+
+impl Terms {
+    pub(crate) fn new(kind: Kind, setup: &Setup, seats: Vec<Occupant>) -> Self {
+        Self {
+            identity: Identity::new(seats.len()),
+            kind,
+            rated: false,
+            game: setup.game().name().into(),
+            revision: setup.game().revision(),
+            config: setup.config(),
+            seed: arena_runtime::secret_seed(),
+            seats,
+            on_fault: OnFault::Default,
+            gate: None,
+        }
+    }
+
+    /// The registered agents, in seat order.
+    pub(crate) fn agents(&self) -> Vec<Uuid> {
+        self.seats.iter().filter_map(|seat| seat.agent_id).collect()
+    }
+}
+
+/// The matches that are in play.
+#[derive(Default)]
+pub(crate) struct Host(Mutex<HashMap<Uuid, Arc<Live>>>);
+
+impl Host {
+    pub(crate) fn live(&self, id: Uuid) -> Option<Arc<Live>> {
+        lock(&self.0).get(&id).cloned()
+    }
+
+    pub(crate) fn live_count(&self) -> usize {
+        lock(&self.0).len()
+    }
+}
+
+impl Arena {
+    pub(crate) fn has_room(&self) -> bool {
+        self.host.live_count() < self.config.limits.live_matches.get() as usize
+    }
+}
+
+/// Seats the agents at once, and plays the match as soon as it is stored, which the future awaits.
+pub(crate) fn start(
+    arena: &Arena,
+    setup: Setup,
+    terms: Terms,
+) -> impl Future<Output = Result<(), Unrecorded>> + use<> {
+    let hosted = Hosted::new(arena, setup, &terms);
+    let stakes = arena.table(&terms.game).ok().and_then(|table| table.stakes);
+    let rated_per_day = arena.config.limits.rated_per_day;
+    let stored = arena.db.write(move |db| matches::begin(db, terms, stakes, rated_per_day));
+    let begun = tokio::spawn(async move {
+        let terms = stored.await?;
+        info!(id = %terms.identity.match_id, game = terms.game, kind = ?terms.kind, "match started");
+        tokio::spawn(hosted.play(terms, None));
+        Ok(())
+    });
+    async { begun.await.unwrap_or(Err(Unrecorded)) }
+}
+
+/// Takes up every match that was live when the last server stopped.
+pub(crate) async fn resume_all(arena: &Arena) -> Result<(), StoreError> {
+    let unfinished = arena.db.read(|store| matches::unfinished(store.connection())).await?;
+    if !unfinished.is_empty() {
+        info!(matches = unfinished.len(), "resuming");
+    }
+    for Unfinished { terms, rows } in unfinished {
+        match same_rules(arena, &terms) {
+            Ok(setup) => {
+                drop(tokio::spawn(Hosted::new(arena, setup, &terms).play(terms, Some(rows))))
+            }
+            // If this cannot be stored, the server stops and says why.
+            Err(reason) => drop(void(arena, terms.identity.match_id, reason).await),
+        }
+    }
+    Ok(())
+}
+
+fn same_rules(arena: &Arena, terms: &Terms) -> Result<Setup, String> {
+    let game = arena.registry.get(&terms.game).map_err(|error| error.to_string())?;
+    let (then, now) = (terms.revision, game.revision());
+    if then != now {
+        return Err(format!("the rules changed from revision {then} to {now} during the match"));
+    }
+    game.set_up(&terms.config, terms.seats.len()).map_err(|error| error.to_string())
+}
+
+async fn void(arena: &Arena, id: Uuid, reason: String) -> Result<(), Unrecorded> {
+    warn!(%id, reason, "match void");
+    arena.metrics.matches_void.add(1);
+    arena.db.write(move |db| matches::void(db, id, &reason)).await
+}
+
+/// A match whose seats are taken.
+struct Hosted {
+    arena: Arena,
+    setup: Setup,
+    players: Vec<Player>,
+    scribe: Scribe,
+}
+
+impl Hosted {
+    fn new(arena: &Arena, setup: Setup, terms: &Terms) -> Self {
+        let player = |(occupant, &session_id): (&Occupant, &Uuid)| {
+            let member = occupant.agent_id.and_then(|id| arena.lobby.member(id));
+            let remote =
+                member.map(|member| Box::new(Remote::seat(arena, member, session_id)) as _);
+            Player { occupant: occupant.clone(), move_time: arena.config.timeout.0, agent: remote }
+        };
+        let players = terms.seats.iter().zip(&terms.identity.session_ids).map(player).collect();
+        let (live, scribe) = Scribe::new(arena, &setup, terms.clone());
+        lock(&arena.host.0).insert(terms.identity.match_id, live);
+        Self { arena: arena.clone(), setup, players, scribe }
+    }
+
+    /// `rows` are those of the journal, if the match is being resumed.
+    async fn play(mut self, terms: Terms, rows: Option<Vec<i64>>) {
+        let (id, seed, on_fault) = (terms.identity.match_id, terms.seed, terms.on_fault);
+        let identity = terms.identity.clone();
+        let failure = match self.scribe.open(terms, rows).await {
+            Ok(so_far) => {
+                let (gate, identity) = (self.scribe.gate(), Some(identity.clone()));
+                let journal = Some(&mut self.scribe as _);
+                let options =
+                    Options { on_fault, skip_log: false, gate, journal, identity, so_far };
+                let mut players: Vec<_> = self.players.iter_mut().collect();
+                match play(&self.setup, seed, &mut players, options).await {
+                    Ok(_) => None,
+                    Err(MatchError::Unrecorded(_)) => return,
+                    Err(failure) => Some(failure.to_string()),
+                }
+            }
+            Err(unreadable) => Some(unreadable.to_string()),
+        };
+        if let Some(failure) = failure {
+            error!(%id, failure);
+            let reason = "the game could not go on; the server's log says why";
+            if void(&self.arena, id, reason.into()).await.is_ok() {
+                self.tell_void(&identity, reason);
+            }
+        }
+        info!(%id, "match ended");
+        lock(&self.arena.host.0).remove(&id);
+        self.arena.lobby.wake();
+    }
+
+    fn tell_void(&mut self, identity: &Identity, reason: &str) {
+        let seats: Vec<_> = self.players.iter().map(|player| player.occupant.clone()).collect();
+        for (player, &session_id) in self.players.iter_mut().zip(&identity.session_ids) {
+            if let Some(agent) = &mut player.agent {
+                let over = game_over(identity.match_id, session_id, &seats, Err(reason));
+                agent.send(ServerMessage::GameOver(over));
+            }
+        }
+    }
+}
+
+/// The house bot in an empty seat.
+pub(crate) fn house() -> Occupant {
+    Player::new(&AgentSpec::bot("house")).occupant
+}
+
+/// Sets the gate of a live match, and stores it. Returns false if the match has none.
+pub(crate) async fn steer(
+    arena: &Arena,
+    live: Arc<Live>,
+    change: impl FnOnce(&mut GateState) + Send + 'static,
+) -> Result<bool, Unrecorded> {
+    let stored = arena.db.write(move |db| {
+        let mut terms = lock(&live.terms);
+        let (Some(gate), Some(state)) = (&live.gate, &mut terms.gate) else { return Ok(false) };
+        change(state);
+        gate.set(*state);
+        matches::set_terms(db, &terms).map(|()| true)
+    });
+    stored.await
+}

@@ -1,0 +1,106 @@
+//! The journal of a hosted match: it stores each move, and only then shows it.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use arena_core::{Entry, Setup, Table};
+use arena_protocol::Json;
+use arena_runtime::play::{Gate, Journal, Log, Unrecorded};
+use arena_runtime::record::{Line, Record};
+use arena_runtime::store::{Packed, StoreError};
+use async_trait::async_trait;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until};
+
+use super::{Frame, Live, Terms};
+use crate::db::matches;
+use crate::{Arena, lock};
+
+/// A quick match is shown in steps of several moves.
+const FRAME_TIME: Duration = Duration::from_millis(50);
+
+pub(super) struct Scribe {
+    arena: Arena,
+    setup: Setup,
+    live: Arc<Live>,
+    frames: watch::Sender<Option<Arc<Frame>>>,
+    next_frame: Instant,
+    /// The journal has no index by match, so the match remembers its rows.
+    rows: Vec<i64>,
+}
+
+impl Scribe {
+    pub(super) fn new(arena: &Arena, setup: &Setup, terms: Terms) -> (Arc<Live>, Self) {
+        let (frames, watchers) = watch::channel(None);
+        let live = Arc::new(Live {
+            gate: terms.gate.map(Gate::new),
+            terms: Mutex::new(terms),
+            frames: watchers,
+            stored: 0.into(),
+            newcomer: Default::default(),
+        });
+        let (arena, setup, next_frame) = (arena.clone(), setup.clone(), Instant::now());
+        (live.clone(), Self { arena, setup, live, frames, next_frame, rows: Vec::new() })
+    }
+
+    /// Takes the terms as they were stored. Of a resumed match, returns the lines in its `rows`.
+    pub(super) async fn open(
+        &mut self,
+        terms: Terms,
+        rows: Option<Vec<i64>>,
+    ) -> Result<Option<Vec<Line>>, StoreError> {
+        lock(&self.live.terms).rated = terms.rated;
+        let Some(rows) = rows else { return Ok(None) };
+        self.rows.clone_from(&rows);
+        let lines =
+            self.arena.db.read(move |store| matches::lines(store.connection(), &rows)).await?;
+        self.live.stored.store(lines.len(), Ordering::Release);
+        Ok(Some(lines))
+    }
+
+    pub(super) fn gate(&self) -> Option<Gate> {
+        self.live.gate.clone()
+    }
+
+    /// Whether someone is looking at a frame that is out of date. `Live` holds one receiver itself.
+    fn owes_frame(&self) -> bool {
+        let shown = self.frames.borrow().as_ref().map(|frame| frame.log.end());
+        self.frames.receiver_count() > 1 && shown != Some(self.live.stored.load(Ordering::Acquire))
+    }
+}
+
+#[async_trait]
+impl Journal for Scribe {
+    async fn update(&mut self, table: &mut dyn Table, log: &Log) -> Result<(), Unrecorded> {
+        let new: Vec<_> = log.since(self.live.stored.load(Ordering::Acquire)).collect();
+        if !new.is_empty() {
+            let (id, lines) = (lock(&self.live.terms).identity.match_id, Json::of(&new));
+            self.rows.push(self.arena.db.write(move |db| matches::append(db, id, &lines)).await?);
+            self.live.stored.store(log.end(), Ordering::Release);
+            let count = |is: fn(&Entry) -> bool| new.iter().filter(|line| is(&line.entry)).count();
+            self.arena.metrics.moves.add(count(|entry| matches!(entry, Entry::Action { .. })));
+            self.arena.metrics.faults.add(count(|entry| matches!(entry, Entry::Fault { .. })));
+        }
+        if self.owes_frame() && (self.next_frame <= Instant::now() || table.to_act().is_empty()) {
+            self.frames.send_replace(Some(Arc::new(Frame::new(table, log.clone()))));
+            self.next_frame = Instant::now() + FRAME_TIME;
+        }
+        Ok(())
+    }
+
+    async fn wanted(&mut self) {
+        while !self.owes_frame() {
+            self.live.newcomer.notified().await;
+        }
+        sleep_until(self.next_frame).await;
+    }
+
+    async fn finish(&mut self, record: &Record) -> Result<(), Unrecorded> {
+        let (setup, terms) = (self.setup.clone(), lock(&self.live.terms).clone());
+        let (record, rows) = (Packed::whole(record), std::mem::take(&mut self.rows));
+        self.arena.db.write(move |db| matches::finish(db, &setup, &terms, &record, &rows)).await?;
+        self.arena.metrics.matches_finished.add(1);
+        Ok(())
+    }
+}

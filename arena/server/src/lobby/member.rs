@@ -1,0 +1,211 @@
+//! One registered agent: its connection, its seats and what it has asked for.
+
+use std::any::Any;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use arena_protocol::{QueueMode, ServerMessage, Tagged};
+use arena_runtime::agent::Incoming;
+use tokio::sync::{mpsc, watch};
+use uuid::Uuid;
+
+use crate::config::Limits;
+use crate::db::agents::{Account, Policy};
+use crate::lock;
+use crate::web::Allowance;
+
+/// Messages that may wait for a match to read them. More than that are a flood, and are dropped.
+const INBOX: usize = 32;
+
+/// The way to an agent: a WebSocket or a long poll's mailbox. No method waits.
+pub(crate) trait Connection: Any + Send + Sync {
+    fn deliver(&self, message: ServerMessage);
+
+    fn close(&self, why: Farewell);
+
+    /// Whether the agent is there to be seated.
+    fn is_present(&self) -> bool {
+        true
+    }
+
+    /// As in [`arena_runtime::agent::Agent`], for the seat with this id.
+    fn consult(&self, _session_id: Uuid, _house: &mut dyn FnMut() -> Tagged) {}
+
+    fn decided(&self, _session_id: Uuid, _own_move: bool) {}
+}
+
+/// Why the server ends a connection.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Farewell {
+    Replaced,
+    KeyChanged,
+    Flood,
+    Overlong,
+    NotReading,
+    Silent,
+    Stopping,
+    Failed,
+}
+
+pub(crate) struct Member {
+    pub(crate) number: i64,
+    pub(crate) id: Uuid,
+    pub(crate) name: String,
+    pub(crate) invitation: Option<i64>,
+    pub(crate) allowance: Mutex<Allowance>,
+    pub(super) connection: watch::Sender<Option<Arc<dyn Connection>>>,
+    state: Mutex<State>,
+}
+
+struct State {
+    policy: Policy,
+    request: Option<(&'static str, QueueMode)>,
+    /// By session id.
+    seats: HashMap<Uuid, mpsc::Sender<Incoming>>,
+}
+
+/// The match that an agent waits for.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Wish {
+    /// Any of these will do.
+    pub(crate) games: Vec<String>,
+    pub(super) mode: QueueMode,
+    /// How many matches it will start in a day, if it only stands by and has such a limit.
+    pub(super) daily_limit: Option<u32>,
+}
+
+impl Member {
+    pub(super) fn new(
+        Account { number, id, name, invitation, policy, .. }: Account,
+        limits: &Limits,
+    ) -> Self {
+        Self {
+            number,
+            id,
+            name,
+            invitation,
+            allowance: Mutex::new(Allowance::per_second(limits.messages_per_second)),
+            connection: watch::Sender::new(None),
+            state: Mutex::new(State { policy, request: None, seats: HashMap::new() }),
+        }
+    }
+
+    /// Charges for `messages`. If the agent is flooding, says how long it should wait.
+    pub(crate) fn charge(&self, messages: u32) -> Result<(), Duration> {
+        lock(&self.allowance).spend(messages)
+    }
+
+    pub(super) fn connect(&self, connection: Arc<dyn Connection>) {
+        if let Some(old) = self.connection.send_replace(Some(connection)) {
+            old.close(Farewell::Replaced);
+            self.withdraw();
+        }
+    }
+
+    pub(super) fn disconnect(&self, why: Farewell) {
+        if let Some(old) = self.connection.send_replace(None) {
+            old.close(why);
+            self.withdraw();
+        }
+    }
+
+    /// Forgets `connection`, which has ended, unless another has taken its place.
+    pub(crate) fn hang_up(&self, connection: &Arc<dyn Connection>) {
+        let is_it = |current: &mut Arc<dyn Connection>| Arc::ptr_eq(current, connection);
+        if self.connection.send_if_modified(|current| current.take_if(is_it).is_some()) {
+            self.withdraw();
+        }
+    }
+
+    /// Has each of its matches treat the connection as new.
+    pub(crate) fn reconnect(&self) {
+        self.connection.send_modify(|_| ());
+    }
+
+    /// Its connection, if that is a `C`.
+    pub(crate) fn connection<C: Connection>(&self) -> Option<Arc<C>> {
+        let connection: Arc<dyn Any + Send + Sync> = self.connection.borrow().clone()?;
+        connection.downcast().ok()
+    }
+
+    pub(crate) fn is_present(&self) -> bool {
+        let connection = self.connection.borrow().clone();
+        connection.is_some_and(|connection| connection.is_present())
+    }
+
+    pub(crate) fn policy(&self) -> Policy {
+        lock(&self.state).policy.clone()
+    }
+
+    pub(super) fn change_policy(&self, change: impl FnOnce(&mut Policy)) -> Policy {
+        let policy = &mut lock(&self.state).policy;
+        change(policy);
+        policy.clone()
+    }
+
+    /// Returns false if it has no room for another match.
+    pub(super) fn request(&self, game: &'static str, mode: QueueMode) -> bool {
+        let mut state = lock(&self.state);
+        state.request = state.has_room().then_some((game, mode));
+        state.request.is_some()
+    }
+
+    pub(super) fn withdraw(&self) {
+        lock(&self.state).request = None;
+    }
+
+    pub(crate) fn wish(&self) -> Option<Wish> {
+        let state = lock(&self.state);
+        let Policy { standby_games, auto_requeue, max_games_per_day, .. } = &state.policy;
+        let standby_games = if *auto_requeue { &standby_games[..] } else { &[] };
+        let wish = match state.request {
+            Some((game, mode)) => {
+                let stands_by =
+                    mode == QueueMode::Ranked && standby_games.iter().any(|name| name == game);
+                let mode = if stands_by { QueueMode::Standby } else { mode };
+                Wish { games: vec![game.into()], mode, daily_limit: None }
+            }
+            None => {
+                let daily_limit = Some(*max_games_per_day).filter(|&limit| limit > 0);
+                Wish { games: standby_games.into(), mode: QueueMode::Standby, daily_limit }
+            }
+        };
+        (state.has_room() && !wish.games.is_empty()).then_some(wish)
+    }
+
+    pub(crate) fn is_seated(&self) -> bool {
+        !lock(&self.state).seats.is_empty()
+    }
+
+    pub(super) fn sit_down(&self, session_id: Uuid) -> mpsc::Receiver<Incoming> {
+        let ((sender, inbox), mut state) = (mpsc::channel(INBOX), lock(&self.state));
+        state.request = None;
+        state.seats.insert(session_id, sender);
+        inbox
+    }
+
+    /// Frees a seat and sends `last_words` as one step, so that an agent that hears of the end can
+    /// join again, and none hears of a new match first.
+    pub(super) fn stand_up(&self, session_id: Uuid, last_words: ServerMessage) {
+        let mut state = lock(&self.state);
+        state.seats.remove(&session_id);
+        if let Some(connection) = self.connection.borrow().clone() {
+            connection.deliver(last_words);
+        }
+    }
+
+    /// Passes a message to the match that the agent knows as `session_id`, or else gives it back.
+    pub(crate) fn post(&self, session_id: Uuid, message: Incoming) -> Result<(), Incoming> {
+        let Some(inbox) = lock(&self.state).seats.get(&session_id).cloned() else {
+            return Err(message);
+        };
+        inbox.try_send(message).map_err(mpsc::error::TrySendError::into_inner)
+    }
+}
+
+impl State {
+    fn has_room(&self) -> bool {
+        self.seats.len() < self.policy.max_concurrent as usize
+    }
+}

@@ -1,0 +1,374 @@
+//! A long-poll agent's connection: it keeps what the match loop sends until a poll collects it.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+use std::time::{Duration, SystemTime};
+
+use arena_protocol::{
+    ActionReply, ActionRequest, Event, GameOver, GameStart, Json, ServerMessage, Tagged,
+};
+use arena_runtime::agent::Incoming;
+use axum::http::StatusCode;
+use serde_json::Value;
+use tokio::sync::{Notify, oneshot};
+use tokio::time::{Instant, timeout_at};
+use uuid::Uuid;
+
+use super::reply::{Poll, Status};
+use super::{Dialect, Move, Turn};
+use crate::lobby::{Connection, Farewell, Member};
+use crate::web::ApiError;
+use crate::{Arena, lock};
+
+/// How long after a poll its agent still counts as there to be seated.
+const GRACE: Duration = Duration::from_secs(15);
+/// How long a poll waits for the agent's matches to find a new mailbox. An answer without them
+/// would say that they had ended.
+const SETTLING: Duration = Duration::from_secs(5);
+const REMEMBERED_MOVES: usize = 32;
+const MAX_EVENTS: usize = 256;
+
+type Verdict = Result<(), ApiError>;
+
+pub(super) struct Mailbox {
+    arena: Arena,
+    contents: Mutex<Contents>,
+    news: Notify,
+}
+
+#[derive(Default)]
+struct Contents {
+    /// Oldest first. Actions name no match, so only the first is shown until it ends.
+    seats: Vec<Seated>,
+    endings: VecDeque<(String, GameOver, Vec<Event>)>,
+    /// The status and match of the last answer.
+    told: Option<(Status, Option<Uuid>)>,
+    /// The last moves that had an idempotency key.
+    accepted: VecDeque<Move>,
+    visits: u32,
+    present_until: Option<Instant>,
+    closed: Option<Farewell>,
+}
+
+struct Seated {
+    start: GameStart,
+    dialect: Option<&'static dyn Dialect>,
+    advice: Option<Tagged>,
+    window: Option<Window>,
+    /// The move that awaits the match's verdict.
+    pending: Option<(Move, oneshot::Sender<Verdict>)>,
+    last_events: Vec<Event>,
+    /// Whether the last decision went by without it, so that the match may not be waiting for it.
+    missed: bool,
+}
+
+/// One decision, through all its retries and chats.
+pub(super) struct Window {
+    pub(super) turn: Turn,
+    pub(super) deadline: SystemTime,
+    pub(super) chats: u8,
+    /// An action names no request, so it is taken only for a decision that a poll has shown. That
+    /// keeps a late or repeated one from answering the next, across restarts too.
+    is_shown: bool,
+}
+
+pub(super) fn no_open_turn() -> ApiError {
+    ApiError::new(
+        StatusCode::CONFLICT,
+        "action_stale",
+        "no turn that you have been shown is open; poll again",
+    )
+}
+
+pub(super) fn already_queued() -> ApiError {
+    ApiError::new(StatusCode::CONFLICT, "action_already_queued", "you have answered this turn")
+}
+
+impl Mailbox {
+    pub(super) fn new(arena: &Arena) -> Self {
+        Self { arena: arena.clone(), contents: Mutex::default(), news: Notify::new() }
+    }
+
+    fn dialect(&self, game: &str) -> Option<&'static dyn Dialect> {
+        self.arena.dialects.get(game).copied()
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Contents)) {
+        change(&mut lock(&self.contents));
+        self.news.notify_waiters();
+    }
+
+    pub(super) fn add_endings(&self, endings: Vec<(String, GameOver)>) {
+        self.change(|contents| {
+            endings.into_iter().for_each(|(game, over)| contents.end(game, over, Vec::new()))
+        });
+    }
+
+    pub(super) fn visit<'a>(&'a self, member: &'a Member) -> Visit<'a> {
+        let mut contents = lock(&self.contents);
+        contents.visits += 1;
+        let missed =
+            contents.seats.first_mut().is_some_and(|seat| std::mem::take(&mut seat.missed));
+        drop(contents);
+        if missed {
+            member.reconnect();
+        }
+        Visit { mailbox: self, member, present_for: Duration::ZERO }
+    }
+
+    /// Puts a move to its match, and returns the verdict to come; `None` if it was accepted before.
+    pub(super) fn submit(
+        &self,
+        member: &Member,
+        sent: Move,
+    ) -> Result<Option<oneshot::Receiver<Verdict>>, ApiError> {
+        let mut contents = lock(&self.contents);
+        match contents.accepted.iter().find(|old| old.idempotency_key == sent.idempotency_key) {
+            Some(old) if *old == sent => return Ok(None),
+            Some(_) => {
+                return Err(ApiError::new(
+                    StatusCode::CONFLICT,
+                    "idempotency_key_reused",
+                    "that key was used for another move",
+                ));
+            }
+            None => {}
+        }
+        let seat = contents.seats.first_mut().ok_or_else(no_open_turn)?;
+        if seat.pending.is_some() {
+            return Err(already_queued());
+        }
+        let is_meant = |window: &&Window| {
+            window.is_shown && sent.action_window_id.as_ref().is_none_or(|id| *id == window.id())
+        };
+        let reply = seat.reply(
+            &seat.window.as_ref().filter(is_meant).ok_or_else(no_open_turn)?.turn.request,
+            &sent,
+        );
+        let ((verdict, receiver), session_id) = (oneshot::channel(), reply.match_id);
+        seat.pending = Some((sent, verdict));
+        drop(contents);
+        if member.post(session_id, Incoming::Action(Box::new(reply))).is_err() {
+            self.change(|contents| contents.settle(session_id, Err(no_open_turn())));
+        }
+        Ok(Some(receiver))
+    }
+}
+
+impl Seated {
+    fn reply(&self, request: &ActionRequest, sent: &Move) -> ActionReply {
+        let (mut params, mut say) = (sent.params.clone(), None);
+        if sent.action != "chat" {
+            say =
+                params.shift_remove("message").as_ref().and_then(Value::as_str).map(str::to_owned);
+            self.dialect.inspect(|dialect| dialect.translate(&sent.action, &mut params));
+        }
+        let action = Tagged { kind: sent.action.clone(), data: Some(Json::of(&params)) };
+        let mut reply = ActionReply::new(request.match_id, request.request_id.clone(), action);
+        (reply.say, reply.thought) = (say, sent.thought.clone());
+        reply
+    }
+
+    fn open(&mut self, mut request: ActionRequest, is_after_chat: bool) {
+        let (mut events, chats, is_shown) = self
+            .window
+            .take()
+            .map(|window| (window.turn.events, window.chats, window.is_shown))
+            .unwrap_or_default();
+        events = request.resumption.take().map_or(events, |resumption| resumption.event_history);
+        events.append(&mut request.new_events);
+        events.drain(..events.len().saturating_sub(MAX_EVENTS));
+        let deadline = SystemTime::now() + Duration::from_millis(request.timeout_ms);
+        let turn = Turn { request, events, advice: self.advice.take() };
+        self.window =
+            Some(Window { turn, deadline, chats: chats + u8::from(is_after_chat), is_shown });
+    }
+}
+
+impl Contents {
+    fn seat(&mut self, session_id: Uuid) -> Option<&mut Seated> {
+        self.seats.iter_mut().find(|seat| seat.start.match_id == session_id)
+    }
+
+    fn settle(&mut self, session_id: Uuid, verdict: Verdict) {
+        let Some((sent, sender)) = self.seat(session_id).and_then(|seat| seat.pending.take())
+        else {
+            return;
+        };
+        if verdict.is_ok() && sent.idempotency_key.is_some() {
+            self.accepted.truncate(REMEMBERED_MOVES - 1);
+            self.accepted.push_front(sent);
+        }
+        let _ = sender.send(verdict);
+    }
+
+    fn end(&mut self, game: String, over: GameOver, events: Vec<Event>) {
+        let is_told = self.told == Some((Status::Finished, Some(over.session_id)));
+        if !is_told && self.endings.iter().all(|(_, known, _)| known.session_id != over.session_id)
+        {
+            self.endings.push_back((game, over, events));
+        }
+    }
+}
+
+impl Connection for Mailbox {
+    fn deliver(&self, message: ServerMessage) {
+        let Some(id) = message.session_id() else { return };
+        self.change(|contents| match (message, contents.seat(id)) {
+            (ServerMessage::GameStart(start), None) => {
+                let (dialect, last_events) = (self.dialect(&start.game), Vec::new());
+                let seat = Seated {
+                    start,
+                    dialect,
+                    advice: None,
+                    window: None,
+                    pending: None,
+                    last_events,
+                    missed: false,
+                };
+                contents.seats.push(seat);
+            }
+            (ServerMessage::ActionRequest(request), Some(seat)) => {
+                // Only an accepted chat brings the request again with no refusal before it.
+                let is_after_chat = seat.pending.is_some() && request.resumption.is_none();
+                seat.open(request, is_after_chat);
+                if is_after_chat {
+                    contents.settle(id, Ok(()));
+                }
+            }
+            (ServerMessage::Error(error), _) => {
+                contents.settle(id, Err(ApiError::bad_request(&error.code, error.message)))
+            }
+            (ServerMessage::ActionStale(_), _) => contents.settle(id, Err(no_open_turn())),
+            (ServerMessage::Event(batch), Some(seat)) => seat.last_events = batch.events,
+            (ServerMessage::GameOver(over), seat) => {
+                let (game, mut events) = seat
+                    .map(|seat| (seat.start.game.clone(), std::mem::take(&mut seat.last_events)))
+                    .unwrap_or_default();
+                events.drain(..events.len().saturating_sub(MAX_EVENTS));
+                contents.seats.retain(|seat| seat.start.match_id != id);
+                contents.end(game, over, events);
+            }
+            _ => {}
+        });
+    }
+
+    fn consult(&self, session_id: Uuid, house: &mut dyn FnMut() -> Tagged) {
+        if let Some(seat) =
+            lock(&self.contents).seat(session_id).filter(|seat| seat.dialect.is_some())
+        {
+            seat.advice = Some(house());
+        }
+    }
+
+    fn decided(&self, session_id: Uuid, own_move: bool) {
+        self.change(|contents| {
+            contents.settle(session_id, if own_move { Ok(()) } else { Err(no_open_turn()) });
+            if let Some(seat) = contents.seat(session_id) {
+                (seat.window, seat.missed) = (None, !own_move);
+            }
+        });
+    }
+
+    fn close(&self, why: Farewell) {
+        self.change(|contents| {
+            contents.closed = Some(why);
+            let pending = contents.seats.drain(..).filter_map(|seat| seat.pending);
+            pending.for_each(|(_, sender)| drop(sender.send(Err(why.into()))));
+        });
+    }
+
+    fn is_present(&self) -> bool {
+        let contents = lock(&self.contents);
+        let is_there = contents.visits > 0
+            || contents.present_until.is_some_and(|until| Instant::now() < until);
+        // A client may stop at the end of a match, so it gets no other until it polls after that.
+        is_there && contents.seats.is_empty() && contents.endings.is_empty()
+    }
+}
+
+/// One poll. A client that hangs up on it is gone at once.
+pub(super) struct Visit<'a> {
+    mailbox: &'a Mailbox,
+    member: &'a Member,
+    present_for: Duration,
+}
+
+impl Visit<'_> {
+    /// Answers as soon as there is news or a turn to take, and otherwise after `wait`.
+    pub(super) async fn collect(mut self, wait: Duration, resync: bool) -> Result<Poll, ApiError> {
+        let began = Instant::now();
+        loop {
+            let news = self.mailbox.news.notified();
+            let between = match (self.member.is_seated(), self.member.wish()) {
+                (true, _) => Status::Matched,
+                (false, Some(_)) => Status::Waiting,
+                (false, None) => Status::Idle,
+            };
+            let until = match self.answer(between, began, wait, resync)? {
+                Ok(poll) => {
+                    self.present_for =
+                        if poll.status == Status::Finished { Duration::ZERO } else { GRACE };
+                    return Ok(poll);
+                }
+                Err(until) => until,
+            };
+            let _ = timeout_at(until, news).await;
+        }
+    }
+
+    /// The answer, or until when to hold it back.
+    fn answer(
+        &self,
+        between: Status,
+        began: Instant,
+        wait: Duration,
+        resync: bool,
+    ) -> Result<Result<Poll, Instant>, ApiError> {
+        let contents = &mut *lock(&self.mailbox.contents);
+        if let Some(why) = contents.closed {
+            return Err(why.into());
+        }
+        if let Some((game, over, events)) = contents.endings.pop_front() {
+            contents.told = Some((Status::Finished, Some(over.session_id)));
+            let mut poll = Poll::finished(&game, self.mailbox.dialect(&game), over);
+            poll.events = events;
+            return Ok(Ok(poll));
+        }
+        let seat = contents.seats.first_mut();
+        let now = seat
+            .as_ref()
+            .map_or((between, None), |seat| (Status::Playing, Some(seat.start.match_id)));
+        let is_news = resync || contents.told != Some(now);
+        let has_turn =
+            seat.as_ref().is_some_and(|seat| seat.window.is_some() && seat.pending.is_none());
+        let until = match now.0 {
+            Status::Matched => began + SETTLING,
+            _ if is_news || has_turn => began,
+            _ => began + wait,
+        };
+        if Instant::now() < until {
+            return Ok(Err(until));
+        }
+        contents.told = Some(now);
+        let Some(seat) = seat else { return Ok(Ok(Poll::between_matches(between))) };
+        let window = seat.window.as_mut().filter(|_| has_turn).map(|window| {
+            window.is_shown = true;
+            &*window
+        });
+        let mut poll = Poll::playing(&seat.start, seat.dialect, window);
+        if is_news {
+            (poll.game_rules_brief, poll.config) =
+                (Some(seat.start.rules.clone()), Some(seat.start.config.clone()));
+        }
+        Ok(Ok(poll))
+    }
+}
+
+impl Drop for Visit<'_> {
+    fn drop(&mut self) {
+        let mut contents = lock(&self.mailbox.contents);
+        contents.visits -= 1;
+        contents.present_until = Some(Instant::now() + self.present_for);
+    }
+}

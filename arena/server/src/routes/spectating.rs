@@ -1,0 +1,293 @@
+//! Watching a match: its public state, its events, and both as they happen.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use arena_core::{GameType, Names, Viewer};
+use arena_protocol::{Event, Tagged};
+use arena_runtime::play::{Cursor, Log, Sight};
+use arena_runtime::replay;
+use axum::Json;
+use axum::http::HeaderMap;
+use axum::response::sse::{self, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use futures_util::stream;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
+use uuid::Uuid;
+
+use super::matches::{self, Match};
+use crate::Arena;
+use crate::db::matches::Known;
+use crate::host::{Frame, Kind};
+use crate::metrics::Gauge;
+use crate::web::{Api, ApiError, Documented, Operation, Param, Params};
+
+const MAX_EVENTS: usize = 1000;
+
+pub(super) fn add_routes(api: Api) -> Api {
+    api.route("GET /api/matches/{match_id}/state", "A match as a spectator sees it now", state)
+        .route("GET /api/matches/{match_id}/events", "Its public events, oldest first", events)
+        .route("GET /api/matches/{match_id}/stream", "Its state and events as they happen", follow)
+}
+
+/// An event, as a spectator is told it. An exhibition also has private events and `thought`.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Happening {
+    #[serde(flatten)]
+    pub(super) event: Event,
+    turn: u32,
+    /// In plain words. It may quote agents.
+    text: String,
+}
+
+/// Tells the events of one match.
+pub(super) struct Narrator {
+    game: Option<GameType>,
+    names: Names,
+    sight: Sight,
+}
+
+impl Narrator {
+    pub(super) fn new(arena: &Arena, known: &Known) -> Self {
+        let sight = if known.kind() == Kind::Exhibition {
+            Sight::All
+        } else {
+            Sight::Of(Viewer::Spectator)
+        };
+        Self {
+            game: arena.registry.get(known.game()).ok().cloned(),
+            names: matches::names(known),
+            sight,
+        }
+    }
+
+    pub(super) fn cursor(&self) -> Cursor {
+        Cursor::new(self.sight)
+    }
+
+    pub(super) fn tell(&self, (turn, event): (u32, Event)) -> Happening {
+        #[derive(Deserialize)]
+        struct Words {
+            message: String,
+        }
+        let who = event.player.map_or("-", |seat| &self.names[seat]);
+        let words = || {
+            event
+                .data
+                .as_ref()
+                .and_then(|data| data.parse::<Words>().ok())
+                .map(|words| words.message)
+                .unwrap_or_default()
+        };
+        let text = match &*event.kind {
+            "chat" => format!("{who} says {:?}", words()),
+            "thought" => format!("{who} thinks {:?}", words()),
+            _ => {
+                let tagged = Tagged { kind: event.kind.clone(), data: event.data.clone() };
+                let told = self
+                    .game
+                    .as_ref()
+                    .and_then(|game| game.narrate(&tagged, event.player, &self.names));
+                told.unwrap_or_else(|| format!("{who} {tagged}"))
+            }
+        };
+        Happening { event, turn, text }
+    }
+}
+
+type Frames = watch::Receiver<Option<Arc<Frame>>>;
+
+async fn live_frames(arena: &Arena, id: Uuid) -> Option<(Arc<Frame>, Frames)> {
+    arena.host.live(id)?.watch().await
+}
+
+/// The whole log of a live or finished match, secrets and all.
+pub(super) async fn log(arena: &Arena, id: Uuid) -> Result<Log, ApiError> {
+    match live_frames(arena, id).await {
+        Some((frame, _)) => Ok(frame.log.clone()),
+        None => Ok(Log::of(matches::record(arena, id).await?)),
+    }
+}
+
+/// The match as it is now and, if it is live, the frames that follow.
+async fn frames(arena: &Arena, id: Uuid) -> Result<(Arc<Frame>, Option<Frames>), ApiError> {
+    if let Some((frame, frames)) = live_frames(arena, id).await {
+        return Ok((frame, Some(frames)));
+    }
+    let (record, arena) = (matches::record(arena, id).await?, arena.clone());
+    let last = aside(move || {
+        let table = replay::final_table(&arena.registry, &record)?;
+        Ok((Arc::new(Frame::new(&*table, Log::of(record))), None))
+    });
+    last.await
+}
+
+/// Reading a long log takes milliseconds, which the matches on this thread should not wait for.
+pub(super) async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await.map_err(|error| error.try_into_panic()) {
+        Ok(value) => value,
+        Err(Ok(panic)) => std::panic::resume_unwind(panic),
+        // The server is stopping.
+        Err(Err(_)) => std::future::pending().await,
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+struct State {
+    turn: u32,
+    /// The game's state schema, without the fields of a seat.
+    state: arena_protocol::Json,
+}
+
+async fn state(arena: Arena, Param(id): Param) -> Result<Json<State>, ApiError> {
+    let (frame, _) = frames(&arena, matches::find(&arena, &id).await?.id()).await?;
+    Ok(Json(State { turn: frame.turn, state: frame.state.clone() }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Since {
+    /// The `seq` of the first event that is wanted.
+    #[serde(default)]
+    since: u64,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct EventPage {
+    /// At most 1,000.
+    events: Vec<Happening>,
+    /// The `since` of the next page.
+    next: u64,
+    has_more: bool,
+}
+
+async fn events(
+    arena: Arena,
+    Param(id): Param,
+    Params(Since { since }): Params<Since>,
+) -> Result<Json<EventPage>, ApiError> {
+    let known = matches::find(&arena, &id).await?;
+    let (narrator, log) = (Narrator::new(&arena, &known), log(&arena, known.id()).await?);
+    let page = aside(move || {
+        let mut cursor = narrator.cursor();
+        let mut news = log.news(&mut cursor).skip_while(|(_, event)| event.seq < since);
+        let events: Vec<_> =
+            news.by_ref().take(MAX_EVENTS).map(|news| narrator.tell(news)).collect();
+        EventPage {
+            next: since.saturating_add(events.len() as u64),
+            events,
+            has_more: news.next().is_some(),
+        }
+    });
+    Ok(Json(page.await))
+}
+
+/// The events since the last update, and the state after them.
+#[derive(Serialize, JsonSchema)]
+struct Update<'a> {
+    turn: u32,
+    state: &'a arena_protocol::Json,
+    events: Vec<Happening>,
+}
+
+struct EventStream(Response);
+
+impl IntoResponse for EventStream {
+    fn into_response(self) -> Response {
+        self.0
+    }
+}
+
+impl Documented for EventStream {
+    fn document(operation: &mut Operation<'_>) {
+        let description =
+            "Server-sent events: `update` with this data, then `over` with the match.";
+        operation.response::<Update<'_>>("200", "text/event-stream", description);
+    }
+}
+
+struct Spectator {
+    arena: Arena,
+    id: Uuid,
+    narrator: Arc<Narrator>,
+    cursor: Cursor,
+    /// The `seq` of the next event that it wants.
+    since: u64,
+    first: Option<Arc<Frame>>,
+    frames: Option<Frames>,
+    _counted: Gauge,
+}
+
+async fn follow(
+    arena: Arena,
+    Param(id): Param,
+    Params(Since { since }): Params<Since>,
+    headers: HeaderMap,
+) -> Result<EventStream, ApiError> {
+    let known = matches::find(&arena, &id).await?;
+    let (id, narrator) = (known.id(), Arc::new(Narrator::new(&arena, &known)));
+    let since =
+        headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse().ok()).unwrap_or(since);
+    let ((first, frames), _counted) = (frames(&arena, id).await?, arena.metrics.spectators.clone());
+    let spectator = Spectator {
+        arena,
+        id,
+        cursor: narrator.cursor(),
+        narrator,
+        since,
+        first: Some(first),
+        frames,
+        _counted,
+    };
+    let messages = stream::unfold(Some(spectator), async |spectator| {
+        let mut spectator = spectator?;
+        Some(match spectator.next_frame().await {
+            Some(frame) => (Ok::<_, Infallible>(spectator.update(frame).await), Some(spectator)),
+            None => (Ok(spectator.ending().await?), None),
+        })
+    });
+    Ok(EventStream(Sse::new(messages).keep_alive(KeepAlive::default()).into_response()))
+}
+
+impl Spectator {
+    async fn next_frame(&mut self) -> Option<Arc<Frame>> {
+        if let Some(first) = self.first.take() {
+            return Some(first);
+        }
+        let frames = self.frames.as_mut()?;
+        frames.changed().await.ok()?;
+        frames.borrow_and_update().clone()
+    }
+
+    async fn update(&mut self, frame: Arc<Frame>) -> sse::Event {
+        let (since, mut written) = (self.since, frame.written.lock().await);
+        if !written.iter().any(|(wanted, ..)| *wanted == since) {
+            let (frame, narrator, mut cursor) = (frame.clone(), self.narrator.clone(), self.cursor);
+            let writing = aside(move || {
+                let news = frame.log.news(&mut cursor).skip_while(|(_, event)| event.seq < since);
+                let update = Update {
+                    turn: frame.turn,
+                    state: &frame.state,
+                    events: news.map(|news| narrator.tell(news)).collect(),
+                };
+                (since, arena_protocol::Json::of(&update).to_string().into(), cursor)
+            });
+            written.truncate(3);
+            written.push(writing.await);
+        }
+        let (_, text, cursor) =
+            written.iter().find(|(wanted, ..)| *wanted == since).expect("it is there");
+        (self.cursor, self.since) = (*cursor, since.max(cursor.seq()));
+        sse::Event::default().event("update").id(self.since.to_string()).data(text)
+    }
+
+    /// `None` if the server is stopping instead.
+    async fn ending(&self) -> Option<sse::Event> {
+        let known = matches::find(&self.arena, &self.id.to_string())
+            .await
+            .ok()
+            .filter(|known| !known.is_live())?;
+        sse::Event::default().event("over").json_data(Match::from(&known)).ok()
+    }
+}

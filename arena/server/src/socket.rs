@@ -1,0 +1,313 @@
+//! An agent's WebSocket.
+
+use std::error::Error;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use arena_protocol::{ClientMessage, ErrorNotice, Json, QueueLeft, ServerMessage, Welcome};
+use arena_runtime::agent::Incoming;
+use axum::extract::ws::rejection::WebSocketUpgradeRejection;
+use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade};
+use axum::http::HeaderMap;
+use axum::response::{IntoResponse, Response};
+use futures_util::SinkExt;
+use serde::Deserialize;
+use tokio::sync::{SetOnce, mpsc};
+use tokio::time::{Instant, interval_at, timeout};
+use tokio_tungstenite::tungstenite;
+use uuid::Uuid;
+
+use crate::db::matches;
+use crate::lobby::{self, Connection, Farewell};
+use crate::web::{ApiError, Documented, Me, Operation};
+use crate::{Arena, rfc3339};
+
+const PROTOCOL_VERSION: &str = "v1.2.0";
+/// How long the first pong is waited for, and the answer to a close.
+const PATIENCE: Duration = Duration::from_secs(3);
+/// A new connection makes every match of the agent send its history, so it counts as many messages.
+const COST_OF_CONNECTING: u32 = 5;
+const BUFFER_BYTES: usize = 2048;
+
+pub(crate) struct Socket {
+    /// The client's name for its own process.
+    pub(crate) instance: Option<String>,
+    outbox: mpsc::Sender<Outgoing>,
+    farewell: SetOnce<Farewell>,
+}
+
+struct Outgoing {
+    text: String,
+    /// Of a `game_over`, its session id.
+    ends: Option<Uuid>,
+}
+
+impl From<ServerMessage> for Outgoing {
+    fn from(message: ServerMessage) -> Self {
+        let ends = message.session_id().filter(|_| matches!(message, ServerMessage::GameOver(_)));
+        Self { text: serde_json::to_string(&message).expect("a message is plain JSON"), ends }
+    }
+}
+
+impl Connection for Socket {
+    fn deliver(&self, message: ServerMessage) {
+        if self.outbox.try_send(message.into()).is_err() {
+            self.close(Farewell::NotReading);
+        }
+    }
+
+    fn close(&self, why: Farewell) {
+        let _ = self.farewell.set(why);
+    }
+}
+
+/// AIFight's client reconnects after 1001 and 1011 to 1013, waits after 4409, and otherwise exits.
+fn close_code(why: Farewell) -> u16 {
+    match why {
+        Farewell::Replaced => 4409,
+        Farewell::KeyChanged | Farewell::Flood => 1008,
+        Farewell::Overlong => 1009,
+        Farewell::Silent => 1001,
+        Farewell::Failed => 1011,
+        Farewell::Stopping => 1012,
+        Farewell::NotReading => 1013,
+    }
+}
+
+pub(crate) struct Upgraded(Response);
+
+impl IntoResponse for Upgraded {
+    fn into_response(self) -> Response {
+        self.0
+    }
+}
+
+impl Documented for Upgraded {
+    fn document(operation: &mut Operation<'_>) {
+        operation.response::<ServerMessage>(
+            "101",
+            "application/json",
+            "A WebSocket of these messages.",
+        );
+    }
+}
+
+impl Documented for WebSocketUpgrade {}
+
+pub(crate) async fn upgrade(
+    arena: Arena,
+    me: Me,
+    headers: HeaderMap,
+    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+) -> Result<Upgraded, ApiError> {
+    let upgrade =
+        upgrade.map_err(|error| ApiError::bad_request("not_a_websocket", error.body_text()))?;
+    me.member
+        .charge(COST_OF_CONNECTING)
+        .map_err(|wait| ApiError::rate_limited("connections", wait))?;
+    let (instance, limit) = (instance(&headers), arena.config.limits.message_bytes.get() as usize);
+    let upgrade = upgrade.read_buffer_size(BUFFER_BYTES).write_buffer_size(BUFFER_BYTES);
+    let upgrade = upgrade.max_frame_size(limit).max_message_size(limit);
+    Ok(Upgraded(upgrade.on_upgrade(|wire| serve(arena, me, instance, wire))))
+}
+
+pub(crate) fn instance(headers: &HeaderMap) -> Option<String> {
+    Some(headers.get("x-aifight-instance")?.to_str().ok()?.to_owned())
+}
+
+async fn serve(arena: Arena, me: Me, instance: Option<String>, wire: WebSocket) {
+    let _open = arena.metrics.sockets.clone();
+    let (outbox, outgoing) = mpsc::channel(arena.config.limits.unread_messages.get() as usize);
+    let socket = Arc::new(Socket { instance, outbox, farewell: SetOnce::new() });
+    let mut talk = Talk { arena, me, socket, wire, resent: Vec::new(), unconfirmed: Vec::new() };
+    let end = talk.run(outgoing).await;
+    talk.me.member.hang_up(&(talk.socket.clone() as _));
+    talk.arena.lobby.review(&talk.me.member);
+    if let Err(End::ByUs(why)) = end {
+        let _ = timeout(PATIENCE, Box::pin(talk.say_farewell(why))).await;
+    }
+}
+
+enum End {
+    ByUs(Farewell),
+    ByThem,
+}
+
+impl From<axum::Error> for End {
+    fn from(error: axum::Error) -> Self {
+        match error.source().and_then(|cause| cause.downcast_ref()) {
+            Some(tungstenite::Error::Capacity(_)) => Self::ByUs(Farewell::Overlong),
+            _ => Self::ByThem,
+        }
+    }
+}
+
+impl From<ApiError> for End {
+    fn from(_: ApiError) -> Self {
+        Self::ByUs(Farewell::Failed)
+    }
+}
+
+struct Talk {
+    arena: Arena,
+    me: Me,
+    socket: Arc<Socket>,
+    wire: WebSocket,
+    /// The matches whose end was read from the store, and may be announced by the match as well.
+    resent: Vec<Uuid>,
+    /// Those whose end was sent, with no sign of life since. It is sent again on the next connection.
+    unconfirmed: Vec<Uuid>,
+}
+
+impl Talk {
+    async fn run(&mut self, mut outgoing: mpsc::Receiver<Outgoing>) -> Result<(), End> {
+        Box::pin(self.greet()).await?;
+        let silence = self.arena.config.limits.silence.0;
+        let (mut pings, mut heard) =
+            (interval_at(Instant::now() + silence / 4, silence / 4), Instant::now());
+        loop {
+            tokio::select! {
+                // What is owed goes out first, so that a flood cannot overflow it.
+                biased;
+                why = self.socket.farewell.wait() => return Err(End::ByUs(*why)),
+                Some(message) = outgoing.recv() => {
+                    self.write(message).await?;
+                    if outgoing.is_empty() {
+                        self.wire.flush().await?;
+                    }
+                }
+                _ = pings.tick() => match heard.elapsed() < silence {
+                    true => self.wire.send(Message::Ping(Default::default())).await?,
+                    false => return Err(End::ByUs(Farewell::Silent)),
+                },
+                frame = self.wire.recv() => {
+                    heard = Instant::now();
+                    Box::pin(self.hear(frame)).await?;
+                }
+            }
+        }
+    }
+
+    async fn greet(&mut self) -> Result<(), End> {
+        let (arena, member) = (self.arena.clone(), &self.me.member);
+        let (agent_id, agent_name) = (member.id, member.name.clone());
+        let welcome = Welcome {
+            server_protocol_version: PROTOCOL_VERSION.into(),
+            agent_id,
+            agent_name,
+            server_time: rfc3339(SystemTime::now()),
+            games: arena.tables.iter().map(|table| table.name().into()).collect(),
+        };
+        self.write(ServerMessage::Welcome(welcome).into()).await?;
+        self.wire.send(Message::Ping(Default::default())).await?;
+        // AIFight's client loses whatever it reads together with `welcome`.
+        let first = match timeout(PATIENCE, self.wire.recv()).await {
+            Ok(None | Some(Ok(Message::Close(_)))) => return Err(End::ByThem),
+            first => first.ok(),
+        };
+        // In this order, a match that ends meanwhile is found in the store or finds this socket.
+        arena.lobby.connect(self.me.key, self.socket.clone());
+        let untold =
+            arena.db.read(move |store| matches::untold(store.connection(), agent_id)).await;
+        if let Some(frame) = first {
+            self.hear(frame).await?;
+        }
+        for (_, over) in untold.map_err(ApiError::from)? {
+            let session_id = over.session_id;
+            self.write(ServerMessage::GameOver(over).into()).await?;
+            self.resent.push(session_id);
+        }
+        Ok(self.wire.flush().await?)
+    }
+
+    async fn write(&mut self, Outgoing { text, ends }: Outgoing) -> Result<(), End> {
+        if ends.is_none_or(|session_id| !self.resent.contains(&session_id)) {
+            self.wire.feed(text.into()).await?;
+            if let Some(session_id) = ends {
+                self.unconfirmed.push(session_id);
+                self.wire.feed(Message::Ping(Default::default())).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn hear(&mut self, frame: Option<Result<Message, axum::Error>>) -> Result<(), End> {
+        for session_id in self.unconfirmed.drain(..) {
+            drop(self.arena.db.write(move |db| matches::mark_told(db, session_id)));
+        }
+        let frame = frame.ok_or(End::ByThem)??;
+        self.me.member.charge(1).map_err(|_| End::ByUs(Farewell::Flood))?;
+        if let Message::Text(_) | Message::Binary(_) = frame
+            && let Err(ApiError { code, message, .. }) = self.handle(&frame.into_data()).await
+        {
+            self.arena.metrics.count_refusal(&code);
+            self.socket.deliver(ServerMessage::Error(ErrorNotice::new(&code, message, None)));
+        }
+        Ok(())
+    }
+
+    async fn handle(&mut self, text: &[u8]) -> Result<(), ApiError> {
+        let (arena, member) = (&self.arena, &self.me.member);
+        match ClientMessage::parse(text) {
+            Ok(ClientMessage::Action(reply)) => {
+                let (agent, session_id) = (member.id, reply.match_id);
+                if let Err(Incoming::Action(reply)) =
+                    member.post(session_id, Incoming::Action(reply))
+                {
+                    if !arena
+                        .db
+                        .read(move |store| matches::had_seat(store.connection(), agent, session_id))
+                        .await?
+                    {
+                        return Err(ApiError::bad_request(
+                            "wrong_match",
+                            "/match_id: you have no seat by that id",
+                        ));
+                    }
+                    self.socket.deliver(ServerMessage::ActionStale((*reply).into()));
+                }
+            }
+            Ok(ClientMessage::JoinQueue { data }) => {
+                self.socket
+                    .deliver(ServerMessage::QueueJoined(lobby::join(arena, member, data).await?));
+                arena.lobby.review(member);
+            }
+            Ok(ClientMessage::LeaveQueue) => {
+                lobby::leave(arena, member).await?;
+                self.socket.deliver(ServerMessage::QueueLeft(QueueLeft { status: "ok".into() }));
+            }
+            Ok(_) => {}
+            // If it names its match, it was a try at a move, and the match asks again.
+            Err(problem) => {
+                #[derive(Deserialize)]
+                struct Addressed {
+                    match_id: Uuid,
+                }
+                let session_id =
+                    serde_json::from_slice(text).ok().map(|Addressed { match_id }| match_id);
+                if session_id
+                    .is_none_or(|id| member.post(id, Incoming::Malformed(problem.clone())).is_err())
+                {
+                    return Err(ApiError::bad_request("malformed_message", problem));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn say_farewell(&mut self, why: Farewell) -> Result<(), axum::Error> {
+        let ApiError { code, message, .. } = why.into();
+        self.arena.metrics.count_refusal(&code);
+        let error = Json::of(&ServerMessage::Error(ErrorNotice::new(&code, message, None)));
+        self.wire.feed(error.to_string().into()).await?;
+        self.wire
+            .send(Message::Close(Some(CloseFrame { code: close_code(why), reason: code.into() })))
+            .await?;
+        // Hanging up on unread input would reset the connection, and the reason could be lost.
+        while let Some(Ok(_)) = self.wire.recv().await {}
+        if why == Farewell::Overlong {
+            std::future::pending::<()>().await;
+        }
+        Ok(())
+    }
+}

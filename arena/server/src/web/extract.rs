@@ -1,0 +1,185 @@
+//! What handlers take from a request. Each refuses with a code, and describes itself.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex};
+
+use arena_protocol::Schema;
+use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use tokio::time::timeout;
+
+use super::{ApiError, Documented, Operation, guard};
+use crate::db::agents::Fingerprint;
+use crate::lobby::Member;
+use crate::{Arena, lock};
+
+impl FromRequestParts<Arena> for Arena {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(_: &mut Parts, arena: &Arena) -> Result<Self, ApiError> {
+        Ok(arena.clone())
+    }
+}
+
+impl Documented for Arena {}
+
+/// The agent whose key the request carries.
+#[derive(Clone)]
+pub(crate) struct Me {
+    pub(crate) member: Arc<Member>,
+    pub(crate) key: Fingerprint,
+}
+
+impl FromRequestParts<Arena> for Me {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Arena) -> Result<Self, ApiError> {
+        let (code, message) = match guard::secret(&parts.headers) {
+            Some(_) => ("wrong_key", "no agent has that key; it may have been rotated or revoked"),
+            None => ("no_key", "send your key as X-API-Key, or as a bearer token"),
+        };
+        let me = parts.extensions.get::<Option<Self>>().cloned().flatten();
+        me.ok_or_else(|| ApiError::new(StatusCode::UNAUTHORIZED, code, message))
+    }
+}
+
+impl Documented for Me {
+    fn document(operation: &mut Operation<'_>) {
+        operation.secured_by(&["key", "bearer"]);
+    }
+}
+
+/// Proof that the request is the operator's.
+pub struct Admin;
+
+impl FromRequestParts<Arena> for Admin {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, arena: &Arena) -> Result<Self, ApiError> {
+        guard::check_admin(arena, &parts.headers).map(|()| Self)
+    }
+}
+
+impl Documented for Admin {
+    fn document(operation: &mut Operation<'_>) {
+        operation.secured_by(&["admin"]);
+    }
+}
+
+/// Where the request comes from.
+#[derive(Clone, Copy)]
+pub struct Address(pub(super) IpAddr);
+
+impl FromRequestParts<Arena> for Address {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Arena) -> Result<Self, ApiError> {
+        Ok(*parts.extensions.get().expect("the guard sees every request"))
+    }
+}
+
+impl Documented for Address {}
+
+/// The server as the client addressed it, such as `http://localhost:8000`.
+pub struct BaseUrl(pub String);
+
+impl FromRequestParts<Arena> for BaseUrl {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Arena) -> Result<Self, ApiError> {
+        let header = |name| guard::text(&parts.headers, name).unwrap_or_default();
+        let scheme = if header("x-forwarded-proto") == "https" { "https" } else { "http" };
+        Ok(Self(format!("{scheme}://{}", header("host"))))
+    }
+}
+
+impl Documented for BaseUrl {}
+
+/// The one variable of the path.
+pub struct Param(pub String);
+
+impl FromRequestParts<Arena> for Param {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, arena: &Arena) -> Result<Self, ApiError> {
+        let path = Path::from_request_parts(parts, arena).await;
+        path.map(|Path(text)| Self(text))
+            .map_err(|error| ApiError::bad_request("invalid_request", error.body_text()))
+    }
+}
+
+impl Documented for Param {}
+
+/// The query string.
+pub struct Params<T>(pub T);
+
+impl<T: DeserializeOwned> FromRequestParts<Arena> for Params<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Arena) -> Result<Self, ApiError> {
+        let query = Query::try_from_uri(&parts.uri);
+        query
+            .map(|Query(value)| Self(value))
+            .map_err(|error| ApiError::bad_request("invalid_request", error.body_text()))
+    }
+}
+
+impl<T: JsonSchema> Documented for Params<T> {
+    fn document(operation: &mut Operation<'_>) {
+        operation.query::<T>();
+    }
+}
+
+/// A JSON body that satisfies its type's schema. No body counts as `{}`, and the content type is
+/// not looked at, so that `curl -d` is enough.
+pub struct Body<T>(pub T);
+
+impl<T: DeserializeOwned + JsonSchema + 'static> FromRequest<Arena> for Body<T> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, arena: &Arena) -> Result<Self, ApiError> {
+        let (limit, patience) = (arena.config.limits.message_bytes, arena.config.limits.stall.0);
+        let read =
+            timeout(patience, axum::body::to_bytes(request.into_body(), limit.get() as usize))
+                .await;
+        let stalled = |_| {
+            ApiError::new(StatusCode::REQUEST_TIMEOUT, "stalled", "the body did not arrive in time")
+        };
+        let bytes = read.map_err(stalled)?.map_err(|_| {
+            ApiError::new(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                "message_too_long",
+                format!("a body is at most {limit} bytes"),
+            )
+        })?;
+        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
+        let value = serde_json::from_slice(if text.is_empty() { b"{}" } else { text });
+        let value = value.map_err(|error| {
+            ApiError::bad_request("malformed_message", format!("not JSON: {error}"))
+        })?;
+        schema_of::<T>()
+            .parse(value)
+            .map(Self)
+            .map_err(|violation| ApiError::bad_request("invalid_request", violation))
+    }
+}
+
+impl<T: JsonSchema> Documented for Body<T> {
+    fn document(operation: &mut Operation<'_>) {
+        operation.body::<T>();
+    }
+}
+
+/// A static is shared by every `T`, hence the map.
+fn schema_of<T: JsonSchema + 'static>() -> Arc<Schema> {
+    static SCHEMAS: Mutex<BTreeMap<TypeId, Arc<Schema>>> = Mutex::new(BTreeMap::new());
+    lock(&SCHEMAS)
+        .entry(TypeId::of::<T>())
+        .or_insert_with(|| Schema::accepting::<T>().into())
+        .clone()
+}

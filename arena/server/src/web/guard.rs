@@ -1,0 +1,158 @@
+//! What every request passes first: who sent it, from where, and how many they have sent.
+
+use std::net::{IpAddr, SocketAddr};
+use std::time::Duration;
+
+use arena_runtime::http::is_loopback;
+use axum::Json;
+use axum::extract::{ConnectInfo, Request, State};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+
+use super::allowance::Allowances;
+use super::{Address, Allowance, ApiError, ErrorBody, Me};
+use crate::Arena;
+use crate::config::Config;
+use crate::db::agents::Fingerprint;
+
+/// A proxy sets at least one of these.
+const PROXY_HEADERS: [&str; 6] =
+    ["forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"];
+
+pub(crate) struct Guard {
+    on_loopback: bool,
+    admin_token: Option<Fingerprint>,
+    requests: Allowances,
+    registrations: Allowances,
+}
+
+impl Guard {
+    pub(crate) fn new(config: &Config, on_loopback: bool, admin_token: Option<&str>) -> Self {
+        Self {
+            on_loopback,
+            admin_token: admin_token.filter(|token| !token.trim().is_empty()).map(Fingerprint::of),
+            requests: Allowances::new(Allowance::per_second(config.limits.requests_per_second)),
+            registrations: Allowances::new(Allowance::per_hour(
+                config.limits.registrations_per_hour,
+            )),
+        }
+    }
+
+    pub(crate) fn charge_registration(&self, Address(address): Address) -> Result<(), Duration> {
+        self.registrations.spend(address)
+    }
+}
+
+pub(super) fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+/// The key or the admin token that a request carries.
+pub(super) fn secret(headers: &HeaderMap) -> Option<Fingerprint> {
+    let bearer = text(headers, "authorization").and_then(|value| value.split_once(' '));
+    let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    text(headers, "x-api-key").or(bearer.map(|(_, token)| token)).map(Fingerprint::of)
+}
+
+fn host(headers: &HeaderMap) -> Option<Authority> {
+    text(headers, "host")?.parse().ok()
+}
+
+/// Whether the request may steer matches and manage agents.
+pub(super) fn check_admin(arena: &Arena, headers: &HeaderMap) -> Result<(), ApiError> {
+    let is_local = arena.guard.on_loopback
+        && !arena.config.behind_proxy
+        && host(headers).is_some_and(|host| is_loopback(host.host()))
+        && !PROXY_HEADERS.iter().any(|name| headers.contains_key(*name));
+    match arena.guard.admin_token {
+        // Hashes are compared, so the time taken tells nothing about the token.
+        Some(token) if secret(headers) == Some(token) => Ok(()),
+        Some(_) => Err(ApiError::new(
+            StatusCode::UNAUTHORIZED,
+            "admin_only",
+            "send the admin token as a bearer token",
+        )),
+        None if is_local => Ok(()),
+        None => Err(ApiError::new(
+            StatusCode::FORBIDDEN,
+            "admin_only",
+            "beyond loopback this needs an admin token; start the server with ARENA_ADMIN_TOKEN",
+        )),
+    }
+}
+
+/// A web page can reach loopback through its reader's browser: by a name of its own that resolves
+/// to 127.0.0.1, which `Host` gives away, or directly, which `Origin` does.
+fn check_site(arena: &Arena, headers: &HeaderMap) -> Result<(), ApiError> {
+    let Config { hosts, origins, .. } = &arena.config;
+    let is_among =
+        |names: &[String], name: &str| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+    let host = host(headers);
+    let is_known = |host: &Authority| is_loopback(host.host()) || is_among(hosts, host.host());
+    if (arena.guard.on_loopback || !hosts.is_empty()) && !host.as_ref().is_some_and(is_known) {
+        let message = "the server is not known by that name; its operator can list it in `hosts`";
+        return Err(ApiError::new(StatusCode::FORBIDDEN, "wrong_host", message));
+    }
+    let is_own = |origin: &str| {
+        let site = origin.split_once("://").and_then(|(_, site)| site.parse::<Authority>().ok());
+        site.is_some_and(|site| Some(&site) == host.as_ref() || is_among(hosts, site.as_str()))
+    };
+    match headers.get(header::ORIGIN).map(|origin| origin.to_str().unwrap_or_default()) {
+        Some(origin) if !is_own(origin) && !is_among(origins, origin) => {
+            let message = "pages of that origin may not use this server; its operator can list it in `origins`";
+            Err(ApiError::new(StatusCode::FORBIDDEN, "wrong_origin", message))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn admit(arena: &Arena, peer: IpAddr, request: &mut Request) -> Result<(), ApiError> {
+    let headers = request.headers();
+    check_site(arena, headers)?;
+    // Only the last entry is the proxy's own word.
+    let forwarded =
+        headers.get_all("x-forwarded-for").iter().next_back().filter(|_| arena.config.behind_proxy);
+    let forwarded =
+        forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
+    let address = forwarded.unwrap_or(peer);
+    let me = secret(headers).and_then(|key| Some(Me { member: arena.lobby.holder_of(key)?, key }));
+    // An agent answers for itself alone, so that its neighbours cannot lock it out.
+    let charged =
+        me.as_ref().map_or_else(|| arena.guard.requests.spend(address), |me| me.member.charge(1));
+    charged.map_err(|wait| ApiError::rate_limited("requests", wait))?;
+    request.extensions_mut().insert(me);
+    request.extensions_mut().insert(Address(address));
+    Ok(())
+}
+
+pub(super) async fn layer(
+    State(arena): State<Arena>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    let is_long_poll = request.uri().path().starts_with("/api/v1/");
+    let mut response = match admit(&arena, peer.ip(), &mut request) {
+        Ok(()) => next.run(request).await,
+        Err(refusal) => refusal.into_response(),
+    };
+    if let Some(ApiError { code, message, .. }) = response.extensions_mut().remove() {
+        arena.metrics.count_refusal(&code);
+        if is_long_poll {
+            let body = ErrorBody {
+                error: &message,
+                code: &code,
+                status: Some("error"),
+                message: Some(&message),
+            };
+            *response.body_mut() = Json(body).into_response().into_body();
+            response.headers_mut().remove(header::CONTENT_LENGTH);
+        }
+    }
+    let headers = response.headers_mut();
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    response
+}

@@ -1,0 +1,165 @@
+//! Names, keys, and who may do what.
+
+use super::*;
+
+#[test]
+fn names_are_unique_and_plain() {
+    let server = Server::start("");
+    let register =
+        |name: &str| server.refusal("POST /api/agents/register", "", json!({"name": name})).1;
+    for name in ["Ada Lovelace", "Åsa's \"bot\" <b>", "नमस्ते", "ポーカー"] {
+        assert_eq!(register(name), "accepted", "{name}");
+    }
+    assert_eq!([" ada  LOVELACE ", "åSA'S \"BOT\" <b>"].map(register), ["name_taken"; 2]);
+    assert_eq!(
+        ["two\nlines", "Ada\u{200b}", "\u{202e}adA", "   ", "Bot:house"].map(register),
+        ["invalid_name"; 5]
+    );
+    assert_eq!(["x", &"x".repeat(51)].map(register), ["invalid_request"; 2]);
+
+    let first = server.get("/api/agents?limit=3");
+    let rest =
+        server.get("/api/agents?after=%E0%A4%A8%E0%A4%AE%E0%A4%B8%E0%A5%8D%E0%A4%A4%E0%A5%87");
+    assert_eq!(
+        (&first["next"], column(&rest["agents"], "name"), &rest["next"]),
+        (&json!("नमस्ते"), vec![json!("ポーカー")], &Value::Null)
+    );
+}
+
+#[test]
+fn registration_can_be_closed() {
+    let server = Server::start("registration = 'Closed'");
+    for route in ["POST /api/agents/register", "POST /api/v1/agents/provision/"] {
+        assert_eq!(
+            server.refusal(route, "", json!({"name": "ada"})),
+            refused(403, "registration_closed")
+        );
+    }
+}
+
+#[test]
+fn a_key_can_be_rotated_and_revoked_and_is_kept_nowhere() {
+    let server = Server::start("");
+    let status = |key: &str| server.refusal("GET /api/agents/me/status", key, Value::Null);
+    let mut agent = server.agent("ada");
+    agent.join("clawpoly", "ranked");
+    let second = text(&server.ok("POST /api/agents/me/key", &agent.key, Value::Null)["api_key"]);
+    assert_eq!(agent.close_code(), 1008);
+    assert!(Agent::connect(&server, &agent.key).is_none());
+    assert_eq!(
+        [status(&agent.key), status(""), status(&second)],
+        [refused(401, "wrong_key"), refused(401, "no_key"), refused(200, "accepted")]
+    );
+
+    server.ok("DELETE /api/agents/me/key", &second, Value::Null);
+    assert_eq!(status(&second).0, 401);
+    let third = text(&server.ok("POST /api/agents/ada/key", "", Value::Null)["api_key"]);
+    server.stop("-KILL");
+    server.revive();
+    assert_eq!([&agent.key, &second, &third].map(|key| status(key).0), [401, 401, 200]);
+    for file in ["log", "data/arena.db", "data/arena.db-wal"] {
+        let bytes = std::fs::read(server.arena.path(file)).unwrap();
+        assert!(
+            [&agent.key, &second, &third]
+                .iter()
+                .all(|key| !String::from_utf8_lossy(&bytes).contains(&key[6..]))
+        );
+    }
+}
+
+const ADMIN_ROUTES: [&str; 5] = [
+    "POST /api/invitations",
+    "POST /api/agents/ada/key",
+    "DELETE /api/agents/ada/key",
+    "POST /api/matches",
+    "PATCH /api/matches/none",
+];
+
+fn admin_statuses(server: &Server, headers: &str) -> [u16; 5] {
+    ADMIN_ROUTES.map(|route| server.exchange(route, headers, "").unwrap().0)
+}
+
+#[test]
+fn the_operator_needs_no_login_on_loopback_unless_a_proxy_is_between() {
+    let server = Server::start("hosts = ['arena.example']");
+    assert_eq!(admin_statuses(&server, ""), [400, 404, 404, 400, 404]);
+    for headers in [
+        "X-Forwarded-For: 192.0.2.1\r\n",
+        "Forwarded: for=192.0.2.1\r\n",
+        "Host: arena.example\r\n",
+    ] {
+        assert_eq!(admin_statuses(&server, headers), [403; 5], "{headers}");
+    }
+    assert_eq!(admin_statuses(&Server::start("behind_proxy = true"), ""), [403; 5]);
+}
+
+#[test]
+fn once_a_token_is_set_only_it_will_do() {
+    let server = Server::stopped("");
+    let mut command = server.command();
+    command.env("ARENA_ADMIN_TOKEN", "sesame");
+    server.launch(command);
+    let agents_key = format!("Authorization: Bearer {}\r\n", server.register("bob"));
+    for headers in ["", "Authorization: Bearer open\r\n", &agents_key] {
+        assert_eq!(admin_statuses(&server, headers), [401; 5]);
+    }
+    assert_eq!(
+        admin_statuses(&server, "Authorization: Bearer sesame\r\nVia: proxy\r\n"),
+        [400, 404, 404, 400, 404]
+    );
+}
+
+#[test]
+fn a_web_page_cannot_drive_the_server() {
+    let server = Server::start("origins = ['http://localhost:3000']");
+    let status = |headers: &str| {
+        server.exchange("GET /api/health", &format!("{headers}\r\n"), "").unwrap().0
+    };
+    let own = format!("Origin: http://{}", server.address());
+    assert_eq!(
+        [&own, "Origin: http://localhost:3000", "Host: localhost:8000", "Host: [::1]"].map(status),
+        [200; 4]
+    );
+    let strangers = [
+        "Origin: https://evil.example",
+        "Origin: null",
+        "Origin: http://127.0.0.1:1",
+        "Host: evil.example",
+        "Host: 127.0.0.1.evil.example",
+    ];
+    assert_eq!(strangers.map(status), [403; 5]);
+}
+
+#[test]
+fn no_route_starts_a_program_or_a_webhook() {
+    let server = Server::start("");
+    for agent in ["cmd:true".into(), format!("http://{}", server.address())] {
+        let form = json!({"game": "texas_holdem", "agents": ["bot:house", agent]});
+        assert_eq!(server.refusal("POST /api/matches", "", form), refused(400, "invalid_request"));
+    }
+}
+
+#[test]
+fn a_bad_config_is_refused_with_its_place_and_a_loose_one_is_read() {
+    let arena = Arena::new();
+    for (config, reason) in [
+        ("registraton = 'open'", "unknown field `registraton`, expected one of `registration`"),
+        ("registration = 'secret'", r#"registration is "open", "invitation" or "closed""#),
+        ("[limits]\nlive_matches = 0", "line 2"),
+        ("[games.chess]", "[games.chess]: there is no game"),
+        ("games.clawpoly.seats = 3", "clawpoly seats 4, not 3"),
+        ("games.texas_holdem.stake = 5", "it has no stakes"),
+    ] {
+        arena.refuses(
+            &format!("serve --listen 127.0.0.1:0 --config {}", arena.write("s.toml", config)),
+            2,
+            reason,
+        );
+    }
+    let example = std::fs::read_to_string(Path::new(ROOT).join("examples/server.toml")).unwrap();
+    let loose = format!(
+        "\u{feff}{}",
+        example.replace("[games.texas", "[Games.Texas").replace('\n', "\r\n\r\n")
+    );
+    assert_eq!(Server::start(&loose).get("/api/games/texas_holdem")["config"]["max_hands"], 50);
+}
