@@ -52,8 +52,12 @@ pub(super) fn translate(action: &str, params: &mut Params) {
     params.values_mut().for_each(read_numbers);
     shift_partner(params, -1);
     let known: &[&str] = match action {
-        // Dropping a misspelt term would change the deal, so there it is refused.
-        "propose_trade" | "counter_trade" => return,
+        // Dropping a misspelt term would change the deal, so there only prose is dropped.
+        "propose_trade" | "counter_trade" => {
+            return params.retain(|key, value| {
+                !value.is_string() || key.starts_with("offer_") || key.starts_with("request_")
+            });
+        }
         "build_house" | "sell_house" => &["space_id", "count"],
         "mortgage" | "unmortgage" => &["space_id"],
         "manage_batch" => &["operations"],
@@ -93,7 +97,7 @@ mod tests {
         assert_eq!(
             translated(
                 "propose_trade",
-                json!({"to_agent_id": "1", "offer_space_ids": ["6"], "requst_cash": 9})
+                json!({"to_agent_id": "1", "offer_space_ids": ["6"], "requst_cash": "9", "why": "x"})
             ),
             json!({"to_agent_id": 0, "offer_space_ids": [6], "requst_cash": 9})
         );
