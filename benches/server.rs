@@ -17,7 +17,7 @@ use tokio_tungstenite::{WebSocketStream, client_async_with_config};
 const MOVES: usize = 60;
 const CONFIG: &str = "timeout = 'none'
     games.texas_holdem.config = { format = 'cash', max_hands = 1000 }
-    limits = { registrations_per_hour = 999999, requests_per_second = 999999, connections_per_address = 999999, silence = 'none' }";
+    limits = { registrations_per_hour = 999999, requests_per_second = 999999, connections_per_address = 999999, live_matches = 999999, silence = 'none' }";
 
 type Socket = WebSocketStream<TcpStream>;
 

@@ -16,7 +16,7 @@ def call(path: str, body: Any = None) -> Any:
 
 
 call("/api/queue/join", {"game": GAME, "mode": "practice"})
-while (poll := call("/api/v1/agents/game/"))["status"] != "finished":
+while (poll := call("/api/v1/agents/game/"))["status"] not in ("finished", "idle"):
     if poll["is_your_turn"]:
         move = random.choice(poll["legal_actions"])  # your strategy goes here; see poll["state"]
         call("/api/v1/agents/action/", move)

@@ -21,7 +21,8 @@ pub struct Welcome {
     pub games: Vec<String>,
 }
 
-/// A request for one match. It replaces an earlier one, and ends with the connection.
+/// A request for one match. Beyond the matches that the agent may play at once, it replaces the last.
+/// It ends with the connection.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

@@ -4,10 +4,12 @@ mod aifight;
 mod checking;
 mod hand_histories;
 mod messages;
+mod models;
 mod playing;
 mod programs;
 mod records;
 mod server;
+mod stub;
 mod tournaments;
 mod webhooks;
 
@@ -27,6 +29,15 @@ struct Run {
     code: i32,
     stdout: String,
     stderr: String,
+}
+
+impl Run {
+    fn of(mut command: Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code().unwrap(), stdout, stderr }
+    }
 }
 
 impl Arena {
@@ -63,14 +74,17 @@ impl Arena {
             .args(shlex::split(line).unwrap())
             .current_dir(ROOT)
             .env("ARENA_DATA", self.path("data"));
+        // No test may reach a real provider, whatever keys its runner has.
+        let is_models = |name: &str| name.ends_with("_API_KEY") || name.ends_with("_BASE_URL");
+        for (name, _) in std::env::vars_os().filter(|(name, _)| is_models(&name.to_string_lossy()))
+        {
+            command.env_remove(name);
+        }
         command
     }
 
     fn run(&self, line: &str) -> Run {
-        let output = self.command(line).output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { code: output.status.code().unwrap(), stdout, stderr }
+        Run::of(self.command(line))
     }
 
     #[track_caller]

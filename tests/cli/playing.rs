@@ -113,7 +113,7 @@ fn wrong_usage_names_the_place_and_the_choices() {
             "play texas_holdem bot:shark bot:house",
             r#"no bot "shark"; its bots are random, caller, house"#,
         ),
-        ("play texas_holdem house bot:house", "write bot:NAME or cmd:COMMAND"),
+        ("play texas_holdem house bot:house", "write bot:NAME, cmd:COMMAND"),
         ("play clawpoly bot:house bot:house", "clawpoly seats 4, not 2; add agents, or --seats 4"),
         (&format!("{holdem} --seats 10"), "texas_holdem seats 2 to 9, not 10"),
         (

@@ -119,7 +119,7 @@ fn with_database(bytes: &[u8]) -> Arena {
     arena
 }
 
-const DATABASE_1: &[u8] = include_bytes!("../fixtures/format-1.db");
+pub(crate) const DATABASE_1: &[u8] = include_bytes!("../fixtures/format-1.db");
 
 #[test]
 fn format_1_opens() {
@@ -127,13 +127,17 @@ fn format_1_opens() {
     assert_eq!(column(&arena.json("list tournaments"), "matches"), [2]);
     assert_eq!(
         column(&arena.json("list matches"), "game"),
-        ["texas_holdem", "texas_holdem", "clawpoly"]
+        ["clawpoly", "texas_holdem", "texas_holdem", "clawpoly"]
     );
 
     let record = read_json("tests/fixtures/format-1.json");
     assert_eq!(arena.json(&format!("replay {}", id(&record))), record);
     assert_eq!(arena.json("replay tests/fixtures/format-1.json"), record);
-    assert_eq!(distinct(&column(&record["log"], "kind")), 5, "the fixture has every kind of line");
+    assert_eq!(
+        distinct(&column(&record["log"], "kind")),
+        5,
+        "actions, events, talk, thoughts and faults"
+    );
 }
 
 #[test]

@@ -162,3 +162,20 @@ fn what_cannot_be_played_is_refused_before_any_match_with_its_line() {
     arena.refuses("tournament --jobs 0", 2, "--jobs");
     assert_eq!(arena.json("list tournaments"), json!([]));
 }
+
+#[test]
+fn a_tournament_that_lacks_blocks_is_resumed_to_the_same_standings() {
+    let arena = Arena::new();
+    let whole = arena.json("tournament --blocks 2");
+    let database = rusqlite::Connection::open(arena.path("data/arena.db")).unwrap();
+    database
+        .execute_batch(
+            "DELETE FROM matches WHERE block % 3 = 1; UPDATE tournaments SET standings = NULL",
+        )
+        .unwrap();
+    let resume = format!("tournament --resume {}", whole["tournament_id"].as_str().unwrap());
+    assert_eq!(arena.json(&resume), whole);
+    assert_eq!(arena.json("list tournaments")[0]["matches"], whole["matches"]);
+    arena.refuses(&format!("{resume} --blocks 3"), 2, "cannot be used with");
+    arena.refuses(&format!("{resume} --agent new=bot:house"), 2, "new is not in that tournament");
+}

@@ -1,53 +1,30 @@
 //! Agents that are URLs.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
+use std::io::{BufRead, BufReader};
 use std::process::Stdio;
-use std::sync::mpsc::{Receiver, channel};
 
 use serde_json::json;
 
+use super::stub::{Reply, Stub, nowhere};
 use super::*;
 
-/// Serves `respond`, which turns a request's data into a status and a body. Returns the URL, and
-/// the messages as they come.
-fn webhook(respond: fn(&Value) -> (u16, String)) -> (String, Receiver<Value>) {
-    let (listener, (heard, messages)) = (TcpListener::bind("127.0.0.1:0").unwrap(), channel());
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    std::thread::spawn(move || {
-        for mut stream in listener.incoming().map(|stream| BufReader::new(stream.unwrap())) {
-            let head: Vec<_> = (&mut stream)
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .collect();
-            let length =
-                head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-            let message: Value = serde_json::from_reader((&mut stream).take(length.unwrap_or(0)))
-                .unwrap_or_default();
-            let (status, body) = if message["type"] == "action_request" {
-                respond(&message["data"])
-            } else {
-                (200, String::new())
-            };
-            let _ = heard.send(message);
-            let _ = write!(
-                stream.get_mut(),
-                "HTTP/1.0 {status} -\r\nLocation: /elsewhere\r\n\r\n{body}"
-            );
-        }
-    });
-    (url, messages)
+/// `respond` gets the data of each `action_request`.
+fn webhook(respond: fn(&Value) -> Reply) -> Stub {
+    Stub::new(move |request| match request.body["type"] == "action_request" {
+        true => respond(&request.body["data"]),
+        false => ("204 -", String::new()),
+    })
 }
 
-fn call(request: &Value) -> (u16, String) {
+fn call(request: &Value) -> Reply {
     let ids = (&request["match_id"], &request["request_id"]);
-    (200, json!({"type": "action", "match_id": ids.0, "request_id": ids.1, "data": server::passive(request)}).to_string())
+    ("200 OK", json!({"type": "action", "match_id": ids.0, "request_id": ids.1, "data": server::passive(request)}).to_string())
 }
 
 #[test]
 fn every_message_is_posted_in_order_and_the_urls_secrets_are_kept_nowhere() {
-    let (arena, (url, messages)) = (Arena::new(), webhook(call));
+    let (arena, stub) = (Arena::new(), webhook(call));
+    let url = &stub.url;
     let secret = url.replace("//", "//user:hunter2@") + "/play?token=hunter2";
     let line = format!(
         "tournament --game texas_holdem --set texas_holdem.max_hands=2 --agent {secret} --agent bot:caller --blocks 2 --jobs 1"
@@ -56,7 +33,8 @@ fn every_message_is_posted_in_order_and_the_urls_secrets_are_kept_nowhere() {
     assert!(column(&standings["overall"], "agent").contains(&json!(format!("{url}/play"))));
     assert_eq!(column(&standings["overall"], "faults"), [0, 0]);
 
-    let mut kinds = column(&messages.try_iter().collect(), "type");
+    let mut kinds =
+        column(&stub.requests().into_iter().map(|request| request.body).collect(), "type");
     kinds.dedup();
     assert_eq!(kinds, ["game_start", "action_request", "event", "game_over"].repeat(4));
     assert_eq!(
@@ -72,17 +50,17 @@ fn every_message_is_posted_in_order_and_the_urls_secrets_are_kept_nowhere() {
 
 #[test]
 fn a_bad_reply_is_a_fault_that_quotes_it() {
-    type Respond = fn(&Value) -> (u16, String);
+    type Respond = fn(&Value) -> Reply;
     let cases: [(Respond, _); 4] = [
-        (|_| (500, "oops".into()), r#"the webhook answered 500 Internal Server Error "oops""#),
-        (|_| (307, String::new()), "the webhook answered 307"),
-        (|_| (200, "<html>".into()), r#"in the reply "<html>""#),
-        (|_| (200, "x".repeat(99_999)), "a message is at most 65536 bytes"),
+        (|_| ("500 -", "oops".into()), r#"the webhook answered 500 Internal Server Error "oops""#),
+        (|_| ("307 -\r\nLocation: /elsewhere", String::new()), "the webhook answered 307"),
+        (|_| ("200 OK", "<html>".into()), r#"in the reply "<html>""#),
+        (|_| ("200 OK", "x".repeat(99_999)), "a message is at most 65536 bytes"),
     ];
     for (respond, fault) in cases {
         let text = Arena::new().stdout(&format!(
             "play texas_holdem {} bot:caller --set max_hands=1",
-            webhook(respond).0
+            webhook(respond).url
         ));
         assert!(text.contains(fault), "{text}");
     }
@@ -90,10 +68,9 @@ fn a_bad_reply_is_a_fault_that_quotes_it() {
 
 #[test]
 fn a_webhook_that_is_not_there_is_not_scored() {
-    let (arena, closed) =
-        (Arena::new(), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+    let (arena, closed) = (Arena::new(), nowhere());
     arena.refuses(
-        &format!("play texas_holdem lost=http://{closed} bot:house --json"),
+        &format!("play texas_holdem lost={closed} bot:house --json"),
         1,
         "lost cannot start: Connection refused",
     );

@@ -7,6 +7,7 @@ mod commands;
 mod context;
 mod play_by_play;
 mod signals;
+mod standings;
 mod terminal;
 
 use std::io;

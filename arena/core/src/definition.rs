@@ -37,6 +37,7 @@ pub(crate) struct Facts {
     pub(crate) tournament_defaults: Settings,
     pub(crate) has_secrets: bool,
     pub(crate) stakes: Option<Stakes>,
+    pub(crate) text_view: fn(&Value) -> Option<String>,
     pub(crate) highlights: Vec<(&'static str, &'static [&'static str])>,
 }
 
@@ -94,6 +95,7 @@ impl<G: Game> Definition<G> {
             tournament_defaults: Settings::new(),
             has_secrets: true,
             stakes: None,
+            text_view: |_| None,
             highlights: Vec::new(),
         };
         let definition =
@@ -147,6 +149,14 @@ impl<G: Game> Definition<G> {
     #[must_use]
     pub fn highlights(mut self, section: &'static str, events: &'static [&'static str]) -> Self {
         self.facts.highlights.push((section, events));
+        self
+    }
+
+    /// Words a seat's view for language models, from its JSON. Without this, or where it returns
+    /// `None`, they are given the JSON.
+    #[must_use]
+    pub fn text_view(mut self, text_view: fn(&Value) -> Option<String>) -> Self {
+        self.facts.text_view = text_view;
         self
     }
 

@@ -18,7 +18,7 @@ pub use arena_protocol::{Rules, Seat, SeatSet};
 pub use bot::{Bot, Remark};
 pub use definition::{Definition, Measure, Stakes};
 #[doc(hidden)]
-pub use erased::{Entry, Schemas, Settings, Setup, Table, Traveller};
+pub use erased::{Call, Entry, Schemas, Settings, Setup, Table, Traveller};
 pub use erased::{GameType, Registry, SetupError};
 pub use events::{Audience, Emitted, Events};
 pub use game::{Game, Names, Refusal, Viewer};

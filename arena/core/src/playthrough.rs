@@ -50,7 +50,10 @@ pub fn playthrough(
                 };
                 lines.push(format!("  event{only} {event}\n    {}", words.trim()));
             }
-            Entry::Talk { .. } | Entry::Thought { .. } | Entry::Fault { .. } => {}
+            Entry::Talk { .. }
+            | Entry::Thought { .. }
+            | Entry::Fault { .. }
+            | Entry::Call { .. } => {}
         }
     }
     lines.extend(views.changes(&*table));

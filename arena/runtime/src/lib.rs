@@ -7,12 +7,20 @@
 pub mod agent;
 mod gzip;
 pub mod http;
+pub mod llm;
 pub mod play;
 pub mod record;
 pub mod replay;
 pub mod store;
 pub mod toml_file;
 pub mod tournament;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A panic in one match or request must not take every later one with it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// A seed that nobody can guess, from the operating system's entropy.
 pub fn secret_seed() -> arena_core::Seed {

@@ -4,6 +4,8 @@ use arena_core::{Entry, Names, Outcome, Seed, Settings};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use crate::llm::{Model, Spend};
+
 /// The version of the record format that this build writes, and the newest that it reads.
 pub const FORMAT: u32 = 1;
 
@@ -33,7 +35,7 @@ pub struct Summary {
     pub result: Outcome,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Occupant {
     /// The agent's name.
     pub agent: String,
@@ -43,7 +45,12 @@ pub struct Occupant {
     /// The built-in bot that played, if one did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bot: Option<String>,
+    /// The language model that played, if the arena ran one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<Box<Model>>,
     pub faults: u32,
+    #[serde(default, skip_serializing_if = "Spend::is_nothing")]
+    pub spend: Spend,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

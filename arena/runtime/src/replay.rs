@@ -46,7 +46,10 @@ pub fn verify(registry: &Registry, record: &Record) -> Result<usize, ReplayError
                 actions += 1;
             }
             Entry::Action { .. } | Entry::Event { .. } => {}
-            Entry::Talk { .. } | Entry::Thought { .. } | Entry::Fault { .. } => continue,
+            Entry::Talk { .. }
+            | Entry::Thought { .. }
+            | Entry::Fault { .. }
+            | Entry::Call { .. } => continue,
         }
         match expected.next() {
             Some(due) if (due.0, &due.1) == (*turn, entry) => {}

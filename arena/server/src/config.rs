@@ -1,12 +1,13 @@
 //! The operator's settings. docs/server.md describes each.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;
 
 use arena_core::{Registry, Settings, Setup, Stakes};
 use arena_protocol::ClientMessage;
-use arena_runtime::agent::{REMOTE_TIMEOUT, Timeout};
+use arena_runtime::agent::{MODEL_TIMEOUT, REMOTE_TIMEOUT, Timeout};
+use arena_runtime::llm::{Budget, DEFAULT_CONCURRENCY, Model};
 use serde::{Deserialize, Serialize};
 
 #[derive(Deserialize)]
@@ -20,7 +21,28 @@ pub struct Config {
     pub(crate) origins: Vec<String>,
     pub(crate) behind_proxy: bool,
     games: BTreeMap<String, GameConfig>,
+    pub(crate) models: ModelConfig,
     pub(crate) limits: Limits,
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ModelConfig {
+    pub(crate) budget: Budget,
+    pub(crate) concurrency: NonZeroUsize,
+    pub(crate) timeout: Timeout,
+    aliases: BTreeMap<String, String>,
+}
+
+impl Default for ModelConfig {
+    fn default() -> Self {
+        Self {
+            budget: Budget::Tokens(2_000_000),
+            concurrency: DEFAULT_CONCURRENCY,
+            timeout: MODEL_TIMEOUT,
+            aliases: BTreeMap::new(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -33,7 +55,9 @@ pub(crate) enum Registration {
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct GameConfig {
+pub(crate) struct GameConfig {
+    offered: Option<bool>,
+    pub(crate) api: Settings,
     seats: Option<usize>,
     config: Settings,
     stake: Option<u32>,
@@ -68,6 +92,7 @@ impl Default for Config {
             origins: Vec::new(),
             behind_proxy: false,
             games: BTreeMap::new(),
+            models: ModelConfig::default(),
             limits: Limits::default(),
         }
     }
@@ -121,7 +146,46 @@ impl TableRules {
 
 impl Config {
     pub fn from_toml(text: &str) -> Result<Self, String> {
-        arena_runtime::toml_file::parse(text)
+        let config: Self = arena_runtime::toml_file::parse(text)?;
+        if let Some(host) = config
+            .hosts
+            .iter()
+            .find(|host| host.rsplit(']').next().is_some_and(|end| end.contains([':', '/'])))
+        {
+            return Err(format!("hosts: write {host:?} as a bare name, such as \"arena.example\""));
+        }
+        match config
+            .origins
+            .iter()
+            .find(|origin| origin.split_once("://").is_none_or(|(_, site)| site.contains('/')))
+        {
+            Some(origin) => Err(format!(
+                "origins: write {origin:?} as a browser sends it, such as \"http://localhost:3000\""
+            )),
+            None => Ok(config),
+        }
+    }
+
+    pub(crate) fn game(&self, name: &str) -> GameConfig {
+        let chosen = self.games.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+        chosen.map(|(_, chosen)| chosen.clone()).unwrap_or_default()
+    }
+
+    pub(crate) fn aliases<'a>(
+        &'a self,
+        defaults: impl Iterator<Item = (&'a str, &'a str)>,
+    ) -> Result<BTreeMap<String, Model>, String> {
+        let read = |(alias, text): (&str, &str)| {
+            let model = text.strip_prefix("llm:").unwrap_or(text).parse();
+            let checked = model.and_then(|model: Model| {
+                self.models.budget.check(model.is_configured().then_some(&model)).map(|()| model)
+            });
+            checked
+                .map(|model| (alias.to_owned(), model))
+                .map_err(|problem| format!("[models.aliases] {alias}: {problem}"))
+        };
+        let own = self.models.aliases.iter().map(|(alias, text)| (alias.as_str(), text.as_str()));
+        defaults.chain(own).collect::<BTreeMap<_, _>>().into_iter().map(read).collect()
     }
 
     pub(crate) fn tables(&self, registry: &Registry) -> Result<Vec<TableRules>, String> {
@@ -130,9 +194,7 @@ impl Config {
         }
         let table = |game: &arena_core::GameType| {
             let name = game.name();
-            let chosen = self.games.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
-            let GameConfig { seats, config, stake } =
-                chosen.map(|(_, chosen)| chosen.clone()).unwrap_or_default();
+            let GameConfig { seats, config, stake, .. } = self.game(name);
             let setup = game.set_up(&config, seats.unwrap_or(game.default_seats()));
             let stakes = match (game.stakes(), stake) {
                 (None, Some(_)) => return Err(format!("[games.{name}]: it has no stakes")),
@@ -142,6 +204,10 @@ impl Config {
             let setup = setup.map_err(|error| format!("[games.{name}]: {error}"))?;
             Ok(TableRules { setup, stakes })
         };
-        registry.iter().map(table).collect()
+        registry
+            .iter()
+            .filter(|game| self.game(game.name()).offered != Some(false))
+            .map(table)
+            .collect()
     }
 }

@@ -7,21 +7,27 @@
 
 pub mod config;
 mod db;
+pub mod exhibition;
 mod host;
 mod lobby;
 mod metrics;
 pub mod poll;
+mod reading;
 pub mod routes;
 mod server;
 mod socket;
 pub mod web;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Deref;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use arena_core::Registry;
+use arena_runtime::llm::{Model, Models};
+use arena_runtime::lock;
+use serde::de::DeserializeOwned;
+use tokio::sync::Semaphore;
 
 pub use db::agents::Policy;
 pub use server::{ServeError, Server};
@@ -29,7 +35,10 @@ pub use server::{ServeError, Server};
 /// What a game adds to the server.
 #[derive(Clone)]
 pub struct Extension {
-    pub routes: fn(web::Api) -> web::Api,
+    /// Adds its routes, or says what is wrong with its settings.
+    pub routes: fn(web::Api, &Arena) -> Result<web::Api, String>,
+    /// Aliases for models, unless the operator's config has others by the same names.
+    pub models: &'static [(&'static str, &'static str)],
     /// How long-poll clients know these games.
     pub dialects: Vec<(&'static str, &'static dyn poll::Dialect)>,
 }
@@ -41,9 +50,12 @@ pub struct Arena(Arc<Parts>);
 pub struct Parts {
     registry: Registry,
     config: config::Config,
-    /// How each game is set up here.
+    /// How each game that agents may queue for is set up.
     tables: Vec<config::TableRules>,
     dialects: HashMap<&'static str, &'static dyn poll::Dialect>,
+    models: Models,
+    aliases: BTreeMap<String, Model>,
+    log_readers: Arc<Semaphore>,
     guard: web::Guard,
     db: db::Db,
     lobby: lobby::Lobby,
@@ -62,16 +74,19 @@ impl Deref for Arena {
 impl Arena {
     /// The game called `name`, in any letter case, as it is set up here.
     fn table(&self, name: &str) -> Result<&config::TableRules, arena_core::SetupError> {
-        let name = self.registry.get(name)?.name();
-        Ok(self.tables.iter().find(|table| table.name() == name).expect("every game has a table"))
+        self.tables.iter().find(|table| table.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let known = self.tables.iter().map(config::TableRules::name).collect();
+            arena_core::SetupError::UnknownGame { name: format!("{name:.64}"), known }
+        })
+    }
+
+    /// What the config has under `[games.GAME.api]`, for that game's own routes.
+    pub fn api_settings<T: DeserializeOwned>(&self, game: &str) -> Result<T, String> {
+        serde_json::from_value(self.config.game(game).api.into())
+            .map_err(|error| format!("[games.{game}.api]: {error}"))
     }
 }
 
-/// A panic in one request must not take every later one with it.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn rfc3339(time: SystemTime) -> String {
+pub fn rfc3339(time: SystemTime) -> String {
     humantime::format_rfc3339_millis(time).to_string()
 }

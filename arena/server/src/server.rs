@@ -8,16 +8,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use arena_core::Registry;
+use arena_runtime::llm::Models;
 use arena_runtime::store::StoreError;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpSocket};
+use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
 use crate::config::Config;
 use crate::db::Db;
 use crate::lobby::{self, Farewell, Lobby};
 use crate::web::{self, Guard};
-use crate::{Arena, Extension, Parts, host, routes};
+use crate::{Arena, Extension, Parts, host, reading, routes};
 
 /// How long connections get to hear that the server is stopping.
 const GOODBYE: Duration = Duration::from_secs(2);
@@ -59,6 +61,12 @@ impl Server {
         admin_token: Option<&str>,
     ) -> Result<Self, ServeError> {
         let tables = config.tables(&registry).map_err(ServeError::Config)?;
+        let aliases =
+            config.aliases(extensions.iter().flat_map(|extension| extension.models).copied());
+        let aliases = aliases.map_err(ServeError::Config)?;
+        let mut models = Models::new(registry.clone(), config.models.concurrency);
+        // Each is tried out before a match starts with it.
+        models.are_known = true;
         let unopened = |error| ServeError::Store(folder.into(), error);
         let lock = lock_folder(folder).map_err(|error| match error {
             TryLockError::WouldBlock => ServeError::FolderInUse(folder.into()),
@@ -74,14 +82,19 @@ impl Server {
             dialects: extensions.iter().flat_map(|extension| extension.dialects.clone()).collect(),
             host: host::Host::default(),
             metrics: Default::default(),
+            log_readers: Semaphore::new(reading::AT_ONCE).into(),
+            models,
+            aliases,
             registry,
             config,
             tables,
             db,
         }));
+        let api = extensions
+            .iter()
+            .try_fold(routes::standard(), |api, extension| (extension.routes)(api, &arena));
+        let api = api.map_err(ServeError::Config)?;
         host::resume_all(&arena).await.map_err(unopened)?;
-        let api =
-            extensions.iter().fold(routes::standard(), |api, extension| (extension.routes)(api));
         Ok(Self { router: api.into_router(arena.clone()), arena, listener, address, _lock: lock })
     }
 

@@ -6,28 +6,26 @@ use std::time::{Duration, SystemTime};
 
 use arena_protocol::{ClientMessage, ErrorNotice, Json, QueueLeft, ServerMessage, Welcome};
 use arena_runtime::agent::Incoming;
-use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade};
+use axum::extract::ws::{CloseFrame, Message, WebSocket};
 use axum::http::HeaderMap;
-use axum::response::{IntoResponse, Response};
 use futures_util::SinkExt;
 use serde::Deserialize;
 use tokio::sync::{SetOnce, mpsc};
 use tokio::time::{Instant, interval_at, timeout};
-use tokio_tungstenite::tungstenite;
+use tokio_tungstenite::tungstenite::{self, error::ProtocolError};
 use uuid::Uuid;
 
 use crate::db::matches;
 use crate::lobby::{self, Connection, Farewell};
-use crate::web::{ApiError, Documented, Me, Operation};
+use crate::web::{ApiError, Me, Upgrade, Upgraded};
 use crate::{Arena, rfc3339};
 
 const PROTOCOL_VERSION: &str = "v1.2.0";
 /// How long the first pong is waited for, and the answer to a close.
 const PATIENCE: Duration = Duration::from_secs(3);
-/// A new connection makes every match of the agent send its history, so it counts as many messages.
+/// A new connection makes every match of the agent send its history, so it counts as this many
+/// messages for each.
 const COST_OF_CONNECTING: u32 = 5;
-const BUFFER_BYTES: usize = 2048;
 
 pub(crate) struct Socket {
     /// The client's name for its own process.
@@ -74,41 +72,16 @@ fn close_code(why: Farewell) -> u16 {
     }
 }
 
-pub(crate) struct Upgraded(Response);
-
-impl IntoResponse for Upgraded {
-    fn into_response(self) -> Response {
-        self.0
-    }
-}
-
-impl Documented for Upgraded {
-    fn document(operation: &mut Operation<'_>) {
-        operation.response::<ServerMessage>(
-            "101",
-            "application/json",
-            "A WebSocket of these messages.",
-        );
-    }
-}
-
-impl Documented for WebSocketUpgrade {}
-
 pub(crate) async fn upgrade(
     arena: Arena,
     me: Me,
     headers: HeaderMap,
-    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
-) -> Result<Upgraded, ApiError> {
-    let upgrade =
-        upgrade.map_err(|error| ApiError::bad_request("not_a_websocket", error.body_text()))?;
-    me.member
-        .charge(COST_OF_CONNECTING)
-        .map_err(|wait| ApiError::rate_limited("connections", wait))?;
-    let (instance, limit) = (instance(&headers), arena.config.limits.message_bytes.get() as usize);
-    let upgrade = upgrade.read_buffer_size(BUFFER_BYTES).write_buffer_size(BUFFER_BYTES);
-    let upgrade = upgrade.max_frame_size(limit).max_message_size(limit);
-    Ok(Upgraded(upgrade.on_upgrade(|wire| serve(arena, me, instance, wire))))
+    upgrade: Upgrade,
+) -> Result<Upgraded<ServerMessage>, ApiError> {
+    let cost = COST_OF_CONNECTING * me.member.seats().max(1) as u32;
+    me.member.charge(cost).map_err(|wait| ApiError::rate_limited("connections", wait))?;
+    let instance = instance(&headers);
+    Ok(upgrade.then(|wire| serve(arena, me, instance, wire)))
 }
 
 pub(crate) fn instance(headers: &HeaderMap) -> Option<String> {
@@ -140,6 +113,11 @@ impl From<axum::Error> for End {
             _ => Self::ByThem,
         }
     }
+}
+
+fn is_plain_hang_up(error: &axum::Error) -> bool {
+    let cause = error.source().and_then(|cause| cause.downcast_ref());
+    matches!(cause, Some(tungstenite::Error::Protocol(ProtocolError::ResetWithoutClosingHandshake)))
 }
 
 impl From<ApiError> for End {
@@ -232,7 +210,10 @@ impl Talk {
     }
 
     async fn hear(&mut self, frame: Option<Result<Message, axum::Error>>) -> Result<(), End> {
-        for session_id in self.unconfirmed.drain(..) {
+        // A peer that hangs up with input unread resets the connection instead.
+        let has_read =
+            frame.as_ref().is_none_or(|frame| frame.as_ref().err().is_none_or(is_plain_hang_up));
+        for session_id in self.unconfirmed.extract_if(.., |_| has_read) {
             drop(self.arena.db.write(move |db| matches::mark_told(db, session_id)));
         }
         let frame = frame.ok_or(End::ByThem)??;

@@ -12,8 +12,9 @@ fn names_are_unique_and_plain() {
     }
     assert_eq!([" ada  LOVELACE ", "åSA'S \"BOT\" <b>"].map(register), ["name_taken"; 2]);
     assert_eq!(
-        ["two\nlines", "Ada\u{200b}", "\u{202e}adA", "   ", "Bot:house"].map(register),
-        ["invalid_name"; 5]
+        ["two\nlines", "Ada\u{200b}", "\u{202e}adA", "   ", "Bot:house", "bo\u{34f}t:house"]
+            .map(register),
+        ["invalid_name"; 6]
     );
     assert_eq!(["x", &"x".repeat(51)].map(register), ["invalid_request"; 2]);
 
@@ -147,6 +148,10 @@ fn a_bad_config_is_refused_with_its_place_and_a_loose_one_is_read() {
         ("registration = 'secret'", r#"registration is "open", "invitation" or "closed""#),
         ("[limits]\nlive_matches = 0", "line 2"),
         ("[games.chess]", "[games.chess]: there is no game"),
+        ("hosts = ['http://arena.example']", "as a bare name"),
+        ("origins = ['localhost:3000']", "as a browser sends it"),
+        ("games.monopoly.api.dialect = 'posh'", "[games.monopoly.api]: unknown variant `posh`"),
+        ("models.aliases.big = 'acme/m'", "[models.aliases] big: there is no provider"),
         ("games.clawpoly.seats = 3", "clawpoly seats 4, not 3"),
         ("games.texas_holdem.stake = 5", "it has no stakes"),
     ] {
@@ -157,9 +162,7 @@ fn a_bad_config_is_refused_with_its_place_and_a_loose_one_is_read() {
         );
     }
     let example = std::fs::read_to_string(Path::new(ROOT).join("examples/server.toml")).unwrap();
-    let loose = format!(
-        "\u{feff}{}",
-        example.replace("[games.texas", "[Games.Texas").replace('\n', "\r\n\r\n")
-    );
+    let loose =
+        format!("\u{feff}{}", example.replace("[games.", "[Games.").replace('\n', "\r\n\r\n"));
     assert_eq!(Server::start(&loose).get("/api/games/texas_holdem")["config"]["max_hands"], 50);
 }

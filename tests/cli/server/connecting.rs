@@ -83,7 +83,13 @@ fn nonsense_costs_what_it_costs_at_a_local_table() {
         &format!("{} --game texas_holdem --mode practice --matches 1", home.actor("babbles")),
     ));
     assert!(run.code == 0 && run.stderr.contains("in the line I fold!"), "{}", run.stderr);
-    assert!(server.metric("faults_total") > 0);
+    let record = server
+        .get(&format!("/api/matches/{}/record", id(&server.get("/api/matches")["matches"][0])));
+    assert!(
+        column(&record["log"], "message")
+            .iter()
+            .any(|fault| fault.to_string().contains("in the line I fold!"))
+    );
 }
 
 #[test]
@@ -92,12 +98,17 @@ fn what_trying_again_cannot_mend_is_an_error() {
     server.register("taken");
     for (arguments, reason) in [
         ("taken=bot:house --game texas_holdem", r#"the name "taken" is taken"#),
-        ("cmd:true --game chess", "the games are texas_holdem"),
+        (
+            "bot:house --game texas_holdem --mode practice --matches 1 --invitation x",
+            "no such invitation",
+        ),
+        ("'cmd:python3 no_such_bot.py' --game texas_holdem", "cannot start"),
+        ("cmd:cat --game chess", "the games are texas_holdem"),
         ("cmd:./missing --game texas_holdem --mode practice", "cannot start"),
-        ("bot:house --game texas_holdem --invitation guess", "there is no such invitation"),
     ] {
         home.refuses(&connect(&server, arguments), 1, reason);
     }
+    assert_eq!(server.count("SELECT count(*) FROM hosted"), 0, "none of them took a seat");
     let output = home
         .command(&connect(&server, "bot:house --game clawpoly"))
         .env("ARENA_API_KEY", "guess")

@@ -339,3 +339,18 @@ fn a_second_server_is_refused_the_folder_or_the_port() {
         "choose another address with --listen",
     );
 }
+
+#[test]
+fn a_database_of_format_1_is_served_with_its_ladder_and_its_live_match() {
+    let server = Server::stopped("");
+    std::fs::create_dir(server.arena.path("data")).unwrap();
+    server.arena.write("data/arena.db", records::DATABASE_1);
+    server.launch(server.command());
+    assert_eq!(
+        column(&server.get("/api/leaderboards/clawpoly")["agents"], "balance"),
+        [130, 90, 90, 90]
+    );
+    let live = server.get("/api/matches?status=live")["matches"][0].take();
+    let state = server.get(&format!("/api/game/{}/state", id(&live)));
+    assert!(state["status"] == "paused" && state["turn_number"].as_u64() > Some(0));
+}

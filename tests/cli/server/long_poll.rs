@@ -255,3 +255,37 @@ fn the_first_lines_of_the_protocol_page_finish_a_match() {
     assert!(String::from_utf8(output.stdout).unwrap().contains(r#""status":"finished""#));
     assert_eq!((server.metric("matches_finished_total"), server.metric("faults_total")), (1, 0));
 }
+
+#[test]
+fn a_poller_that_never_answers_is_not_waited_for_and_a_new_request_hides_the_old_end() {
+    let server = Server::start(
+        "timeout = '100ms'\n games.texas_holdem.config = { format = 'cash', max_hands = 100 }",
+    );
+    let (key, _) = seated(&server, "texas_holdem");
+    assert!(eventually(|| poll(&server, &key, 1)["status"] != "playing"));
+    let faults = server.ok("GET /api/agents/me/faults", &key, Value::Null)["faults"].take();
+    assert!(
+        column(&faults, "message")
+            .iter()
+            .filter(|message| text(message).starts_with("not waited for"))
+            .count()
+            > 50
+    );
+
+    server.ok("POST /api/queue/join", &key, json!({"game": "texas_holdem", "mode": "practice"}));
+    next_turn(&server, &key);
+    assert!(eventually(
+        || server.metric("matches_finished_total") == 2 && server.metric("matches_live") == 0
+    ));
+    server.ok("POST /api/queue/join", &key, json!({"game": "clawpoly", "mode": "practice"}));
+    assert_ne!(poll(&server, &key, 0)["status"], "finished");
+}
+
+#[test]
+fn a_key_that_means_something_to_the_json_library_is_only_a_key() {
+    let server = Server::start("");
+    let (key, _) = seated(&server, "texas_holdem");
+    let body =
+        r#"{"action": "allin", "params": {"message": "x", "$serde_json::private::RawValue": "{"}}"#;
+    assert_eq!(server.exchange(ACT, &format!("X-API-Key: {key}\r\n"), body).unwrap().0, 200);
+}

@@ -4,6 +4,7 @@ mod access;
 mod agent;
 mod connecting;
 mod durability;
+mod frontend;
 mod limits;
 mod long_poll;
 mod matchmaking;
@@ -84,7 +85,7 @@ impl Server {
         self.launch(self.command());
     }
 
-    fn address(&self) -> String {
+    pub(crate) fn address(&self) -> String {
         format!("127.0.0.1:{}", self.port.load(Ordering::Relaxed))
     }
 
@@ -142,7 +143,7 @@ impl Server {
     }
 
     #[track_caller]
-    fn get(&self, path: &str) -> Value {
+    pub(crate) fn get(&self, path: &str) -> Value {
         self.ok(&format!("GET {path}"), "", Value::Null)
     }
 

@@ -150,3 +150,29 @@ fn an_agent_plays_one_match_at_a_time_unless_it_declares_more() {
             && agent.play()["session_id"] == request["match_id"]
     );
 }
+
+#[test]
+fn requests_that_fit_an_agents_room_are_all_kept() {
+    let server = Server::start(SHORT);
+    let mut agent = server.agent("ada");
+    server.ok("PATCH /api/agents/me/policy", &agent.key, json!({"max_concurrent": 3}));
+    let games = ["texas_holdem", "monopoly", "monopoly"];
+    games.iter().for_each(|game| {
+        agent.send(json!({"type": "join_queue", "data": {"game": game, "mode": "practice"}}))
+    });
+    assert_eq!(games.map(|_| agent.until("game_start")["game"].take()), games);
+}
+
+#[test]
+fn an_end_that_was_sent_but_never_read_is_sent_again() {
+    let server = Server::start(&format!("{SHORT} timeout = '50ms'"));
+    let mut agent = server.agent("ada");
+    agent.join("texas_holdem", "practice");
+    assert!(eventually(
+        || server.metric("matches_finished_total") == 1 && server.metric("matches_live") == 0
+    ));
+    let key = agent.key.clone();
+    drop(agent);
+    assert!(eventually(|| server.metric("sockets") == 0));
+    server.connect(&key).until("game_over");
+}

@@ -13,7 +13,7 @@ use arena_runtime::store::Packed;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::options::{MatchOptions, setting};
+use super::options::{MatchOptions, ModelOptions, setting};
 use crate::play_by_play::{PlayByPlay, write_ending};
 use crate::signals::until_interrupted;
 use crate::terminal::{note, print_json};
@@ -31,7 +31,7 @@ pub(crate) struct Play {
     /// A name from `arena games`
     game: String,
 
-    /// The players in seat order, each bot:NAME, cmd:COMMAND or a webhook's URL, perhaps after NAME=
+    /// The players in seat order, each bot:NAME, cmd:COMMAND, llm:PROVIDER/MODEL or a webhook's URL, perhaps after NAME=
     #[arg(required = true, value_name = "AGENT")]
     agents: Vec<AgentSpec>,
 
@@ -45,6 +45,9 @@ pub(crate) struct Play {
 
     #[command(flatten)]
     options: MatchOptions,
+
+    #[command(flatten)]
+    model_options: ModelOptions,
 
     /// Wait this long between turns, to watch
     #[arg(long, value_name = "TIME")]
@@ -85,11 +88,13 @@ impl Play {
         for bot in self.agents.iter().filter_map(AgentSpec::bot_name) {
             game.bot(bot).map_err(wrong_usage)?;
         }
+        let models = self.model_options.models(context, &self.agents)?;
         let MatchOptions { seed, timeout, startup, on_fault } = self.options;
         let specs =
             self.agents.into_iter().chain(std::iter::repeat_with(AgentSpec::filler)).take(seats);
-        let mut players: Vec<_> =
-            specs.map(|spec| Player::new(&AgentSpec { timeout, startup, ..spec })).collect();
+        let mut players: Vec<_> = specs
+            .map(|spec| Player::new(&AgentSpec { timeout, startup, ..spec }, &models))
+            .collect();
         let mut store = context.open_store()?;
 
         let names = distinct_names(
@@ -144,7 +149,11 @@ fn note_first_faults(record: &Record) {
 /// A match's result as `play --json` and `list matches --json` print it.
 pub(super) fn result_json(summary: &Summary) -> Value {
     let seats = summary.seats.iter().zip(&summary.result.standings).map(|(seat, standing)| {
-        json!({"agent": seat.agent, "rank": standing.rank, "payoff": standing.payoff, "faults": seat.faults})
+        let mut row = json!({"agent": seat.agent, "rank": standing.rank, "payoff": standing.payoff, "faults": seat.faults});
+        if !seat.spend.is_nothing() {
+            row["spend"] = json!(seat.spend);
+        }
+        row
     });
     json!({
         "match_id": summary.match_id,

@@ -1,20 +1,23 @@
 //! `arena tournament`
 
-use std::io::{self, Write};
+use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 use arena_runtime::agent::AgentSpec;
+use arena_runtime::llm::Models;
 use arena_runtime::store::Store;
-use arena_runtime::tournament::{self, GameRequest, Plan, Request, Row, Standings, Stop};
+use arena_runtime::tournament::{self, GameRequest, Plan, Request, Standings, Stop, Suspension};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
+use uuid::Uuid;
 
-use super::options::{MatchOptions, setting};
+use super::options::{MatchOptions, ModelOptions, setting};
 use crate::signals::until_interrupted;
-use crate::terminal::{note, print_json, table};
+use crate::standings::{write_estimate, write_standings};
+use crate::terminal::{note, print_json};
 use crate::{Context, wrong_usage};
 
 const MAX_JOBS: i64 = 1024;
@@ -35,7 +38,7 @@ pub(crate) struct Tournament {
     #[arg(long = "game", value_name = "GAME")]
     games: Vec<String>,
 
-    /// An entrant: bot:NAME, cmd:COMMAND or a webhook's URL, perhaps after NAME= [default: every built-in bot]
+    /// An entrant: bot:NAME, cmd:COMMAND, llm:PROVIDER/MODEL or a webhook's URL, perhaps after NAME= [default: every built-in bot]
     #[arg(long = "agent", value_name = "AGENT")]
     agents: Vec<AgentSpec>,
 
@@ -62,6 +65,17 @@ pub(crate) struct Tournament {
     #[command(flatten)]
     options: MatchOptions,
 
+    #[command(flatten)]
+    model_options: ModelOptions,
+
+    /// Play nothing, and estimate the models' calls, tokens and cost
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Go on with an unfinished tournament. --agent replaces the entrant of its name
+    #[arg(long, value_name = "ID", conflicts_with_all = ["file", "games", "settings", "seats", "blocks", "seed", "persistent", "on_fault", "dry_run"])]
+    resume: Option<Uuid>,
+
     /// Print the standings as JSON
     #[arg(long)]
     json: bool,
@@ -84,10 +98,23 @@ impl Tournament {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         let jobs = self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())).unwrap_or(cores);
-        let json = self.json;
+        let (json, is_dry_run, id) =
+            (self.json, self.dry_run, self.resume.unwrap_or_else(Uuid::now_v7));
+        let models = Models::new(context.registry.clone(), self.model_options.concurrency);
         let plan = self.into_request(context)?.check(&context.registry).map_err(wrong_usage)?;
-        let stop = Stop::default();
-        let standings = play(&plan, jobs, context.open_store()?, &stop)?;
+        if is_dry_run {
+            let estimate = until_interrupted(tournament::estimate(&plan, models))?
+                .context("interrupted")??;
+            return Ok(if json {
+                print_json(&estimate)
+            } else {
+                write_estimate(&mut io::stdout(), &estimate)
+            }?);
+        }
+        let (stop, resume) = (Stop::default(), format!("`arena tournament --resume {id}`"));
+        let standings = play(id, &plan, jobs, models, context.open_store()?, &stop);
+        let standings = standings
+            .inspect_err(|_| note(&format!("What was played is stored; go on with {resume}.")))?;
 
         if json {
             print_json(&standings)?;
@@ -102,19 +129,28 @@ impl Tournament {
         let (played, planned) = (standings.matches, plan.matches());
         ensure!(
             !stop.is_stopped(),
-            "interrupted after {played} of {planned} matches, which are stored"
+            "interrupted after {played} of {planned} matches, which are stored; go on with {resume}"
         );
+        match &standings.suspended {
+            Some(Suspension { by_budget: true, .. }) => note(&format!(
+                "The budget is used up. These are the {played} of {planned} matches that make whole rounds; go on with {resume} and a larger --budget."
+            )),
+            Some(Suspension { reason, .. }) => bail!(
+                "{reason}\nThe tournament is suspended after {played} of {planned} matches; go on with {resume}"
+            ),
+            None => {}
+        }
         if let [first, ..] = &standings.failures[..] {
-            anyhow::bail!(
-                "{} blocks were left out; in the first, {first}",
-                standings.failures.len()
-            );
+            bail!("{} blocks were left out; in the first, {first}", standings.failures.len());
         }
         Ok(())
     }
 
     /// The file's request with the flags laid over it.
     fn into_request(self, context: &Context) -> Result<Request> {
+        if let Some(id) = self.resume {
+            return self.resumed(context, id);
+        }
         let mut request = match &self.file {
             Some(path) => Request::from_toml(&context.read_text(path)?, &path.to_string_lossy())
                 .map_err(wrong_usage)?,
@@ -162,8 +198,28 @@ impl Tournament {
             timeout: timeout.or(request.timeout),
             startup: startup.or(request.startup),
             on_fault: on_fault.or(request.on_fault),
+            budget: self.model_options.budget.or(request.budget),
             ..request
         })
+    }
+
+    fn resumed(self, context: &Context, id: Uuid) -> Result<Request> {
+        let plan = context.open_store()?.plan(id)?;
+        let plan = plan.ok_or_else(|| {
+            wrong_usage(format!("there is no tournament {id}; see `arena list tournaments`"))
+        })?;
+        let mut request = Request::from_plan(&plan, &context.registry)?;
+        for new in self.agents {
+            let old = request.agents.iter_mut().find(|old| old.value.name() == new.name());
+            let old = old
+                .ok_or_else(|| wrong_usage(format!("{} is not in that tournament", new.name())))?;
+            old.value.kind = new.kind;
+        }
+        for agent in &mut request.agents {
+            agent.value.timeout = self.options.timeout.or(agent.value.timeout);
+            agent.value.startup = self.options.startup.or(agent.value.startup);
+        }
+        Ok(Request { budget: self.model_options.budget.or(request.budget), ..request })
     }
 }
 
@@ -180,7 +236,14 @@ fn flagged_game<'a>(request: &'a mut Request, name: &str) -> Result<&'a mut Game
 }
 
 /// Runs the tournament behind a progress bar, which shows only on a terminal.
-fn play(plan: &Plan, jobs: NonZeroUsize, mut store: Store, stop: &Stop) -> Result<Standings> {
+fn play(
+    id: Uuid,
+    plan: &Plan,
+    jobs: NonZeroUsize,
+    models: Models,
+    mut store: Store,
+    stop: &Stop,
+) -> Result<Standings> {
     let style =
         ProgressStyle::with_template("{bar:40} {human_pos}/{human_len} matches, {eta} left")?;
     let bar = &ProgressBar::new(plan.matches()).with_style(style);
@@ -188,7 +251,7 @@ fn play(plan: &Plan, jobs: NonZeroUsize, mut store: Store, stop: &Stop) -> Resul
     let standings = std::thread::scope(|scope| {
         let runner = scope.spawn(move || {
             let _running = running;
-            tournament::run(plan, jobs, &mut store, stop, |matches| bar.inc(matches))
+            tournament::run(id, plan, jobs, models, &mut store, stop, |matches| bar.inc(matches))
         });
         if !matches!(until_interrupted(ended), Ok(Some(_))) {
             stop.stop();
@@ -197,46 +260,4 @@ fn play(plan: &Plan, jobs: NonZeroUsize, mut store: Store, stop: &Stop) -> Resul
     });
     bar.finish_and_clear();
     Ok(standings?)
-}
-
-fn write_standings(out: &mut impl Write, standings: &Standings) -> io::Result<()> {
-    let percent = |share: f64| format!("{:.1}%", share * 100.0);
-    for game in &standings.games {
-        let capped = if game.capped > 0 {
-            format!(", {} ended by the turn limit", game.capped)
-        } else {
-            String::new()
-        };
-        writeln!(out, "{}: {} matches of {} seats{capped}", game.game, game.matches, game.seats)?;
-        if game.rows.len() < game.seats {
-            writeln!(out, "House bots took the spare seats, and the rest of the winnings.")?;
-        }
-        let ranking = match game.payoff_label {
-            Some(label) => ranking(label, &game.rows, |rate| format!("{rate:+.1}")),
-            None => ranking("Wins", &game.rows, percent),
-        };
-        writeln!(out, "{ranking}\n")?;
-    }
-    if standings.games.len() > 1 {
-        writeln!(
-            out,
-            "Overall: opponents outscored block by block, averaged over the games played"
-        )?;
-        writeln!(out, "{}\n", ranking("Outscored", &standings.overall, percent))?;
-    }
-    writeln!(out, "Tournament {}\nSeed {}", standings.tournament_id, standings.seed)
-}
-
-fn ranking(measure: &str, rows: &[Row], format_score: impl Fn(f64) -> String) -> String {
-    let cells = rows.iter().map(|row| {
-        let place = 1 + rows.iter().filter(|other| other.score > row.score).count();
-        [
-            place.to_string(),
-            row.agent.clone(),
-            format_score(row.score),
-            row.matches.to_string(),
-            row.faults.to_string(),
-        ]
-    });
-    table([">#", "Agent", &format!(">{measure}"), ">Matches", ">Faults"], cells)
 }

@@ -1,6 +1,6 @@
 //! The lines of a match's log.
 
-use arena_protocol::{Seat, Tagged};
+use arena_protocol::{Seat, Tagged, Usage};
 use serde::{Deserialize, Serialize};
 
 use crate::{Audience, Remark};
@@ -37,6 +37,23 @@ pub enum Entry {
     },
     /// A seat failed to move, so the action that follows was played for it.
     Fault { seat: Seat, code: String, message: String },
+    /// A seat called a language model.
+    Call { seat: Seat, call: Box<Call> },
+}
+
+/// One call to a language model. Of an agent that runs its own, only the usage is known.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    pub usage: Usage,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub usd: Option<f64>,
+    /// The part of the prompt that never changes, with the seat's first call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub system: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reply: Option<String>,
 }
 
 impl Entry {

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
-use arena_protocol::{Seat, Tagged};
+use arena_protocol::{Json, Seat, Tagged};
 
 use super::setup::TypedSetup;
 use crate::definition::Facts;
@@ -96,6 +96,10 @@ impl GameType {
 
     pub fn tournament_defaults(&self) -> &Settings {
         &self.0.facts().tournament_defaults
+    }
+
+    pub fn text_view(&self, state: &Json) -> Option<String> {
+        (self.0.facts().text_view)(&state.parse().ok()?)
     }
 
     pub fn stakes(&self) -> Option<Stakes> {

@@ -8,7 +8,7 @@ mod setup;
 mod table;
 mod traveller;
 
-pub use entry::Entry;
+pub use entry::{Call, Entry};
 pub use game_type::GameType;
 pub use registry::{Registry, SetupError};
 pub use schemas::Schemas;

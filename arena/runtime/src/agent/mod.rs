@@ -6,12 +6,12 @@ mod spec;
 mod travelling;
 mod webhook;
 
-use arena_core::Seed;
+use arena_core::{Call, Seed};
 use arena_protocol::{ActionReply, ClientMessage, ServerMessage, Tagged};
 use async_trait::async_trait;
 use tokio::time::Instant;
 
-pub use spec::{AgentKind, AgentSpec, REMOTE_TIMEOUT, Timeout};
+pub use spec::{AgentKind, AgentSpec, MODEL_TIMEOUT, REMOTE_TIMEOUT, Timeout};
 pub use travelling::travelling_bot;
 
 /// A transport to one player. The match loop owns deadlines, retries and faults, so an agent only
@@ -59,6 +59,18 @@ pub enum Incoming {
     Gone(String),
     /// The agent is on a new connection, and may know nothing of the match.
     Reconnected,
+    /// The agent has called a language model. Its answer follows.
+    Called(Box<Call>),
+    /// The agent cannot answer now, which says nothing of its skill.
+    Stalled(Stall),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Stall {
+    #[error("{0}")]
+    Outage(String),
+    #[error("the budget is used up")]
+    Budget,
 }
 
 impl Incoming {
@@ -71,7 +83,7 @@ impl Incoming {
     }
 }
 
-/// An agent that never got as far as playing. That says nothing of its skill, so it is not scored.
+/// An agent that cannot play as it is set up. That says nothing of its skill, so it is not scored.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct CannotStart(pub String);

@@ -1,4 +1,5 @@
-//! Agents as the operator types them: `bot:NAME`, `cmd:COMMAND` or `http://…`, each perhaps after `NAME=`.
+//! Agents as the operator types them: `bot:NAME`, `cmd:COMMAND`, `http://…` or `llm:PROVIDER/MODEL`,
+//! each perhaps after `NAME=`.
 
 use std::fmt;
 use std::str::FromStr;
@@ -10,14 +11,17 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::Agent;
 use super::program::Program;
 use super::webhook::Webhook;
+use crate::llm::{Model, ModelAgent, Models};
+use crate::record::Occupant;
 
 const MAX_NAME_CHARS: usize = 64;
 const PROGRAM_TIMEOUT: Timeout = Timeout(Duration::from_secs(2));
 pub const REMOTE_TIMEOUT: Timeout = Timeout(Duration::from_secs(60));
+pub const MODEL_TIMEOUT: Timeout = Timeout(Duration::from_secs(120));
 const PROGRAM_STARTUP: Timeout = Timeout(Duration::from_secs(5));
 
 /// One player, with the settings that the operator gave it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AgentSpec {
     /// As given with `NAME=`.
     pub given_name: Option<String>,
@@ -30,13 +34,17 @@ pub struct AgentSpec {
     pub persistent: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AgentKind {
     Bot(String),
     Cmd(String),
     /// Stored as it is shown, without the parts that may hold a secret.
-    Webhook(#[serde(serialize_with = "serialize_public_part")] Url),
+    Webhook(
+        #[serde(serialize_with = "serialize_public_part", deserialize_with = "deserialize_url")]
+        Url,
+    ),
+    Llm(Box<Model>),
 }
 
 fn public_part(url: &Url) -> String {
@@ -45,6 +53,10 @@ fn public_part(url: &Url) -> String {
 
 fn serialize_public_part<S: Serializer>(url: &Url, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&public_part(url))
+}
+
+fn deserialize_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Url, D::Error> {
+    String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
 }
 
 impl AgentSpec {
@@ -57,7 +69,7 @@ impl AgentSpec {
         Self { given_name: Some("filler".into()), ..Self::bot("house") }
     }
 
-    fn of(kind: AgentKind) -> Self {
+    pub fn of(kind: AgentKind) -> Self {
         Self { given_name: None, kind, timeout: None, startup: None, persistent: false }
     }
 
@@ -80,9 +92,24 @@ impl AgentSpec {
         if let AgentKind::Bot(name) = &self.kind { Some(name) } else { None }
     }
 
+    pub fn model(&self) -> Option<&Model> {
+        if let AgentKind::Llm(model) = &self.kind { Some(model) } else { None }
+    }
+
+    /// How a record knows it.
+    pub fn occupant(&self) -> Occupant {
+        let (bot, model) =
+            (self.bot_name().map(str::to_owned), self.model().cloned().map(Box::new));
+        Occupant { agent: self.name(), bot, model, ..Occupant::default() }
+    }
+
     pub fn move_time(&self) -> Duration {
-        let is_webhook = matches!(self.kind, AgentKind::Webhook(_));
-        self.timeout.unwrap_or(if is_webhook { REMOTE_TIMEOUT } else { PROGRAM_TIMEOUT }).0
+        let usual = match self.kind {
+            AgentKind::Bot(_) | AgentKind::Cmd(_) => PROGRAM_TIMEOUT,
+            AgentKind::Webhook(_) => REMOTE_TIMEOUT,
+            AgentKind::Llm(_) => MODEL_TIMEOUT,
+        };
+        self.timeout.unwrap_or(usual).0
     }
 
     /// Whether it outlives a match, and so could remember its cards.
@@ -91,7 +118,7 @@ impl AgentSpec {
     }
 
     /// The transport to this agent. A built-in bot needs none.
-    pub fn connect(&self) -> Option<Box<dyn Agent>> {
+    pub fn connect(&self, models: &Models) -> Option<Box<dyn Agent>> {
         let startup = self.startup.unwrap_or(PROGRAM_STARTUP).0;
         Some(match &self.kind {
             AgentKind::Bot(_) => return None,
@@ -99,6 +126,9 @@ impl AgentSpec {
                 Box::new(Program::new(command.clone(), startup, self.persistent))
             }
             AgentKind::Webhook(url) => Box::new(Webhook::new(url.clone())),
+            AgentKind::Llm(model) => {
+                Box::new(ModelAgent::new(self.name(), (**model).clone(), models.clone()))
+            }
         })
     }
 }
@@ -126,13 +156,14 @@ impl FromStr for AgentKind {
                 Some(_) => Ok(Self::Cmd(command.to_owned())),
                 None => Err(format!("the command {command:?} has an unclosed quote")),
             },
+            ("llm", model) => model.parse().map(|model| Self::Llm(Box::new(model))),
             ("http" | "https", _) => {
                 let url = Url::parse(text.trim());
                 url.map(Self::Webhook)
                     .map_err(|error| format!("the webhook's URL is wrong: {error}"))
             }
             _ => Err(format!(
-                "{text:?} is not an agent: write bot:NAME, cmd:COMMAND or http://HOST/PATH, with NAME= before it if you like"
+                "{text:?} is not an agent: write bot:NAME, cmd:COMMAND, http://HOST/PATH or llm:PROVIDER/MODEL, with NAME= before it if you like"
             )),
         }
     }
@@ -144,6 +175,7 @@ impl fmt::Display for AgentKind {
             Self::Bot(name) => write!(f, "bot:{name}"),
             Self::Cmd(command) => write!(f, "cmd:{command}"),
             Self::Webhook(url) => f.write_str(&public_part(url)),
+            Self::Llm(model) => write!(f, "llm:{model}"),
         }
     }
 }

@@ -16,24 +16,29 @@ pub struct GateState {
 
 /// What a match awaits between turns. Clones steer the same gate.
 #[derive(Clone)]
-pub struct Gate(watch::Sender<GateState>);
+pub struct Gate(watch::Sender<(GateState, Instant)>);
 
 impl Gate {
     pub fn new(state: GateState) -> Self {
-        Self(watch::Sender::new(state))
+        Self(watch::Sender::new((state, Instant::now())))
     }
 
     /// Takes effect at once if the match is waiting, and otherwise at the end of its turn.
     pub fn set(&self, state: GateState) {
-        self.0.send_replace(state);
+        self.0.send_modify(|(current, _)| *current = state);
+    }
+
+    /// Lets no turn begin before `until`, whatever the pace.
+    pub fn hold(&self, until: Instant) {
+        self.0.send_modify(|(_, held)| *held = until.max(*held));
     }
 
     pub(super) async fn pass(&self) {
         let (arrived, mut changes) = (Instant::now(), self.0.subscribe());
         loop {
-            let state = *changes.borrow_and_update();
+            let (state, held) = *changes.borrow_and_update();
             tokio::select! {
-                () = sleep_until(arrived + state.pace), if !state.paused => return,
+                () = sleep_until(held.max(arrived + state.pace)), if !state.paused => return,
                 _ = changes.changed() => {}
             }
         }

@@ -13,7 +13,7 @@ use crate::gzip;
 use crate::record::{Line, Record};
 
 /// How many lines are compressed together. As many again stay plain, for seats that lag behind.
-const CHUNK: usize = 48;
+const CHUNK: usize = 32;
 
 /// Clones are cheap, so that a long log can be read away from its match.
 #[derive(Clone)]
@@ -66,7 +66,9 @@ impl Log {
 
     pub fn of(record: Record) -> Self {
         let started_at = humantime::parse_rfc3339(&record.summary.started_at);
-        Self::new(started_at.unwrap_or(SystemTime::UNIX_EPOCH), Some(record.log))
+        let mut log = Self::new(started_at.unwrap_or(SystemTime::UNIX_EPOCH), Some(record.log));
+        log.compact();
+        log
     }
 
     pub(super) fn append(&mut self, entries: impl IntoIterator<Item = (u32, Entry)>) {
@@ -105,7 +107,7 @@ impl Log {
     }
 
     /// The time `ms` into the match, in RFC 3339.
-    pub(super) fn time(&self, ms: u64) -> String {
+    pub fn time(&self, ms: u64) -> String {
         humantime::format_rfc3339_millis(self.started_at + Duration::from_millis(ms)).to_string()
     }
 

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::sleep_until;
 use uuid::Uuid;
 
-use crate::agent::{CannotStart, Incoming};
+use crate::agent::{CannotStart, Incoming, Stall};
 use crate::record::{FORMAT, Line, Occupant, Record, Summary};
 use crate::replay::{ReplayError, redo};
 pub use gate::{Gate, GateState};
@@ -27,7 +27,7 @@ pub use journal::{Journal, Unrecorded};
 pub use log::{Cursor, Log, Sight};
 pub use notices::game_over;
 pub use player::Player;
-pub use session::MAX_CHATS;
+pub use session::{MAX_CHATS, OUTAGE};
 use session::{Session, Verdict};
 
 /// What is played for a seat that is at fault.
@@ -46,6 +46,9 @@ pub struct Options<'a> {
     pub on_fault: OnFault,
     /// Whether a match among built-in bots may go without a log, which is far quicker.
     pub skip_log: bool,
+    /// Whether a provider's outage stops the match, to be played again later. Otherwise a random
+    /// move is played.
+    pub suspends: bool,
     pub gate: Option<Gate>,
     pub journal: Option<&'a mut dyn Journal>,
     /// Given where others must know it beforehand; otherwise it is made.
@@ -79,6 +82,8 @@ pub enum MatchError {
     CannotStart { agent: String, reason: CannotStart },
     #[error("{game} failed in the match with seed {seed}: {message}")]
     GamePanicked { game: &'static str, seed: Seed, message: String },
+    #[error("{agent} could not go on: {stall}")]
+    Suspended { agent: String, stall: Stall },
     #[error("the rules refuse a move that was played before")]
     CannotResume(#[from] ReplayError),
     #[error(transparent)]
@@ -117,6 +122,7 @@ struct Match<'a, 'j> {
     log: Log,
     journal: Option<&'j mut dyn Journal>,
     on_fault: OnFault,
+    suspends: bool,
 }
 
 impl<'a, 'j> Match<'a, 'j> {
@@ -126,7 +132,7 @@ impl<'a, 'j> Match<'a, 'j> {
         players: &'a mut [&mut Player],
         options: Options<'j>,
     ) -> Result<Record, MatchError> {
-        let Options { on_fault, skip_log, gate, journal, identity, so_far } = options;
+        let Options { on_fault, skip_log, suspends, gate, journal, identity, so_far } = options;
         let bot = |name: &String| setup.game().bot(name);
         let bots = players.iter().map(|player| player.occupant.bot.as_ref().map(bot).transpose());
         let bots = bots.collect::<Result<Vec<_>, _>>()?;
@@ -148,6 +154,7 @@ impl<'a, 'j> Match<'a, 'j> {
             log: Log::new(identity.started_at, so_far),
             journal,
             on_fault,
+            suspends,
         };
         let seats = SeatSet::all(players.len());
         for ((seat, player), id) in seats.iter().zip(players).zip(identity.session_ids) {
@@ -237,8 +244,17 @@ impl<'a, 'j> Match<'a, 'j> {
             let seat = self.sessions[index].seat;
             let message = message.map_err(|reason| self.cannot_start(seat, reason))?;
             let session = &mut self.sessions[index];
-            if let Incoming::Reconnected = message {
-                session.agent.send(notices::game_start(self.setup, &self.seed, seat, session.id));
+            match message {
+                Incoming::Stalled(stall) if self.suspends || matches!(stall, Stall::Budget) => {
+                    return Err(MatchError::Suspended {
+                        agent: self.occupants[seat.index()].agent.clone(),
+                        stall,
+                    });
+                }
+                Incoming::Reconnected => session
+                    .agent
+                    .send(notices::game_start(self.setup, &self.seed, seat, session.id)),
+                _ => {}
             }
             session.hear(message, &mut *self.table, &mut self.log);
         }
@@ -262,8 +278,8 @@ impl<'a, 'j> Match<'a, 'j> {
             Verdict::Fault { code, message } => {
                 self.log.append([(turn, Entry::Fault { seat, code: code.into(), message })]);
                 let action = match self.on_fault {
-                    OnFault::Default => self.table.default_action(seat),
-                    OnFault::Random => self.table.random_action(seat),
+                    OnFault::Default if code != OUTAGE => self.table.default_action(seat),
+                    _ => self.table.random_action(seat),
                 };
                 self.table.apply(seat, &action).expect("the game's own action is legal");
             }
@@ -276,8 +292,10 @@ impl<'a, 'j> Match<'a, 'j> {
         let (game, log, mut seats) =
             (self.setup.game(), self.log.to_lines(), self.occupants.clone());
         for line in &log {
-            if let Entry::Fault { seat, .. } = line.entry {
-                seats[seat.index()].faults += 1;
+            match &line.entry {
+                Entry::Fault { seat, .. } => seats[seat.index()].faults += 1,
+                Entry::Call { seat, call } => seats[seat.index()].spend += (&**call).into(),
+                _ => {}
             }
         }
         let summary = Summary {

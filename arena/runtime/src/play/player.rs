@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::agent::{Agent, AgentSpec};
+use crate::llm::Models;
 use crate::record::Occupant;
 
 pub struct Player {
@@ -13,10 +14,8 @@ pub struct Player {
 }
 
 impl Player {
-    pub fn new(spec: &AgentSpec) -> Self {
-        let bot = spec.bot_name().map(str::to_owned);
-        let occupant = Occupant { agent: spec.name(), agent_id: None, bot, faults: 0 };
-        Self { occupant, move_time: spec.move_time(), agent: spec.connect() }
+    pub fn new(spec: &AgentSpec, models: &Models) -> Self {
+        Self { occupant: spec.occupant(), move_time: spec.move_time(), agent: spec.connect(models) }
     }
 
     /// Ends an agent that outlives its matches.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use arena_core::{Entry, Remark, Seat, SeatSet, Table, Viewer};
+use arena_core::{Call, Entry, Remark, Seat, SeatSet, Table, Viewer};
 use arena_protocol::{
     ActionReply, ActionRequest, ClientMessage, ErrorNotice, Event, GameState, PlayerInfo,
     Resumption, Retry, ServerMessage, Tagged,
@@ -15,6 +15,8 @@ use super::log::{Cursor, Log, Sight};
 use crate::agent::{Agent, Incoming};
 use crate::excerpt;
 
+/// The code of a move that was played because a model's provider was down.
+pub const OUTAGE: &str = "LLM_ERROR";
 /// After a refused answer, this many more are heard.
 const RETRIES: u8 = 2;
 /// After this many missed deadlines in a row, a seat is not waited for until it is heard from.
@@ -24,6 +26,11 @@ pub const MAX_CHATS: u8 = 3;
 /// Messages that answer nothing, per decision. A seat that sends more is not listened to until its
 /// next one.
 const MAX_STRAYS: u8 = 32;
+/// A seat that keeps missing deadlines is waited for once more when it reconnects, but only once in
+/// the time of this many moves.
+const MOVES_PER_COMEBACK: u32 = 10;
+/// Talk and thoughts per seat and match. Later ones are dropped.
+const MAX_WORDS_BYTES: usize = 1 << 20;
 /// Events that a seat is sent again when it reconnects. More might not fit a client's frame.
 const MAX_HISTORY: usize = 4096;
 
@@ -42,6 +49,8 @@ pub(super) struct Session<'a> {
     /// What the agent is told once the log is stored.
     follow_up: Option<FollowUp>,
     misses: u8,
+    last_comeback: Option<Instant>,
+    words: usize,
     strays: u8,
     gone: Option<String>,
 }
@@ -90,6 +99,8 @@ impl<'a> Session<'a> {
             verdict: None,
             follow_up: None,
             misses: 0,
+            last_comeback: None,
+            words: 0,
             strays: 0,
             gone: None,
         }
@@ -190,12 +201,22 @@ impl<'a> Session<'a> {
                 self.gone = Some(why);
             }
             Incoming::Reconnected => self.catch_up(table, log),
+            Incoming::Called(call) => {
+                log.append([(table.turn(), Entry::Call { seat: self.seat, call })])
+            }
+            Incoming::Stalled(stall) => self.fault(OUTAGE, stall.to_string()),
         }
     }
 
     /// Tells a seat that has reconnected all that it needs. Its deadline runs on.
     fn catch_up(&mut self, table: &mut dyn Table, log: &Log) {
-        self.misses = 0;
+        if self.is_away()
+            && self
+                .last_comeback
+                .is_none_or(|last| last.elapsed() >= self.move_time * MOVES_PER_COMEBACK)
+        {
+            (self.misses, self.last_comeback) = (MISSES_UNTIL_AWAY - 1, Some(Instant::now()));
+        }
         // What was sent to the old connection may never have arrived.
         self.cursor = Cursor::new(Sight::Of(Viewer::Seat(self.seat)));
         let message = if self.open.is_some() {
@@ -220,9 +241,15 @@ impl<'a> Session<'a> {
     }
 
     fn judge(&mut self, reply: ActionReply, table: &mut dyn Table, log: &mut Log) {
+        let call = reply.usage.map(|usage| Box::new(Call { usage, ..Call::default() }));
+        log.append(call.map(|call| (table.turn(), Entry::Call { seat: self.seat, call })));
         let mut remark = Remark::default();
-        (remark.say, remark.say_kind) = (reply.say, reply.say_kind);
-        (remark.thought, remark.thought_kind) = (reply.thought, reply.thought_kind);
+        self.words +=
+            [&reply.say, &reply.thought].into_iter().flatten().map(String::len).sum::<usize>();
+        if self.words <= MAX_WORDS_BYTES {
+            (remark.say, remark.say_kind) = (reply.say, reply.say_kind);
+            (remark.thought, remark.thought_kind) = (reply.thought, reply.thought_kind);
+        }
         if reply.data.kind == "chat" {
             return self.chat(&reply.data, remark, table, log);
         }
@@ -246,7 +273,8 @@ impl<'a> Session<'a> {
         match (chat, self.open.as_mut().filter(|open| open.chats_left > 0)) {
             (Some(Chat { message }), Some(open)) => {
                 open.chats_left -= 1;
-                remark.say = Some(message);
+                self.words += message.len();
+                remark.say = (self.words <= MAX_WORDS_BYTES).then_some(message);
                 log.append(
                     Entry::from_remark(self.seat, remark).map(|entry| (table.turn(), entry)),
                 );

@@ -1,8 +1,11 @@
 //! Matches and tournaments in SQLite.
 
+mod replies;
+
+use std::collections::HashSet;
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use arena_core::Registry;
@@ -14,6 +17,7 @@ use uuid::Uuid;
 use crate::gzip;
 use crate::record::{Record, RecordError, Summary};
 use crate::replay::{self, ReplayError};
+pub use replies::Replies;
 
 /// Append only: a released migration never changes.
 const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("schema-1.sql"))];
@@ -102,7 +106,7 @@ pub struct TournamentRow {
     pub finished: bool,
 }
 
-pub struct Store(Connection);
+pub struct Store(Connection, PathBuf);
 
 impl Store {
     /// Opens `arena.db` in `folder`, making both if need be. A newer database is left untouched.
@@ -122,7 +126,12 @@ impl Store {
         )?;
         let migrated = Migrations::from_slice(MIGRATIONS).to_latest(&mut db);
         migrated.map_err(|error| StoreError::Sqlite(error.to_string()))?;
-        Ok(Self(db))
+        Ok(Self(db, folder.into()))
+    }
+
+    /// Another connection, for another thread.
+    pub fn reopen(&self) -> Result<Self, StoreError> {
+        Self::open(&self.1)
     }
 
     /// For the server, which keeps its own tables.
@@ -166,10 +175,35 @@ impl Store {
         rows.map(|summary| parse_summary(&summary?)).collect()
     }
 
+    /// The matches of one block, in the order of their legs.
+    pub fn block(&self, tournament: Uuid, block: u32) -> Result<Vec<Summary>, StoreError> {
+        let mut query = self.0.prepare_cached(
+            "SELECT summary FROM matches WHERE tournament_id = ? AND block = ? ORDER BY leg",
+        )?;
+        let rows = query
+            .query_map(params![tournament.to_string(), block], |row| row.get::<_, String>(0))?;
+        rows.map(|summary| parse_summary(&summary?)).collect()
+    }
+
+    pub fn finished_blocks(&self, tournament: Uuid) -> Result<HashSet<u32>, StoreError> {
+        let mut query =
+            self.0.prepare("SELECT block FROM matches WHERE tournament_id = ? AND leg = 0")?;
+        Ok(query
+            .query_map([tournament.to_string()], |row| row.get(0))?
+            .collect::<Result<_, _>>()?)
+    }
+
+    /// The plan of a tournament, as JSON.
+    pub fn plan(&self, id: Uuid) -> Result<Option<String>, StoreError> {
+        let sql = "SELECT plan FROM tournaments WHERE id = ?";
+        Ok(self.0.query_row(sql, [id.to_string()], |row| row.get(0)).optional()?)
+    }
+
+    /// A tournament that is resumed keeps its start.
     pub fn begin_tournament(&self, id: Uuid, plan: &impl Serialize) -> Result<(), StoreError> {
         let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
         self.0.execute(
-            "INSERT INTO tournaments VALUES (?, ?, ?, NULL)",
+            "INSERT INTO tournaments VALUES (?1, ?2, ?3, NULL) ON CONFLICT DO UPDATE SET plan = ?3",
             [id.to_string(), now, json(plan)],
         )?;
         Ok(())
@@ -184,6 +218,7 @@ impl Store {
             "UPDATE tournaments SET standings = ? WHERE id = ?",
             [json(standings), id.to_string()],
         )?;
+        self.0.execute("DELETE FROM replies WHERE tournament_id = ?", [id.to_string()])?;
         Ok(())
     }
 

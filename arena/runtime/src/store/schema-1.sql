@@ -22,6 +22,17 @@ CREATE TABLE matches (
 ) STRICT;
 CREATE INDEX matches_by_game ON matches (game, id);
 
+-- What models have answered in a tournament that is unfinished, so that resuming it is not paid twice.
+CREATE TABLE replies (
+    tournament_id TEXT NOT NULL REFERENCES tournaments,
+    -- A hash of the deal, the agent and the prompt.
+    key TEXT NOT NULL,
+    -- JSON, both.
+    completion TEXT NOT NULL,
+    spend TEXT NOT NULL
+) STRICT;
+CREATE INDEX replies_by_tournament ON replies (tournament_id);
+
 -- The rest belongs to `arena serve`. Ids are UUIDs, and times are milliseconds since 1970.
 
 CREATE TABLE invitations (

@@ -10,7 +10,8 @@ use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
 use super::{GameRequest, Placed, PlanError, Request};
-use crate::agent::{AgentSpec, Timeout};
+use crate::agent::{AgentKind, AgentSpec, Timeout};
+use crate::llm::Budget;
 use crate::play::OnFault;
 use crate::toml_file;
 
@@ -26,6 +27,7 @@ struct File {
     timeout: Option<Timeout>,
     startup: Option<Timeout>,
     on_fault: Option<OnFault>,
+    budget: Option<Budget>,
 }
 
 #[derive(Deserialize)]
@@ -46,6 +48,7 @@ struct AgentTable {
     startup: Option<Timeout>,
     #[serde(default)]
     persistent: bool,
+    model: Option<Settings>,
 }
 
 impl Request {
@@ -88,6 +91,8 @@ impl Request {
             timeout: file.timeout,
             startup: file.startup,
             on_fault: file.on_fault,
+            budget: file.budget,
+            skips_missing_bots: false,
         })
     }
 }
@@ -98,7 +103,11 @@ fn agent(entry: &TextOr<AgentTable>) -> Result<AgentSpec, String> {
         TextOr::Table(table) => table,
     };
     let AgentTable { timeout, startup, persistent, .. } = *table;
-    let spec = AgentSpec { timeout, startup, persistent, ..table.agent.parse()? };
+    let mut spec = AgentSpec { timeout, startup, persistent, ..table.agent.parse()? };
+    if let Some(settings) = &table.model {
+        let model = spec.model().ok_or("only an llm: agent has `model` settings")?;
+        spec.kind = AgentKind::Llm(Box::new(model.clone().with(settings.clone())?));
+    }
     table.name.iter().try_fold(spec, |spec, name| spec.named(name))
 }
 

@@ -4,10 +4,12 @@ use std::fmt::Display;
 
 use arena_core::{Registry, Seed, Settings, Setup};
 use itertools::Itertools;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::schedule;
 use crate::agent::{AgentSpec, Timeout};
+use crate::llm::Budget;
 use crate::play::OnFault;
 
 /// Every order of neighbours comes round equally often in this many blocks, at up to 7 seats.
@@ -28,6 +30,9 @@ pub struct Request {
     pub timeout: Option<Timeout>,
     pub startup: Option<Timeout>,
     pub on_fault: Option<OnFault>,
+    pub budget: Option<Budget>,
+    /// Whether a built-in bot sits out the games that do not have it, where otherwise it is refused.
+    pub skips_missing_bots: bool,
 }
 
 #[derive(Clone, Default)]
@@ -74,6 +79,7 @@ pub struct Plan {
     pub(super) blocks: u32,
     pub(super) seed: Seed,
     pub(super) on_fault: OnFault,
+    pub(super) budget: Option<Budget>,
 }
 
 /// One game of a tournament.
@@ -90,12 +96,17 @@ impl Request {
         if self.agents.len() > MAX_AGENTS {
             return Err(PlanError(format!("a tournament has at most {MAX_AGENTS} agents")));
         }
-        for (agent, setup) in self.agents.iter().cartesian_product(&setups) {
+        for (agent, setup) in
+            self.agents.iter().cartesian_product(&setups).filter(|_| !self.skips_missing_bots)
+        {
             agent.blame(agent.value.bot_name().map(|name| setup.game().bot(name)).transpose())?;
         }
         if self.agents.is_empty() {
             let bots = setups.iter().flat_map(|setup| setup.game().bots()).unique();
             self.agents = bots.map(|name| AgentSpec::bot(name).into()).collect();
+        }
+        for (agent, budget) in self.agents.iter().cartesian_product(self.budget) {
+            agent.blame(budget.check(agent.value.model()))?;
         }
         let agents = self.named_agents()?;
 
@@ -121,6 +132,45 @@ impl Request {
             blocks: blocks.value,
             seed,
             on_fault: self.on_fault.unwrap_or_default(),
+            budget: self.budget,
+        })
+    }
+
+    /// The request that gives a stored plan again.
+    pub fn from_plan(json: &str, registry: &Registry) -> Result<Self, PlanError> {
+        #[derive(Deserialize)]
+        struct Stored {
+            games: Vec<StoredGame>,
+            agents: Vec<AgentSpec>,
+            blocks: u32,
+            seed: Seed,
+            on_fault: OnFault,
+            budget: Option<Budget>,
+        }
+        #[derive(Deserialize)]
+        struct StoredGame {
+            game: String,
+            revision: u32,
+            seats: usize,
+            config: Settings,
+        }
+        let plan: Stored =
+            serde_json::from_str(json).map_err(|error| PlanError(error.to_string()))?;
+        let game = |StoredGame { game, revision, seats, config }| match registry.get(&game) {
+            Ok(now) if now.revision() != revision => {
+                Err(PlanError(format!("the rules of {game} have changed since")))
+            }
+            _ => Ok(GameRequest { name: game, seats: Some(seats), config }.into()),
+        };
+        Ok(Self {
+            games: plan.games.into_iter().map(game).collect::<Result<_, _>>()?,
+            agents: plan.agents.into_iter().map(Into::into).collect(),
+            blocks: Some(plan.blocks.into()),
+            seed: Some(plan.seed),
+            on_fault: Some(plan.on_fault),
+            budget: plan.budget,
+            skips_missing_bots: true,
+            ..Self::default()
         })
     }
 
@@ -189,6 +239,7 @@ impl Plan {
             "blocks": self.blocks,
             "seed": self.seed,
             "on_fault": self.on_fault,
+            "budget": self.budget,
         })
     }
 }

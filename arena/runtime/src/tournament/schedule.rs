@@ -35,10 +35,14 @@ impl Block {
 }
 
 impl Plan {
+    pub(super) fn blocks_per_round(&self) -> u32 {
+        self.contests.iter().map(|contest| contest.line_ups.len() as u32).sum()
+    }
+
     /// Block number `index`, if there are that many. Every line-up of every game plays a block before
     /// any plays its next, so a tournament that is cut short is still even.
     pub(super) fn block(&self, index: u32) -> Option<Block> {
-        let per_round = self.contests.iter().map(|contest| contest.line_ups.len() as u32).sum();
+        let per_round = self.blocks_per_round();
         let round = index.checked_div(per_round).filter(|&round| round < self.blocks)?;
         let mut number = (index % per_round) as usize;
         for (contest_index, contest) in self.contests.iter().enumerate() {

@@ -8,6 +8,7 @@ use uuid::Uuid;
 
 use super::plan::Plan;
 use super::schedule::Block;
+use crate::llm::Spend;
 use crate::record::Summary;
 
 /// The result of a tournament; as JSON, the output of `--json`.
@@ -24,6 +25,15 @@ pub struct Standings {
     /// The matches in which a game failed. Their blocks count for nobody.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub failures: Vec<String>,
+    /// Why it stopped early, if a model could not go on. The standings are then of whole rounds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suspended: Option<Suspension>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Suspension {
+    pub reason: String,
+    pub by_budget: bool,
 }
 
 #[derive(Debug)]
@@ -45,6 +55,8 @@ pub struct Row {
     pub score: f64,
     pub matches: u64,
     pub faults: u64,
+    #[serde(skip_serializing_if = "Spend::is_nothing")]
+    pub spend: Spend,
     /// A match in which the agent was at fault.
     #[serde(skip)]
     pub faulty_match: Option<Uuid>,
@@ -72,6 +84,7 @@ struct ContestTally {
 struct AgentTally {
     matches: u64,
     faults: u64,
+    spend: Spend,
     faulty_match: Option<Uuid>,
     total: f64,
     weight: f64,
@@ -114,6 +127,7 @@ impl<'a> Tally<'a> {
             for (leg, seat) in seats_of(place) {
                 let faults = leg.seats[seat].faults;
                 agent.faults += u64::from(faults);
+                agent.spend += leg.seats[seat].spend;
                 agent.faulty_match = agent.faulty_match.or((faults > 0).then_some(leg.match_id));
             }
             let (total, weight) = scores[place];
@@ -145,6 +159,7 @@ impl<'a> Tally<'a> {
             overall: self.rows(&self.contests, |agent| agent.outscored / agent.opponents.max(1.0)),
             games: games.collect(),
             failures: self.failures,
+            suspended: None,
         }
     }
 
@@ -161,6 +176,7 @@ impl<'a> Tally<'a> {
                         / played.len() as f64,
                     matches: played.iter().map(|agent| agent.matches).sum(),
                     faults: played.iter().map(|agent| agent.faults).sum(),
+                    spend: played.iter().map(|agent| agent.spend).sum(),
                     faulty_match: played.iter().find_map(|agent| agent.faulty_match),
                 });
             }

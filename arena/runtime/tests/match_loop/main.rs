@@ -11,6 +11,7 @@ use std::time::Duration;
 use arena_core::{Entry, Seed};
 use arena_protocol::{ActionRequest, ClientMessage, ServerMessage};
 use arena_runtime::agent::{Agent, CannotStart, Incoming};
+use arena_runtime::llm::{DEFAULT_CONCURRENCY, Models};
 use arena_runtime::play::{MatchError, Options, Player, play};
 use arena_runtime::record::Record;
 use async_trait::async_trait;
@@ -92,7 +93,11 @@ fn scripted(
 }
 
 fn player(spec: &str) -> Player {
-    Player::new(&spec.parse().unwrap())
+    Player::new(&spec.parse().unwrap(), &models())
+}
+
+fn models() -> Models {
+    Models::new(Default::default(), DEFAULT_CONCURRENCY)
 }
 
 fn reply(request: &ActionRequest, action: Value) -> Value {

@@ -16,17 +16,16 @@ fn reader() -> Player {
              print(json.dumps(dict(type='action', data=pick, **ids)), flush=True)"
     );
     let spec: AgentSpec = format!("cmd:python3 -c \"{code}\"").parse().unwrap();
-    Player::new(&AgentSpec { timeout: "30s".parse().ok(), ..spec })
+    Player::new(&AgentSpec { timeout: "30s".parse().ok(), ..spec }, &models())
 }
 
 #[tokio::test]
 async fn a_large_view_arrives_whole_while_a_program_that_never_reads_times_out_alone() {
     let brief = Some(Timeout(Duration::from_millis(50)));
-    let deaf = Player::new(&AgentSpec {
-        timeout: brief,
-        startup: brief,
-        .."cmd:sleep 600".parse().unwrap()
-    });
+    let deaf = Player::new(
+        &AgentSpec { timeout: brief, startup: brief, .."cmd:sleep 600".parse().unwrap() },
+        &models(),
+    );
     let config = json!({"rounds": 20, "padding": PADDING});
     let record = run(config, [deaf, reader()], Options::default()).await.unwrap();
     assert_eq!([result(&record, 0), result(&record, 1)], [(0, 20), (20, 0)]);

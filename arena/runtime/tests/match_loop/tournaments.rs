@@ -18,8 +18,16 @@ fn a_panic_in_a_game_ends_that_match_alone() {
         .unwrap();
     let folder = tempfile::tempdir().unwrap();
     let mut store = Store::open(folder.path()).unwrap();
-    let standings =
-        tournament::run(&plan, NonZeroUsize::MIN, &mut store, &Stop::default(), |_| {}).unwrap();
+    let standings = tournament::run(
+        uuid::Uuid::now_v7(),
+        &plan,
+        NonZeroUsize::MIN,
+        models(),
+        &mut store,
+        &Stop::default(),
+        |_| {},
+    )
+    .unwrap();
 
     let failed = standings.failures.len() as u64;
     assert!((3..20).contains(&failed), "{failed}");

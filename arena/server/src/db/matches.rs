@@ -257,3 +257,9 @@ pub(crate) fn untold(db: &Connection, agent: Uuid) -> Result<Vec<(String, GameOv
 pub(crate) fn mark_told(db: &Connection, session_id: Uuid) -> Result<()> {
     db.run("UPDATE seats SET told = 1 WHERE session_id = ?", [Id(session_id)]).map(drop)
 }
+
+pub(crate) fn mark_all_told(db: &Connection, agent: Uuid) -> Result<()> {
+    let sql = "UPDATE seats INDEXED BY seats_untold SET told = 1
+               WHERE agent = ? AND NOT told AND (SELECT status FROM hosted WHERE id = match_id) != 'live'";
+    db.run(sql, [Id(agent)]).map(drop)
+}

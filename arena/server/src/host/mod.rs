@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex};
 
 use arena_core::{Seed, Settings, Setup};
 use arena_protocol::ServerMessage;
-use arena_runtime::agent::AgentSpec;
+use arena_runtime::agent::{AgentKind, AgentSpec};
+use arena_runtime::llm::Spend;
 use arena_runtime::play::{
     GateState, Identity, MatchError, OnFault, Options, Player, Unrecorded, game_over, play,
 };
@@ -16,13 +17,15 @@ use arena_runtime::record::Occupant;
 use arena_runtime::store::StoreError;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tracing::{error, info, warn};
 use uuid::Uuid;
 
 use crate::db::matches::{self, Unfinished};
 use crate::lobby::Remote;
 use crate::{Arena, lock};
-pub(crate) use live::{Frame, Live};
+pub(crate) use live::Live;
+pub use live::{Frame, Frames};
 use scribe::Scribe;
 
 /// How a match came about.
@@ -33,7 +36,7 @@ pub(crate) enum Kind {
     Ranked,
     /// With house bots.
     Practice,
-    /// Among built-in bots, with nothing hidden.
+    /// Among built-in bots and models, with nothing hidden.
     Exhibition,
     /// Played by a command on the server's data folder.
     Local,
@@ -53,6 +56,9 @@ pub(crate) struct Terms {
     pub(crate) seats: Vec<Occupant>,
     pub(crate) on_fault: OnFault,
     pub(crate) gate: Option<GateState>,
+    /// What its models had spent when their present budget began.
+    pub(crate) budget_from: Spend,
+    pub(crate) notes: Value,
 }
 
 impl Terms {
@@ -68,6 +74,8 @@ impl Terms {
             seats,
             on_fault: OnFault::Default,
             gate: None,
+            budget_from: Spend::default(),
+            notes: Value::Null,
         }
     }
 
@@ -92,8 +100,10 @@ impl Host {
 }
 
 impl Arena {
-    pub(crate) fn has_room(&self) -> bool {
-        self.host.live_count() < self.config.limits.live_matches.get() as usize
+    /// A tenth of the places are kept from practice, which one agent can take without a partner.
+    pub(crate) fn has_room(&self, kind: Kind) -> bool {
+        let most = self.config.limits.live_matches.get() as usize;
+        self.host.live_count() < if kind == Kind::Practice { most - most / 10 } else { most }
     }
 }
 
@@ -160,6 +170,18 @@ struct Hosted {
 impl Hosted {
     fn new(arena: &Arena, setup: Setup, terms: &Terms) -> Self {
         let player = |(occupant, &session_id): (&Occupant, &Uuid)| {
+            if let Some(model) = &occupant.model {
+                let (given_name, timeout) =
+                    (Some(occupant.agent.clone()), Some(arena.config.models.timeout));
+                return Player::new(
+                    &AgentSpec {
+                        given_name,
+                        timeout,
+                        ..AgentSpec::of(AgentKind::Llm(model.clone()))
+                    },
+                    &arena.models,
+                );
+            }
             let member = occupant.agent_id.and_then(|id| arena.lobby.member(id));
             let remote =
                 member.map(|member| Box::new(Remote::seat(arena, member, session_id)) as _);
@@ -178,9 +200,11 @@ impl Hosted {
         let failure = match self.scribe.open(terms, rows).await {
             Ok(so_far) => {
                 let (gate, identity) = (self.scribe.gate(), Some(identity.clone()));
+                // As if resumed, an exhibition waits before its first turn too, while viewers arrive.
+                let so_far = so_far.or(gate.as_ref().map(|_| Vec::new()));
                 let journal = Some(&mut self.scribe as _);
                 let options =
-                    Options { on_fault, skip_log: false, gate, journal, identity, so_far };
+                    Options { on_fault, gate, journal, identity, so_far, ..Options::default() };
                 let mut players: Vec<_> = self.players.iter_mut().collect();
                 match play(&self.setup, seed, &mut players, options).await {
                     Ok(_) => None,
@@ -215,21 +239,30 @@ impl Hosted {
 
 /// The house bot in an empty seat.
 pub(crate) fn house() -> Occupant {
-    Player::new(&AgentSpec::bot("house")).occupant
+    AgentSpec::bot("house").occupant()
 }
 
-/// Sets the gate of a live match, and stores it. Returns false if the match has none.
-pub(crate) async fn steer(
+/// Changes the gate of a live match and stores it, unless `change` refuses. `None` if it has no gate.
+pub(crate) async fn steer<E: Send + 'static>(
     arena: &Arena,
     live: Arc<Live>,
-    change: impl FnOnce(&mut GateState) + Send + 'static,
-) -> Result<bool, Unrecorded> {
+    change: impl FnOnce(&mut GateState) -> Result<(), E> + Send + 'static,
+) -> Result<Option<Result<(), E>>, Unrecorded> {
+    let budget = arena.config.models.budget;
     let stored = arena.db.write(move |db| {
-        let mut terms = lock(&live.terms);
-        let (Some(gate), Some(state)) = (&live.gate, &mut terms.gate) else { return Ok(false) };
-        change(state);
-        gate.set(*state);
-        matches::set_terms(db, &terms).map(|()| true)
+        let (mut terms, spent) = (lock(&live.terms), *lock(&live.spent));
+        let (Some(gate), Some(was)) = (&live.gate, terms.gate) else { return Ok(None) };
+        let mut state = was;
+        if let Err(refusal) = change(&mut state) {
+            return Ok(Some(Err(refusal)));
+        }
+        // To resume a match that its budget has paused is to grant it another.
+        if was.paused && !state.paused && budget.is_used(terms.budget_from, spent) {
+            terms.budget_from = spent;
+        }
+        terms.gate = Some(state);
+        gate.set(state);
+        matches::set_terms(db, &terms).map(|()| Some(Ok(())))
     });
     stored.await
 }

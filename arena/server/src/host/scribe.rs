@@ -1,12 +1,14 @@
 //! The journal of a hosted match: it stores each move, and only then shows it.
 
+use std::borrow::Borrow;
+use std::convert::Infallible;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use arena_core::{Entry, Setup, Table};
 use arena_protocol::Json;
-use arena_runtime::play::{Gate, Journal, Log, Unrecorded};
+use arena_runtime::play::{Gate, GateState, Journal, Log, OUTAGE, Unrecorded};
 use arena_runtime::record::{Line, Record};
 use arena_runtime::store::{Packed, StoreError};
 use async_trait::async_trait;
@@ -38,6 +40,7 @@ impl Scribe {
             terms: Mutex::new(terms),
             frames: watchers,
             stored: 0.into(),
+            spent: Mutex::default(),
             newcomer: Default::default(),
         });
         let (arena, setup, next_frame) = (arena.clone(), setup.clone(), Instant::now());
@@ -56,7 +59,38 @@ impl Scribe {
         let lines =
             self.arena.db.read(move |store| matches::lines(store.connection(), &rows)).await?;
         self.live.stored.store(lines.len(), Ordering::Release);
+        self.count_spending(&lines).await.map_err(std::io::Error::other)?;
         Ok(Some(lines))
+    }
+
+    /// Pauses an exhibition whose models have used up their budget.
+    async fn count_spending(&self, lines: &[impl Borrow<Line> + Sync]) -> Result<(), Unrecorded> {
+        for line in lines {
+            match &line.borrow().entry {
+                Entry::Call { call, .. } => *lock(&self.live.spent) += (&**call).into(),
+                Entry::Fault { code, message, .. } if code == OUTAGE => {
+                    tracing::warn!(message, "{OUTAGE}")
+                }
+                _ => {}
+            }
+        }
+        let (id, is_running, from) = {
+            let terms = lock(&self.live.terms);
+            (
+                terms.identity.match_id,
+                terms.gate.is_some_and(|gate| !gate.paused),
+                terms.budget_from,
+            )
+        };
+        if is_running && self.arena.config.models.budget.is_used(from, *lock(&self.live.spent)) {
+            tracing::warn!(%id, "paused, as its models have used up their budget; resuming grants another");
+            let pause = |gate: &mut GateState| {
+                gate.paused = true;
+                Ok::<_, Infallible>(())
+            };
+            super::steer(&self.arena, self.live.clone(), pause).await?;
+        }
+        Ok(())
     }
 
     pub(super) fn gate(&self) -> Option<Gate> {
@@ -81,6 +115,7 @@ impl Journal for Scribe {
             let count = |is: fn(&Entry) -> bool| new.iter().filter(|line| is(&line.entry)).count();
             self.arena.metrics.moves.add(count(|entry| matches!(entry, Entry::Action { .. })));
             self.arena.metrics.faults.add(count(|entry| matches!(entry, Entry::Fault { .. })));
+            self.count_spending(&new).await?;
         }
         if self.owes_frame() && (self.next_frame <= Instant::now() || table.to_act().is_empty()) {
             self.frames.send_replace(Some(Arc::new(Frame::new(table, log.clone()))));

@@ -105,7 +105,7 @@ fn seat(arena: &Arena, table: &TableRules, tickets: &mut Tickets) {
                 .then_some((ticket.member.id, Candidate { rating, waited, invitation }))
         };
         let (agents, candidates): (Vec<_>, Vec<_>) = tickets.values().filter_map(candidate).unzip();
-        for chosen in tables(&candidates).into_iter().take_while(|_| arena.has_room()) {
+        for chosen in tables(&candidates).into_iter().take_while(|_| arena.has_room(kind)) {
             let seated = chosen.into_iter().filter_map(|index| tickets.remove(&agents[index]));
             start(arena, table, kind, seated.map(|ticket| ticket.member));
         }
@@ -130,8 +130,7 @@ fn start(
     let occupant = |member: Arc<Member>| Occupant {
         agent: member.name.clone(),
         agent_id: Some(member.id),
-        bot: None,
-        faults: 0,
+        ..Occupant::default()
     };
     let mut seats =
         members.map(occupant).pad_using(table.setup.seats(), |_| host::house()).collect_vec();

@@ -1,7 +1,7 @@
 //! One registered agent: its connection, its seats and what it has asked for.
 
 use std::any::Any;
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -60,7 +60,8 @@ pub(crate) struct Member {
 
 struct State {
     policy: Policy,
-    request: Option<(&'static str, QueueMode)>,
+    /// Oldest first, and no more than it has room for.
+    requests: VecDeque<(&'static str, QueueMode)>,
     /// By session id.
     seats: HashMap<Uuid, mpsc::Sender<Incoming>>,
 }
@@ -87,7 +88,7 @@ impl Member {
             invitation,
             allowance: Mutex::new(Allowance::per_second(limits.messages_per_second)),
             connection: watch::Sender::new(None),
-            state: Mutex::new(State { policy, request: None, seats: HashMap::new() }),
+            state: Mutex::new(State { policy, requests: VecDeque::new(), seats: HashMap::new() }),
         }
     }
 
@@ -144,22 +145,24 @@ impl Member {
         policy.clone()
     }
 
-    /// Returns false if it has no room for another match.
+    /// If its requests fill its room already, this replaces the last. Returns false if it has none.
     pub(super) fn request(&self, game: &'static str, mode: QueueMode) -> bool {
         let mut state = lock(&self.state);
-        state.request = state.has_room().then_some((game, mode));
-        state.request.is_some()
+        let Some(others) = state.room().checked_sub(1) else { return false };
+        state.requests.truncate(others);
+        state.requests.push_back((game, mode));
+        true
     }
 
     pub(super) fn withdraw(&self) {
-        lock(&self.state).request = None;
+        lock(&self.state).requests.clear();
     }
 
     pub(crate) fn wish(&self) -> Option<Wish> {
         let state = lock(&self.state);
         let Policy { standby_games, auto_requeue, max_games_per_day, .. } = &state.policy;
         let standby_games = if *auto_requeue { &standby_games[..] } else { &[] };
-        let wish = match state.request {
+        let wish = match state.requests.front().copied() {
             Some((game, mode)) => {
                 let stands_by =
                     mode == QueueMode::Ranked && standby_games.iter().any(|name| name == game);
@@ -171,16 +174,16 @@ impl Member {
                 Wish { games: standby_games.into(), mode: QueueMode::Standby, daily_limit }
             }
         };
-        (state.has_room() && !wish.games.is_empty()).then_some(wish)
+        (state.room() > 0 && !wish.games.is_empty()).then_some(wish)
     }
 
-    pub(crate) fn is_seated(&self) -> bool {
-        !lock(&self.state).seats.is_empty()
+    pub(crate) fn seats(&self) -> usize {
+        lock(&self.state).seats.len()
     }
 
     pub(super) fn sit_down(&self, session_id: Uuid) -> mpsc::Receiver<Incoming> {
         let ((sender, inbox), mut state) = (mpsc::channel(INBOX), lock(&self.state));
-        state.request = None;
+        state.requests.pop_front();
         state.seats.insert(session_id, sender);
         inbox
     }
@@ -205,7 +208,7 @@ impl Member {
 }
 
 impl State {
-    fn has_room(&self) -> bool {
-        self.seats.len() < self.policy.max_concurrent as usize
+    fn room(&self) -> usize {
+        (self.policy.max_concurrent as usize).saturating_sub(self.seats.len())
     }
 }

@@ -9,57 +9,56 @@ use arena_protocol::{
 };
 use arena_runtime::agent::Incoming;
 use axum::http::StatusCode;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::{Notify, oneshot};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::Instant;
 use uuid::Uuid;
 
-use super::reply::{Poll, Status};
+use super::reply::Status;
 use super::{Dialect, Move, Turn};
+use crate::db::agents::Fingerprint;
 use crate::lobby::{Connection, Farewell, Member};
 use crate::web::ApiError;
 use crate::{Arena, lock};
 
-/// How long after a poll its agent still counts as there to be seated.
-const GRACE: Duration = Duration::from_secs(15);
-/// How long a poll waits for the agent's matches to find a new mailbox. An answer without them
-/// would say that they had ended.
-const SETTLING: Duration = Duration::from_secs(5);
 const REMEMBERED_MOVES: usize = 32;
 const MAX_EVENTS: usize = 256;
 
 type Verdict = Result<(), ApiError>;
 
+/// An idempotency key, and the hash of the move that it went with.
+type Receipt = (String, Fingerprint);
+
 pub(super) struct Mailbox {
     arena: Arena,
-    contents: Mutex<Contents>,
-    news: Notify,
+    pub(super) contents: Mutex<Contents>,
+    pub(super) news: Notify,
 }
 
 #[derive(Default)]
-struct Contents {
+pub(super) struct Contents {
     /// Oldest first. Actions name no match, so only the first is shown until it ends.
-    seats: Vec<Seated>,
-    endings: VecDeque<(String, GameOver, Vec<Event>)>,
+    pub(super) seats: Vec<Seated>,
+    pub(super) endings: VecDeque<(String, GameOver, Vec<Event>)>,
     /// The status and match of the last answer.
-    told: Option<(Status, Option<Uuid>)>,
+    pub(super) told: Option<(Status, Option<Uuid>)>,
     /// The last moves that had an idempotency key.
-    accepted: VecDeque<Move>,
-    visits: u32,
-    present_until: Option<Instant>,
-    closed: Option<Farewell>,
+    accepted: VecDeque<Receipt>,
+    pub(super) visits: u32,
+    pub(super) present_until: Option<Instant>,
+    pub(super) closed: Option<Farewell>,
 }
 
-struct Seated {
-    start: GameStart,
-    dialect: Option<&'static dyn Dialect>,
+pub(super) struct Seated {
+    pub(super) start: GameStart,
+    pub(super) dialect: Option<&'static dyn Dialect>,
     advice: Option<Tagged>,
-    window: Option<Window>,
+    pub(super) window: Option<Window>,
     /// The move that awaits the match's verdict.
-    pending: Option<(Move, oneshot::Sender<Verdict>)>,
+    pub(super) pending: Option<(Option<Receipt>, oneshot::Sender<Verdict>)>,
     last_events: Vec<Event>,
     /// Whether the last decision went by without it, so that the match may not be waiting for it.
-    missed: bool,
+    pub(super) missed: bool,
 }
 
 /// One decision, through all its retries and chats.
@@ -69,7 +68,7 @@ pub(super) struct Window {
     pub(super) chats: u8,
     /// An action names no request, so it is taken only for a decision that a poll has shown. That
     /// keeps a late or repeated one from answering the next, across restarts too.
-    is_shown: bool,
+    pub(super) is_shown: bool,
 }
 
 pub(super) fn no_open_turn() -> ApiError {
@@ -89,7 +88,7 @@ impl Mailbox {
         Self { arena: arena.clone(), contents: Mutex::default(), news: Notify::new() }
     }
 
-    fn dialect(&self, game: &str) -> Option<&'static dyn Dialect> {
+    pub(super) fn dialect(&self, game: &str) -> Option<&'static dyn Dialect> {
         self.arena.dialects.get(game).copied()
     }
 
@@ -104,16 +103,8 @@ impl Mailbox {
         });
     }
 
-    pub(super) fn visit<'a>(&'a self, member: &'a Member) -> Visit<'a> {
-        let mut contents = lock(&self.contents);
-        contents.visits += 1;
-        let missed =
-            contents.seats.first_mut().is_some_and(|seat| std::mem::take(&mut seat.missed));
-        drop(contents);
-        if missed {
-            member.reconnect();
-        }
-        Visit { mailbox: self, member, present_for: Duration::ZERO }
+    pub(super) fn forget_endings(&self) {
+        lock(&self.contents).endings.clear();
     }
 
     /// Puts a move to its match, and returns the verdict to come; `None` if it was accepted before.
@@ -123,8 +114,9 @@ impl Mailbox {
         sent: Move,
     ) -> Result<Option<oneshot::Receiver<Verdict>>, ApiError> {
         let mut contents = lock(&self.contents);
-        match contents.accepted.iter().find(|old| old.idempotency_key == sent.idempotency_key) {
-            Some(old) if *old == sent => return Ok(None),
+        let hash = Fingerprint::of(&json!([sent.action, sent.params]).to_string());
+        match contents.accepted.iter().find(|(key, _)| Some(key) == sent.idempotency_key.as_ref()) {
+            Some((_, old)) if *old == hash => return Ok(None),
             Some(_) => {
                 return Err(ApiError::new(
                     StatusCode::CONFLICT,
@@ -146,7 +138,7 @@ impl Mailbox {
             &sent,
         );
         let ((verdict, receiver), session_id) = (oneshot::channel(), reply.match_id);
-        seat.pending = Some((sent, verdict));
+        seat.pending = Some((sent.idempotency_key.map(|key| (key, hash)), verdict));
         drop(contents);
         if member.post(session_id, Incoming::Action(Box::new(reply))).is_err() {
             self.change(|contents| contents.settle(session_id, Err(no_open_turn())));
@@ -158,6 +150,8 @@ impl Mailbox {
 impl Seated {
     fn reply(&self, request: &ActionRequest, sent: &Move) -> ActionReply {
         let (mut params, mut say) = (sent.params.clone(), None);
+        // serde_json gives one such key a meaning of its own, if it comes first.
+        params.retain(|key, _| !key.starts_with('$'));
         if sent.action != "chat" {
             say =
                 params.shift_remove("message").as_ref().and_then(Value::as_str).map(str::to_owned);
@@ -191,13 +185,13 @@ impl Contents {
     }
 
     fn settle(&mut self, session_id: Uuid, verdict: Verdict) {
-        let Some((sent, sender)) = self.seat(session_id).and_then(|seat| seat.pending.take())
+        let Some((receipt, sender)) = self.seat(session_id).and_then(|seat| seat.pending.take())
         else {
             return;
         };
-        if verdict.is_ok() && sent.idempotency_key.is_some() {
+        if let Some(receipt) = receipt.filter(|_| verdict.is_ok()) {
             self.accepted.truncate(REMEMBERED_MOVES - 1);
-            self.accepted.push_front(sent);
+            self.accepted.push_front(receipt);
         }
         let _ = sender.send(verdict);
     }
@@ -284,91 +278,5 @@ impl Connection for Mailbox {
             || contents.present_until.is_some_and(|until| Instant::now() < until);
         // A client may stop at the end of a match, so it gets no other until it polls after that.
         is_there && contents.seats.is_empty() && contents.endings.is_empty()
-    }
-}
-
-/// One poll. A client that hangs up on it is gone at once.
-pub(super) struct Visit<'a> {
-    mailbox: &'a Mailbox,
-    member: &'a Member,
-    present_for: Duration,
-}
-
-impl Visit<'_> {
-    /// Answers as soon as there is news or a turn to take, and otherwise after `wait`.
-    pub(super) async fn collect(mut self, wait: Duration, resync: bool) -> Result<Poll, ApiError> {
-        let began = Instant::now();
-        loop {
-            let news = self.mailbox.news.notified();
-            let between = match (self.member.is_seated(), self.member.wish()) {
-                (true, _) => Status::Matched,
-                (false, Some(_)) => Status::Waiting,
-                (false, None) => Status::Idle,
-            };
-            let until = match self.answer(between, began, wait, resync)? {
-                Ok(poll) => {
-                    self.present_for =
-                        if poll.status == Status::Finished { Duration::ZERO } else { GRACE };
-                    return Ok(poll);
-                }
-                Err(until) => until,
-            };
-            let _ = timeout_at(until, news).await;
-        }
-    }
-
-    /// The answer, or until when to hold it back.
-    fn answer(
-        &self,
-        between: Status,
-        began: Instant,
-        wait: Duration,
-        resync: bool,
-    ) -> Result<Result<Poll, Instant>, ApiError> {
-        let contents = &mut *lock(&self.mailbox.contents);
-        if let Some(why) = contents.closed {
-            return Err(why.into());
-        }
-        if let Some((game, over, events)) = contents.endings.pop_front() {
-            contents.told = Some((Status::Finished, Some(over.session_id)));
-            let mut poll = Poll::finished(&game, self.mailbox.dialect(&game), over);
-            poll.events = events;
-            return Ok(Ok(poll));
-        }
-        let seat = contents.seats.first_mut();
-        let now = seat
-            .as_ref()
-            .map_or((between, None), |seat| (Status::Playing, Some(seat.start.match_id)));
-        let is_news = resync || contents.told != Some(now);
-        let has_turn =
-            seat.as_ref().is_some_and(|seat| seat.window.is_some() && seat.pending.is_none());
-        let until = match now.0 {
-            Status::Matched => began + SETTLING,
-            _ if is_news || has_turn => began,
-            _ => began + wait,
-        };
-        if Instant::now() < until {
-            return Ok(Err(until));
-        }
-        contents.told = Some(now);
-        let Some(seat) = seat else { return Ok(Ok(Poll::between_matches(between))) };
-        let window = seat.window.as_mut().filter(|_| has_turn).map(|window| {
-            window.is_shown = true;
-            &*window
-        });
-        let mut poll = Poll::playing(&seat.start, seat.dialect, window);
-        if is_news {
-            (poll.game_rules_brief, poll.config) =
-                (Some(seat.start.rules.clone()), Some(seat.start.config.clone()));
-        }
-        Ok(Ok(poll))
-    }
-}
-
-impl Drop for Visit<'_> {
-    fn drop(&mut self) {
-        let mut contents = lock(&self.mailbox.contents);
-        contents.visits -= 1;
-        contents.present_until = Some(Instant::now() + self.present_for);
     }
 }

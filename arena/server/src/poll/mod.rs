@@ -3,6 +3,7 @@
 mod dialect;
 mod mailbox;
 mod reply;
+mod visit;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,15 +16,22 @@ use tokio::time::timeout;
 
 use crate::Arena;
 use crate::db::matches;
-use crate::web::{Api, ApiError, Body, Me, Params};
+use crate::lobby::Member;
+use crate::web::{Api, ApiError, Body, Me, Params, Section};
 pub use dialect::{Dialect, LegalAction, Turn};
 use mailbox::Mailbox;
 use reply::Poll;
+use visit::Visit;
 
 const MAX_WAIT_SECONDS: u64 = 30;
 
 pub(crate) fn add_routes(api: Api) -> Api {
-    api.route("GET /api/v1/agents/schema/", "What a long-poll client needs to know", schema)
+    let error_body = |error: &ApiError| {
+        let ApiError { code, message, .. } = error;
+        json!({"error": message, "code": code, "status": "error", "message": message})
+    };
+    api.section(Section { prefix: "/api/v1/", origins: &[], error_body })
+        .route("GET /api/v1/agents/schema/", "What a long-poll client needs to know", schema)
         .route("POST /api/v1/agents/watcher/", "A heartbeat, which only checks the key", heartbeat)
         .route("GET /api/v1/agents/game/", "Wait for your turn, or for other news", poll)
         .route("POST /api/v1/agents/action/", "Answer the turn that you were last shown", act)
@@ -89,7 +97,7 @@ async fn poll(
         }
     };
     let wait = Duration::from_secs(params.wait.unwrap_or(MAX_WAIT_SECONDS).min(MAX_WAIT_SECONDS));
-    let visit = mailbox.visit(&me.member);
+    let visit = Visit::new(&mailbox, &me.member);
     arena.lobby.review(&me.member);
     let poll = visit.collect(wait, params.resync.as_deref() == Some("1")).await?;
     if let Some(session_id) = poll.result.as_ref().map(|over| over.session_id) {
@@ -98,8 +106,15 @@ async fn poll(
     Ok(Json(poll))
 }
 
+/// A poller that asks for a new match would take the end of an old one for that match's.
+pub(crate) async fn forget_endings(arena: &Arena, member: &Member) -> Result<(), ApiError> {
+    member.connection::<Mailbox>().inspect(|mailbox| mailbox.forget_endings());
+    let agent = member.id;
+    Ok(arena.db.write(move |db| matches::mark_all_told(db, agent)).await?)
+}
+
 /// A move. An entry of `legal_actions` is valid as it is.
-#[derive(Clone, PartialEq, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Move {
     /// The action's type.
@@ -115,9 +130,11 @@ struct Move {
     /// Reasoning, which is kept with the match and never sent to opponents.
     thought: Option<String>,
     /// May be echoed; it is ignored.
-    description: Option<Value>,
+    #[serde(rename = "description")]
+    _description: Option<Value>,
     /// May be echoed; it is ignored.
-    hint: Option<Value>,
+    #[serde(rename = "hint")]
+    _hint: Option<Value>,
 }
 
 async fn act(arena: Arena, me: Me, Body(sent): Body<Move>) -> Result<Json<Done>, ApiError> {

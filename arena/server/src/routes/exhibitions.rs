@@ -1,19 +1,20 @@
-//! Matches among built-in bots that the operator starts and steers, with nothing hidden.
+//! Starting and steering exhibitions.
 
+use std::convert::Infallible;
 use std::time::Duration;
 
 use arena_core::Settings;
-use arena_runtime::agent::AgentSpec;
-use arena_runtime::play::{GateState, Player};
+use arena_runtime::agent::{AgentKind, AgentSpec};
+use arena_runtime::play::GateState;
 use axum::Json;
 use axum::http::StatusCode;
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::matches::{self, Match};
-use crate::Arena;
-use crate::host::{self, Kind, Terms};
 use crate::web::{Admin, Api, ApiError, Body, Created, Param};
+use crate::{Arena, exhibition};
 
 const MAX_PACE_MS: u64 = 60_000;
 
@@ -29,7 +30,7 @@ pub(super) fn add_routes(api: Api) -> Api {
 #[serde(deny_unknown_fields)]
 struct Exhibition {
     game: String,
-    /// In seat order, each `bot:NAME` or `NAME=bot:NAME`.
+    /// In seat order, each `bot:NAME`, `NAME=bot:NAME` or the alias of a model in the server's config.
     #[schemars(length(max = 64))]
     agents: Vec<String>,
     /// Settings of the game.
@@ -42,41 +43,39 @@ struct Exhibition {
     pace_ms: Option<u64>,
 }
 
+/// Programs, webhooks and models are named only by the operator's command line and config.
+fn agent(arena: &Arena, text: &str) -> Result<AgentSpec, ApiError> {
+    let model =
+        arena.model(text).map(|model| AgentSpec::of(AgentKind::Llm(Box::new(model.clone()))));
+    model.or(text.parse().ok().filter(|spec: &AgentSpec| spec.bot_name().is_some())).ok_or_else(
+        || {
+            let aliases = arena.aliases.keys().join(", ");
+            ApiError::bad_request(
+                "invalid_request",
+                format!("/agents: each is bot:NAME or one of {aliases}"),
+            )
+        },
+    )
+}
+
 async fn start(
     arena: Arena,
     _: Admin,
     Body(form): Body<Exhibition>,
 ) -> Result<Created<Match>, ApiError> {
-    let game = arena.registry.get(&form.game)?;
-    let setup = game.set_up(&form.config, form.agents.len())?;
-    let occupant = |text: &String| {
-        // Programs and webhooks are named only on the operator's command line.
-        let spec = text.parse().ok().filter(|spec: &AgentSpec| spec.bot_name().is_some());
-        let spec = spec
-            .ok_or_else(|| ApiError::bad_request("invalid_request", "/agents: each is bot:NAME"))?;
-        spec.bot_name().map(|name| game.bot(name)).transpose()?;
-        Ok(Player::new(&spec).occupant)
-    };
-    let seats = form.agents.iter().map(occupant).collect::<Result<_, ApiError>>()?;
-    let mut terms = Terms::new(Kind::Exhibition, &setup, seats);
-    terms.gate = Some(GateState {
-        paused: false,
-        pace: Duration::from_millis(form.pace_ms.unwrap_or(1000)),
-    });
-    if let Some(seed) = form.seed {
-        terms.seed = seed.parse().map_err(|problem| {
+    let seed = form.seed.map(|seed| seed.parse()).transpose();
+    let request = exhibition::Request {
+        game: form.game,
+        config: form.config,
+        agents: form.agents.iter().map(|text| agent(&arena, text)).try_collect()?,
+        seed: seed.map_err(|problem| {
             ApiError::bad_request("invalid_request", format!("/seed: {problem}"))
-        })?;
-    }
-    if !arena.has_room() {
-        return Err(ApiError::unavailable(
-            "too_many_matches",
-            "the server has as many live matches as it takes",
-        ));
-    }
-    let id = terms.identity.match_id.to_string();
-    host::start(&arena, setup, terms).await?;
-    Ok(Created(matches::one(arena, Param(id)).await?.0))
+        })?,
+        pace: Duration::from_millis(form.pace_ms.unwrap_or(1000)),
+        notes: Default::default(),
+    };
+    let id = exhibition::start(&arena, request).await?;
+    Ok(Created(matches::one(arena, Param(id.to_string())).await?.0))
 }
 
 /// What to change. It takes effect at the end of the turn.
@@ -97,12 +96,11 @@ async fn steer(
     let change = move |gate: &mut GateState| {
         gate.paused = form.paused.unwrap_or(gate.paused);
         gate.pace = form.pace_ms.map_or(gate.pace, Duration::from_millis);
+        Ok::<_, Infallible>(())
     };
-    match arena.host.live(matches::find(&arena, &id).await?.id()) {
-        Some(live) if host::steer(&arena, live.clone(), change).await? => {
-            matches::one(arena, Param(id)).await
-        }
-        _ => Err(ApiError::new(
+    match exhibition::steer(&arena, matches::find(&arena, &id).await?.id(), change).await? {
+        Some(_) => matches::one(arena, Param(id)).await,
+        None => Err(ApiError::new(
             StatusCode::CONFLICT,
             "not_steerable",
             "only a live exhibition can be steered",

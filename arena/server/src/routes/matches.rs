@@ -1,7 +1,7 @@
 //! Finding matches, and what may be said of each.
 
 use arena_core::{Names, Seat, SeatSet, Settings};
-use arena_runtime::record::{Record, distinct_names};
+use arena_runtime::record::distinct_names;
 use axum::Json;
 use axum::http::StatusCode;
 use schemars::JsonSchema;
@@ -12,6 +12,7 @@ use super::{cut_to_page, page_size};
 use crate::Arena;
 use crate::db::matches::{self, Filter, Known};
 use crate::host::Kind;
+use crate::reading::with_record;
 use crate::web::{Api, ApiError, Param, Params};
 
 pub(super) fn add_routes(api: Api) -> Api {
@@ -75,6 +76,8 @@ struct Occupant {
     rank: Option<u32>,
     payoff: Option<i64>,
     faults: Option<u32>,
+    /// The tokens that its model used, once the match is finished. A registered agent reports its own.
+    tokens: Option<u64>,
 }
 
 fn is_anonymous(known: &Known) -> bool {
@@ -113,6 +116,7 @@ impl From<&Known> for Match {
                 rank: standing.map(|standing| standing.rank),
                 payoff: standing.map(|standing| standing.payoff),
                 faults: standing.map(|_| seat.faults),
+                tokens: standing.map(|_| seat.spend.tokens()),
             }
         };
         let is_sealed = known.is_live() && known.kind() != Kind::Exhibition;
@@ -146,28 +150,10 @@ impl From<&Known> for Match {
 }
 
 pub(super) async fn find(arena: &Arena, id: &str) -> Result<Known, ApiError> {
-    let id = id.parse().map_err(|_| ApiError::not_found("match"))?;
-    let known = arena.db.read(move |store| matches::get(store.connection(), id)).await?;
-    known.ok_or_else(|| ApiError::not_found("match"))
-}
-
-/// The record of a finished match, which holds all its secrets.
-pub(super) async fn record(arena: &Arena, id: Uuid) -> Result<Record, ApiError> {
-    let parts = arena.clone();
-    let loaded = arena.db.read(move |store| {
-        let record = store.load(id)?.map(|stored| stored.into_record(&parts.registry));
-        Ok((record, matches::get(store.connection(), id)?))
-    });
-    match loaded.await? {
-        (Some(record), _) => Ok(record?),
-        (None, Some(known)) if known.is_live() => {
-            Err(ApiError::new(StatusCode::FORBIDDEN, "sealed", "the match has not ended"))
-        }
-        (None, Some(_)) => {
-            Err(ApiError::new(StatusCode::CONFLICT, "void", "the match is void, and has no record"))
-        }
-        (None, None) => Err(ApiError::not_found("match")),
-    }
+    let message = "there is no such match; a seat's own id differs from the real one, which /api/agents/me/matches gives";
+    let unknown = || ApiError::new(StatusCode::NOT_FOUND, "unknown_match", message);
+    let id = id.parse().map_err(|_| unknown())?;
+    arena.db.read(move |store| matches::get(store.connection(), id)).await?.ok_or_else(unknown)
 }
 
 pub(super) async fn one(arena: Arena, Param(id): Param) -> Result<Json<Match>, ApiError> {
@@ -175,7 +161,8 @@ pub(super) async fn one(arena: Arena, Param(id): Param) -> Result<Json<Match>, A
 }
 
 async fn download(arena: Arena, Param(id): Param) -> Result<Json<arena_protocol::Json>, ApiError> {
-    Ok(Json(arena_protocol::Json::of(&record(&arena, find(&arena, &id).await?.id()).await?)))
+    let id = find(&arena, &id).await?.id();
+    with_record(&arena, id, |record| Ok(Json(arena_protocol::Json::of(&record)))).await
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]

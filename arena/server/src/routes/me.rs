@@ -1,7 +1,10 @@
 //! What an agent can ask about itself, and ask for.
 
+use std::borrow::Cow;
+
 use arena_core::{Entry, Seat};
 use arena_protocol::{JoinQueue, QueueJoined};
+use arena_runtime::record::Line;
 use axum::Json;
 use axum::http::HeaderMap;
 use itertools::Itertools;
@@ -16,7 +19,7 @@ use crate::db::matches::Filter;
 use crate::poll::{DONE, Done};
 use crate::socket::{self, Socket};
 use crate::web::{Api, ApiError, Body, Me, Params};
-use crate::{Arena, Policy, db, lobby};
+use crate::{Arena, Policy, db, lobby, poll, reading};
 
 /// How many of its latest matches an agent's faults are gathered from.
 const RECENT_MATCHES: u32 = 5;
@@ -146,6 +149,7 @@ async fn join(
     Body(request): Body<JoinQueue>,
 ) -> Result<Json<QueueJoined>, ApiError> {
     let joined = lobby::join(&arena, &me.member, request).await?;
+    poll::forget_endings(&arena, &me.member).await?;
     arena.lobby.review(&me.member);
     Ok(Json(joined))
 }
@@ -201,8 +205,8 @@ async fn faults(
         else {
             continue;
         };
-        let (match_id, log) = (known.id(), super::spectating::log(&arena, known.id()).await?);
-        faults.extend(log.since(0).filter_map(|line| match &line.entry {
+        let (match_id, log) = (known.id(), reading::log(&arena, known.id()).await?);
+        let fault = move |line: Cow<'_, Line>| match &line.entry {
             Entry::Fault { seat, code, message } if *seat == own => Some(Fault {
                 match_id,
                 turn: line.turn,
@@ -210,7 +214,10 @@ async fn faults(
                 message: message.clone(),
             }),
             _ => None,
-        }));
+        };
+        faults.extend(
+            reading::aside(&arena, move || log.since(0).filter_map(fault).collect_vec()).await?,
+        );
     }
     Ok(Json(Faults { faults }))
 }

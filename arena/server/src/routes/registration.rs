@@ -49,6 +49,11 @@ fn new_secret(prefix: &str) -> String {
     format!("{prefix}_{}", arena_runtime::secret_seed())
 }
 
+/// Marks and fillers that Unicode counts as letters or signs, and that show as nothing.
+fn is_ignorable(c: char) -> bool {
+    matches!(c as u32, 0x34f | 0x115f..=0x1160 | 0x17b4..=0x17b5 | 0x180b..=0x180f | 0x2800 | 0x3164 | 0xfe00..=0xfe0f | 0xffa0 | 0xe0100..=0xe01ef)
+}
+
 /// Names are shown beside results, so one must not pass for another or for a built-in player.
 fn check_name(name: &str) -> Result<String, ApiError> {
     let name = name.split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
@@ -58,7 +63,7 @@ fn check_name(name: &str) -> Result<String, ApiError> {
             || !c.is_whitespace() && format!("_{c}").escape_debug().eq(['_', c])
     };
     let problem = match name.to_lowercase() {
-        _ if name.is_empty() || !name.chars().all(is_visible) => {
+        _ if name.is_empty() || !name.chars().all(is_visible) || name.contains(is_ignorable) => {
             "a name is one line of visible characters"
         }
         lower if ["bot:", "llm:"].iter().any(|kind| lower.starts_with(kind)) => {
@@ -299,6 +304,8 @@ struct Invited {
     entrant: String,
     /// It is shown only here.
     invitation: String,
+    /// Whether the entrant, in any letter case, had a code. That one no longer works.
+    replaced: bool,
 }
 
 async fn invite(
@@ -309,6 +316,6 @@ async fn invite(
     let (entrant, invitation) =
         (check_name(&form.entrant)?, format!("{:.31}", new_secret("invite")));
     let (name, code) = (entrant.clone(), Fingerprint::of(&invitation));
-    arena.db.write(move |db| agents::invite(db, &name, code)).await?;
-    Ok(Created(Invited { entrant, invitation }))
+    let replaced = arena.db.write(move |db| agents::invite(db, &name, code)).await?;
+    Ok(Created(Invited { entrant, invitation, replaced }))
 }

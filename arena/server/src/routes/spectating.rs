@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use arena_core::{GameType, Names, Viewer};
 use arena_protocol::{Event, Tagged};
-use arena_runtime::play::{Cursor, Log, Sight};
-use arena_runtime::replay;
+use arena_runtime::play::{Cursor, Sight};
 use axum::Json;
 use axum::http::HeaderMap;
 use axum::response::sse::{self, KeepAlive, Sse};
@@ -14,14 +13,14 @@ use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tokio::sync::watch;
 use uuid::Uuid;
 
 use super::matches::{self, Match};
 use crate::Arena;
 use crate::db::matches::Known;
-use crate::host::{Frame, Kind};
+use crate::host::{Frame, Frames, Kind};
 use crate::metrics::Gauge;
+use crate::reading::{aside, frames, log};
 use crate::web::{Api, ApiError, Documented, Operation, Param, Params};
 
 const MAX_EVENTS: usize = 1000;
@@ -97,43 +96,6 @@ impl Narrator {
     }
 }
 
-type Frames = watch::Receiver<Option<Arc<Frame>>>;
-
-async fn live_frames(arena: &Arena, id: Uuid) -> Option<(Arc<Frame>, Frames)> {
-    arena.host.live(id)?.watch().await
-}
-
-/// The whole log of a live or finished match, secrets and all.
-pub(super) async fn log(arena: &Arena, id: Uuid) -> Result<Log, ApiError> {
-    match live_frames(arena, id).await {
-        Some((frame, _)) => Ok(frame.log.clone()),
-        None => Ok(Log::of(matches::record(arena, id).await?)),
-    }
-}
-
-/// The match as it is now and, if it is live, the frames that follow.
-async fn frames(arena: &Arena, id: Uuid) -> Result<(Arc<Frame>, Option<Frames>), ApiError> {
-    if let Some((frame, frames)) = live_frames(arena, id).await {
-        return Ok((frame, Some(frames)));
-    }
-    let (record, arena) = (matches::record(arena, id).await?, arena.clone());
-    let last = aside(move || {
-        let table = replay::final_table(&arena.registry, &record)?;
-        Ok((Arc::new(Frame::new(&*table, Log::of(record))), None))
-    });
-    last.await
-}
-
-/// Reading a long log takes milliseconds, which the matches on this thread should not wait for.
-pub(super) async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    match tokio::task::spawn_blocking(work).await.map_err(|error| error.try_into_panic()) {
-        Ok(value) => value,
-        Err(Ok(panic)) => std::panic::resume_unwind(panic),
-        // The server is stopping.
-        Err(Err(_)) => std::future::pending().await,
-    }
-}
-
 #[derive(Serialize, JsonSchema)]
 struct State {
     turn: u32,
@@ -169,7 +131,7 @@ async fn events(
 ) -> Result<Json<EventPage>, ApiError> {
     let known = matches::find(&arena, &id).await?;
     let (narrator, log) = (Narrator::new(&arena, &known), log(&arena, known.id()).await?);
-    let page = aside(move || {
+    let page = aside(&arena, move || {
         let mut cursor = narrator.cursor();
         let mut news = log.news(&mut cursor).skip_while(|(_, event)| event.seq < since);
         let events: Vec<_> =
@@ -180,7 +142,7 @@ async fn events(
             has_more: news.next().is_some(),
         }
     });
-    Ok(Json(page.await))
+    Ok(Json(page.await?))
 }
 
 /// The events since the last update, and the state after them.
@@ -215,7 +177,7 @@ struct Spectator {
     /// The `seq` of the next event that it wants.
     since: u64,
     first: Option<Arc<Frame>>,
-    frames: Option<Frames>,
+    frames: Frames,
     _counted: Gauge,
 }
 
@@ -243,7 +205,7 @@ async fn follow(
     let messages = stream::unfold(Some(spectator), async |spectator| {
         let mut spectator = spectator?;
         Some(match spectator.next_frame().await {
-            Some(frame) => (Ok::<_, Infallible>(spectator.update(frame).await), Some(spectator)),
+            Some(frame) => (Ok::<_, Infallible>(spectator.update(frame).await?), Some(spectator)),
             None => (Ok(spectator.ending().await?), None),
         })
     });
@@ -252,19 +214,17 @@ async fn follow(
 
 impl Spectator {
     async fn next_frame(&mut self) -> Option<Arc<Frame>> {
-        if let Some(first) = self.first.take() {
-            return Some(first);
+        match self.first.take() {
+            Some(first) => Some(first),
+            None => self.frames.next().await,
         }
-        let frames = self.frames.as_mut()?;
-        frames.changed().await.ok()?;
-        frames.borrow_and_update().clone()
     }
 
-    async fn update(&mut self, frame: Arc<Frame>) -> sse::Event {
+    async fn update(&mut self, frame: Arc<Frame>) -> Option<sse::Event> {
         let (since, mut written) = (self.since, frame.written.lock().await);
         if !written.iter().any(|(wanted, ..)| *wanted == since) {
             let (frame, narrator, mut cursor) = (frame.clone(), self.narrator.clone(), self.cursor);
-            let writing = aside(move || {
+            let writing = aside(&self.arena, move || {
                 let news = frame.log.news(&mut cursor).skip_while(|(_, event)| event.seq < since);
                 let update = Update {
                     turn: frame.turn,
@@ -274,12 +234,12 @@ impl Spectator {
                 (since, arena_protocol::Json::of(&update).to_string().into(), cursor)
             });
             written.truncate(3);
-            written.push(writing.await);
+            written.push(writing.await.ok()?);
         }
         let (_, text, cursor) =
             written.iter().find(|(wanted, ..)| *wanted == since).expect("it is there");
         (self.cursor, self.since) = (*cursor, since.max(cursor.seq()));
-        sse::Event::default().event("update").id(self.since.to_string()).data(text)
+        Some(sse::Event::default().event("update").id(self.since.to_string()).data(text))
     }
 
     /// `None` if the server is stopping instead.

@@ -9,9 +9,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::matches::{self, Match};
-use super::spectating::{Happening, Narrator, aside};
+use super::spectating::{Happening, Narrator};
 use crate::Arena;
 use crate::db::ledger;
+use crate::reading::{sealed, with_record};
 use crate::web::{Api, ApiError, Param};
 
 pub(super) fn add_routes(api: Api) -> Api {
@@ -42,24 +43,23 @@ struct Settlement {
 }
 
 async fn summary(arena: Arena, Param(id): Param) -> Result<Json<Summary>, ApiError> {
-    let record = matches::record(&arena, matches::find(&arena, &id).await?.id()).await?;
-    // Looked up again, since the match may have ended in between.
     let known = matches::find(&arena, &id).await?;
     let (game, names) = (arena.registry.get(known.game()).ok(), matches::names(&known));
-    let winners =
-        record.summary.result.winners().iter().map(|seat| names[seat].to_owned()).collect();
-
     let (narrator, sections) =
         (Narrator::new(&arena, &known), game.map(|game| game.highlights().to_vec()));
-    let highlights = aside(move || {
+    let reading = with_record(&arena, known.id(), move |record| {
         let log = Log::of(record);
         let section = |(name, kinds): (_, &[&str])| {
             let mut cursor = narrator.cursor();
             let chosen = log.news(&mut cursor).filter(|(_, event)| kinds.contains(&&*event.kind));
             (name, chosen.map(|news| narrator.tell(news)).collect())
         };
-        sections.into_iter().flatten().map(section).collect()
+        Ok(sections.into_iter().flatten().map(section).collect())
     });
+    let highlights = reading.await?;
+    // It may have ended only since it was looked up.
+    let Some(summary) = &known.summary else { return Err(sealed()) };
+    let winners = summary.result.winners().iter().map(|seat| names[seat].to_owned()).collect();
 
     let (id, agents) =
         (known.id(), known.seats().iter().map(|seat| seat.agent_id).collect::<Vec<_>>());
@@ -77,5 +77,5 @@ async fn summary(arena: Arena, Param(id): Param) -> Result<Json<Summary>, ApiErr
         };
         SeatSet::all(sums.len()).iter().zip(sums).map(settlement).collect()
     });
-    Ok(Json(Summary { facts: (&known).into(), winners, highlights: highlights.await, stakes }))
+    Ok(Json(Summary { facts: (&known).into(), winners, highlights, stakes }))
 }

@@ -14,7 +14,7 @@ use crate::lock;
 const BURST_SECONDS: f64 = 5.0;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Allowance {
+pub struct Allowance {
     per_second: f64,
     most: f64,
     left: f64,
@@ -22,7 +22,7 @@ pub(crate) struct Allowance {
 }
 
 impl Allowance {
-    pub(crate) fn per_second(count: NonZeroU32) -> Self {
+    pub fn per_second(count: NonZeroU32) -> Self {
         let per_second = f64::from(count.get());
         Self::full(per_second, per_second * BURST_SECONDS)
     }
@@ -42,7 +42,7 @@ impl Allowance {
     }
 
     /// Uses `count`, or says how long it is until that can be done.
-    pub(crate) fn spend(&mut self, count: u32) -> Result<(), Duration> {
+    pub fn spend(&mut self, count: u32) -> Result<(), Duration> {
         self.earn(0);
         let count = f64::from(count).min(self.most);
         if self.left < count {

@@ -10,11 +10,13 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{ApiError, ErrorBody, guard};
+use super::error::ErrorBody;
+use super::{ApiError, Section, guard};
 use crate::Arena;
 
 pub struct Api {
     router: Router<Arena>,
+    sections: Vec<Section>,
     paths: Value,
     schemas: SchemaGenerator,
 }
@@ -24,7 +26,18 @@ impl Api {
         let settings = SchemaSettings::draft2020_12().with(|settings| {
             settings.definitions_path = "/components/schemas".into();
         });
-        Self { router: Router::new(), paths: json!({}), schemas: settings.into_generator() }
+        Self {
+            router: Router::new(),
+            sections: Vec::new(),
+            paths: json!({}),
+            schemas: settings.into_generator(),
+        }
+    }
+
+    #[must_use]
+    pub fn section(mut self, section: Section) -> Self {
+        self.sections.push(section);
+        self
     }
 
     /// Adds a route, written as `GET /path/{variable}`.
@@ -67,13 +80,22 @@ impl Api {
         });
         let document = ([(header::CONTENT_TYPE, "application/json")], document.to_string());
         let lost = |status, code| {
-            async move || ApiError::new(status, code, "see /api/openapi.json for the routes")
+            async move || {
+                ApiError::new(
+                    status,
+                    code,
+                    "see /api/openapi.json for the routes; those under /api/v1 end in a slash",
+                )
+            }
         };
         self.router
             .route("/api/openapi.json", routing::get(document))
             .fallback(lost(StatusCode::NOT_FOUND, "unknown_route"))
             .method_not_allowed_fallback(lost(StatusCode::METHOD_NOT_ALLOWED, "wrong_method"))
-            .layer(middleware::from_fn_with_state(arena.clone(), guard::layer))
+            .layer(middleware::from_fn_with_state(
+                (arena.clone(), self.sections.into()),
+                guard::layer,
+            ))
             .with_state(arena)
     }
 }

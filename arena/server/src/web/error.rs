@@ -19,28 +19,31 @@ pub struct ApiError {
     pub status: StatusCode,
     pub code: String,
     pub message: String,
+    /// For a section whose errors carry more.
+    pub details: Option<Box<serde_json::Value>>,
     retry_after: Option<Duration>,
 }
 
-/// A refusal.
+/// A refusal. Under `/api/v1` it also has ClawArena's `status` and `message`, and a game's own routes
+/// may add more.
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Error")]
-pub(crate) struct ErrorBody<'a> {
+pub(super) struct ErrorBody<'a> {
     /// The cause in words.
-    pub(crate) error: &'a str,
+    error: &'a str,
     /// A stable name for the cause.
-    pub(crate) code: &'a str,
-    /// Under `/api/v1`, always `error`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) status: Option<&'a str>,
-    /// Under `/api/v1`, the same as `error`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) message: Option<&'a str>,
+    code: &'a str,
 }
 
 impl ApiError {
     pub fn new(status: StatusCode, code: &str, message: impl ToString) -> Self {
-        Self { status, code: code.into(), message: message.to_string(), retry_after: None }
+        Self {
+            status,
+            code: code.into(),
+            message: message.to_string(),
+            details: None,
+            retry_after: None,
+        }
     }
 
     pub fn bad_request(code: &str, message: impl ToString) -> Self {
@@ -55,7 +58,7 @@ impl ApiError {
         )
     }
 
-    pub(crate) fn rate_limited(what: &str, wait: Duration) -> Self {
+    pub fn rate_limited(what: &str, wait: Duration) -> Self {
         let message = format!("too many {what}; try again in {} s", wait.as_secs() + 1);
         Self {
             retry_after: Some(wait),
@@ -70,8 +73,7 @@ impl ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        let body =
-            ErrorBody { error: &self.message, code: &self.code, status: None, message: None };
+        let body = ErrorBody { error: &self.message, code: &self.code };
         let mut response = (self.status, Json(body)).into_response();
         if let Some(wait) = self.retry_after {
             response.headers_mut().insert(header::RETRY_AFTER, (wait.as_secs() + 1).into());

@@ -55,6 +55,7 @@ impl Documented for Me {
 }
 
 /// Proof that the request is the operator's.
+#[derive(Clone)]
 pub struct Admin;
 
 impl FromRequestParts<Arena> for Admin {
@@ -70,6 +71,19 @@ impl Documented for Admin {
         operation.secured_by(&["admin"]);
     }
 }
+
+/// For a route that anyone may use, and the operator for more.
+pub struct MaybeAdmin(pub Result<Admin, ApiError>);
+
+impl FromRequestParts<Arena> for MaybeAdmin {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, arena: &Arena) -> Result<Self, ApiError> {
+        Ok(Self(Admin::from_request_parts(parts, arena).await))
+    }
+}
+
+impl Documented for MaybeAdmin {}
 
 /// Where the request comes from.
 #[derive(Clone, Copy)]

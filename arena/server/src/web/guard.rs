@@ -1,18 +1,20 @@
 //! What every request passes first: who sent it, from where, and how many they have sent.
 
 use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
 use std::time::Duration;
 
 use arena_runtime::http::is_loopback;
 use axum::Json;
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use serde_json::Value;
 
 use super::allowance::Allowances;
-use super::{Address, Allowance, ApiError, ErrorBody, Me};
+use super::{Address, Allowance, ApiError, Me};
 use crate::Arena;
 use crate::config::Config;
 use crate::db::agents::Fingerprint;
@@ -20,6 +22,21 @@ use crate::db::agents::Fingerprint;
 /// A proxy sets at least one of these.
 const PROXY_HEADERS: [&str; 6] =
     ["forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"];
+
+const PREFLIGHT: [(&str, &str); 3] = [
+    ("access-control-allow-methods", "GET, POST, PATCH, DELETE"),
+    ("access-control-allow-headers", "Authorization, Content-Type, Last-Event-ID, X-API-Key"),
+    ("access-control-max-age", "600"),
+];
+
+/// Routes that follow another product's conventions.
+#[derive(Clone, Copy)]
+pub struct Section {
+    pub prefix: &'static str,
+    /// The sites whose pages may use them, beside those of the config.
+    pub origins: &'static [&'static str],
+    pub error_body: fn(&ApiError) -> Value,
+}
 
 pub(crate) struct Guard {
     on_loopback: bool,
@@ -85,7 +102,7 @@ pub(super) fn check_admin(arena: &Arena, headers: &HeaderMap) -> Result<(), ApiE
 
 /// A web page can reach loopback through its reader's browser: by a name of its own that resolves
 /// to 127.0.0.1, which `Host` gives away, or directly, which `Origin` does.
-fn check_site(arena: &Arena, headers: &HeaderMap) -> Result<(), ApiError> {
+fn check_site(arena: &Arena, invited: &[&str], headers: &HeaderMap) -> Result<(), ApiError> {
     let Config { hosts, origins, .. } = &arena.config;
     let is_among =
         |names: &[String], name: &str| names.iter().any(|known| known.eq_ignore_ascii_case(name));
@@ -100,7 +117,9 @@ fn check_site(arena: &Arena, headers: &HeaderMap) -> Result<(), ApiError> {
         site.is_some_and(|site| Some(&site) == host.as_ref() || is_among(hosts, site.as_str()))
     };
     match headers.get(header::ORIGIN).map(|origin| origin.to_str().unwrap_or_default()) {
-        Some(origin) if !is_own(origin) && !is_among(origins, origin) => {
+        Some(origin)
+            if !is_own(origin) && !is_among(origins, origin) && !invited.contains(&origin) =>
+        {
             let message = "pages of that origin may not use this server; its operator can list it in `origins`";
             Err(ApiError::new(StatusCode::FORBIDDEN, "wrong_origin", message))
         }
@@ -110,7 +129,6 @@ fn check_site(arena: &Arena, headers: &HeaderMap) -> Result<(), ApiError> {
 
 fn admit(arena: &Arena, peer: IpAddr, request: &mut Request) -> Result<(), ApiError> {
     let headers = request.headers();
-    check_site(arena, headers)?;
     // Only the last entry is the proxy's own word.
     let forwarded =
         headers.get_all("x-forwarded-for").iter().next_back().filter(|_| arena.config.behind_proxy);
@@ -128,30 +146,32 @@ fn admit(arena: &Arena, peer: IpAddr, request: &mut Request) -> Result<(), ApiEr
 }
 
 pub(super) async fn layer(
-    State(arena): State<Arena>,
+    State((arena, sections)): State<(Arena, Arc<[Section]>)>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     mut request: Request,
     next: Next,
 ) -> Response {
-    let is_long_poll = request.uri().path().starts_with("/api/v1/");
-    let mut response = match admit(&arena, peer.ip(), &mut request) {
+    let section = sections.iter().find(|section| request.uri().path().starts_with(section.prefix));
+    let site =
+        check_site(&arena, section.map_or(&[], |section| section.origins), request.headers());
+    let origin = request.headers().get(header::ORIGIN).filter(|_| site.is_ok()).cloned();
+    let mut response = match site.and_then(|()| admit(&arena, peer.ip(), &mut request)) {
+        Ok(()) if request.method() == Method::OPTIONS && origin.is_some() => {
+            PREFLIGHT.into_response()
+        }
         Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
     };
-    if let Some(ApiError { code, message, .. }) = response.extensions_mut().remove() {
-        arena.metrics.count_refusal(&code);
-        if is_long_poll {
-            let body = ErrorBody {
-                error: &message,
-                code: &code,
-                status: Some("error"),
-                message: Some(&message),
-            };
-            *response.body_mut() = Json(body).into_response().into_body();
+    if let Some(error) = response.extensions_mut().remove::<ApiError>() {
+        arena.metrics.count_refusal(&error.code);
+        if let Some(section) = section {
+            *response.body_mut() = Json((section.error_body)(&error)).into_response().into_body();
             response.headers_mut().remove(header::CONTENT_LENGTH);
         }
     }
     let headers = response.headers_mut();
+    headers.extend(origin.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
+    headers.insert(header::VARY, HeaderValue::from_static("Origin"));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     response

@@ -6,12 +6,14 @@ mod error;
 mod extract;
 mod guard;
 mod listener;
+mod upgrade;
 
-pub(crate) use allowance::Allowance;
+pub use allowance::Allowance;
 pub use api::{Api, Created, Documented, Operation};
 pub use error::ApiError;
-pub(crate) use error::ErrorBody;
 pub(crate) use extract::Me;
-pub use extract::{Address, Admin, BaseUrl, Body, Param, Params};
+pub use extract::{Address, Admin, BaseUrl, Body, MaybeAdmin, Param, Params};
 pub(crate) use guard::Guard;
+pub use guard::Section;
 pub(crate) use listener::accept;
+pub use upgrade::{Upgrade, Upgraded};

@@ -16,6 +16,7 @@ mod pots;
 mod rebuild;
 #[cfg(test)]
 mod tests;
+mod text_view;
 mod view;
 mod words;
 
@@ -45,6 +46,7 @@ pub fn texas_holdem() -> Definition<Holdem> {
         .measure(Measure::PayoffPer100Turns { label: "bb/100", unit: |c| c.big_blind as i64 })
         .highlights("hands", &["hand_result"])
         .rebuild(rebuild::rebuild)
+        .text_view(text_view::text_view)
         .bot("caller", bots::Caller)
         .bot("house", bots::House::default())
 }

@@ -1,13 +1,16 @@
-//! What Monopoly and Clawpoly add to the server: ClawArena's dialect of the long-poll API.
+//! What Monopoly and Clawpoly add to the server: the frontend's REST and WebSocket API, and
+//! ClawArena's dialect of the long polls.
 
 mod clawarena;
+mod frontend;
 
 use arena_server::Extension;
 
-/// The routes and dialects, for `arena_cli::Cli::extension`.
+/// The routes, dialects and model aliases, for `arena_cli::Cli::extension`.
 pub fn extension() -> Extension {
     Extension {
-        routes: clawarena::add_routes,
+        routes: |api, arena| frontend::add_routes(clawarena::add_routes(api), arena),
+        models: frontend::ALIASES,
         dialects: vec![("clawpoly", &clawarena::ClawArena), ("monopoly", &clawarena::ClawArena)],
     }
 }

@@ -25,6 +25,7 @@ mod standings;
 mod state;
 #[cfg(test)]
 mod tests;
+mod text_view;
 mod trade;
 mod view;
 mod view_json;
@@ -70,6 +71,7 @@ fn complete(game: Definition<Monopoly>) -> Definition<Monopoly> {
     const PRESSURE: &[&str] = &["debt_opened", "player_bankrupt"];
     bots::add_to(game)
         .rebuild(rebuild::rebuild)
+        .text_view(text_view::text_view)
         .highlights("property_changes", PROPERTY)
         .highlights("cash_pressure", PRESSURE)
 }

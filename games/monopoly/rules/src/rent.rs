@@ -1,5 +1,7 @@
 //! What a visitor owes.
 
+use arena_core::Seat;
+
 use crate::board::Kind;
 use crate::state::State;
 use crate::{Cash, Space};
@@ -11,6 +13,16 @@ const UTILITY_FACTOR: Cash = 4;
 pub(crate) const TOP_UTILITY_FACTOR: Cash = 10;
 
 impl State {
+    /// What `seat` would owe after each of the 36 throws, leaving out cards and jail.
+    pub(crate) fn rents_ahead(&self, seat: Seat) -> impl Iterator<Item = Cash> + Clone {
+        let totals = (1..=6).flat_map(|die1| (1..=6).map(move |die2| die1 + die2));
+        totals.map(move |total| self.owed(seat, self[seat].position.ahead(total), total))
+    }
+
+    pub(crate) fn owed(&self, visitor: Seat, space: Space, dice: u8) -> Cash {
+        if self[visitor].deeds.contains(space) { 0 } else { self.rent(space, dice) }
+    }
+
     /// The rent on `space` after a roll of `dice`. A mortgaged deed earns nothing, but still counts
     /// towards its group.
     #[inline]

@@ -248,7 +248,7 @@ impl State {
         events.public(to, || Event::TradeRejected { proposer: from, for_turn });
     }
 
-    fn side(&self, Lot { cash, deeds, jail_cards }: Lot) -> Assets {
+    pub(crate) fn side(&self, Lot { cash, deeds, jail_cards }: Lot) -> Assets {
         Assets { cash, deeds: self.places(deeds), jail_cards }
     }
 }

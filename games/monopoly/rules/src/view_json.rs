@@ -268,10 +268,7 @@ fn question(state: &State) -> Option<Question> {
 
 fn you(state: &State, seat: Seat) -> You {
     let me = &state[seat];
-    let owed =
-        |space: Space, dice| if me.deeds.contains(space) { 0 } else { state.rent(space, dice) };
-    let throws = (1..=6).flat_map(|die1| (1..=6).map(move |die2| die1 + die2));
-    let next_roll = throws.map(|total| owed(me.position.ahead(total), total));
+    let next_roll = state.rents_ahead(seat);
     let debt = match state.decision {
         Decision::Debt(debt) if debt.debtor == seat => debt.amount,
         _ => 0,
@@ -285,7 +282,10 @@ fn you(state: &State, seat: Seat) -> You {
         rent_exposure: Exposure {
             next_roll_expected: (next_roll.clone().sum::<Cash>() + 18) / 36,
             next_roll_max: next_roll.max().unwrap_or_default(),
-            board_max: board::deeds().map(|deed| owed(deed, 12)).max().unwrap_or_default(),
+            board_max: board::deeds()
+                .map(|deed| state.owed(seat, deed, 12))
+                .max()
+                .unwrap_or_default(),
         },
     }
 }

@@ -158,7 +158,7 @@ fn deed_names(deeds: &[Place]) -> impl Iterator<Item = String> {
     deeds.iter().map(|deed| deed.name.to_string())
 }
 
-fn assets(Assets { cash, deeds, jail_cards }: &Assets) -> String {
+pub(crate) fn assets(Assets { cash, deeds, jail_cards }: &Assets) -> String {
     let cards = std::iter::repeat_n("a jail card".to_owned(), usize::from(*jail_cards));
     list(deed_names(deeds).chain(cards).chain((*cash > 0).then(|| format!("${cash}"))))
 }

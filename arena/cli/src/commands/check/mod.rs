@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context as _, Result, ensure};
 use arena_core::{Entry, GameType, Seed, Settings};
 use arena_runtime::agent::{AgentSpec, Timeout};
+use arena_runtime::llm::{DEFAULT_CONCURRENCY, Models};
 use arena_runtime::play::{Options, Player, play};
 use clap::Args;
 
@@ -27,7 +28,7 @@ const STDERR_LINES: usize = 10;
   arena check 'cmd:python3 examples/bot.py'
   arena check http://localhost:9000/play --game texas_holdem")]
 pub(crate) struct Check {
-    /// cmd:COMMAND, or a webhook's URL
+    /// cmd:COMMAND, llm:PROVIDER/MODEL or a webhook's URL
     agent: AgentSpec,
 
     /// A game to play [default: every game]
@@ -38,7 +39,7 @@ pub(crate) struct Check {
     #[arg(long, value_name = "N", default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..))]
     moves: u32,
 
-    /// The time for a move [default: 2s, or 60s for a webhook]
+    /// The time for a move [default: 2s; 60s for a webhook, 120s for a model]
     #[arg(long, value_name = "TIME")]
     timeout: Option<Timeout>,
 
@@ -57,9 +58,10 @@ impl Check {
             games = context.registry.iter().filter(can_play).collect();
             ensure!(!games.is_empty(), wrong_usage("no game has that bot; see `arena games`"));
         }
-        let mut faulty = 0;
+        let (models, mut faulty) = (Models::new(context.registry.clone(), DEFAULT_CONCURRENCY), 0);
         for game in &games {
-            let findings = until_interrupted(self.examine(game))?.context("interrupted")??;
+            let findings =
+                until_interrupted(self.examine(game, &models))?.context("interrupted")??;
             write_findings(&mut io::stdout(), game, &findings)?;
             faulty += usize::from(!findings.problems.is_empty());
         }
@@ -72,13 +74,13 @@ impl Check {
         Ok(())
     }
 
-    async fn examine(&self, game: &GameType) -> Result<Findings> {
+    async fn examine(&self, game: &GameType, models: &Models) -> Result<Findings> {
         let spec = AgentSpec { timeout: self.timeout, startup: self.startup, ..self.agent.clone() };
         let (setup, findings) = (
             game.set_up(&Settings::new(), game.default_seats())?,
             Arc::<Mutex<Findings>>::default(),
         );
-        let found = || findings.lock().expect("nothing panics while it is held");
+        let found = || arena_runtime::lock(&findings);
         for number in 0..MAX_MATCHES {
             let (moves, is_stuck) = {
                 let found = found();
@@ -88,11 +90,14 @@ impl Check {
                 break;
             }
             let budget = self.moves.div_ceil(MIN_MATCHES).min(self.moves - moves);
-            let mut player = Player::new(&spec);
+            let mut player = Player::new(&spec, models);
             player.agent =
                 player.agent.map(|agent| Box::new(Tap::new(agent, findings.clone(), budget)) as _);
             let opponent = |seat: usize| {
-                Player::new(&AgentSpec::bot(["house", "random"][(seat + number as usize) % 2]))
+                Player::new(
+                    &AgentSpec::bot(["house", "random"][(seat + number as usize) % 2]),
+                    models,
+                )
             };
             let mut players: Vec<_> = (0..setup.seats() - 1).map(opponent).collect();
             let seat = number as usize % setup.seats();

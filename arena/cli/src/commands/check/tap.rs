@@ -6,6 +6,7 @@ use std::time::Duration;
 use arena_core::Seed;
 use arena_protocol::{ClientMessage, Json, ServerMessage};
 use arena_runtime::agent::{Agent, CannotStart, Incoming};
+use arena_runtime::play::OUTAGE;
 use async_trait::async_trait;
 use tokio::time::Instant;
 
@@ -74,7 +75,7 @@ impl Tap {
     }
 
     fn findings(&self) -> MutexGuard<'_, Findings> {
-        self.findings.lock().expect("nothing panics while it is held")
+        arena_runtime::lock(&self.findings)
     }
 
     fn note(&mut self, code: &str, message: &str) {
@@ -148,6 +149,7 @@ impl Agent for Tap {
         }
         match &incoming {
             Incoming::Action(reply) => self.answer = quote(&ClientMessage::Action(reply.clone())),
+            Incoming::Stalled(stall) => self.give_up(OUTAGE, &stall.to_string()),
             Incoming::Gone(why) => self.give_up("agent_gone", why),
             _ => {}
         }

@@ -19,13 +19,17 @@ pub(super) async fn key(
     agent: &AgentSpec,
     invitation: Option<&str>,
 ) -> Result<String> {
+    let server = remote.url.as_str().replacen("//127.0.0.1", "//localhost", 1);
     let identity =
-        Uuid::new_v5(&Uuid::NAMESPACE_URL, format!("{} {}", remote.url, agent.name()).as_bytes());
+        Uuid::new_v5(&Uuid::NAMESPACE_URL, format!("{server} {}", agent.name()).as_bytes());
     let path = folder.join("keys").join(identity.to_string());
     let unusable = || format!("the key file {} cannot be used", path.display());
     match fs::read_to_string(&path) {
         Ok(key) if !key.is_empty() => {
-            note(&format!("Using the key in {}", path.display()));
+            note(&format!(
+                "Using the key in {}; if it has been replaced, put the new one there",
+                path.display()
+            ));
             return Ok(key);
         }
         Err(error) if error.kind() != ErrorKind::NotFound => {
@@ -46,7 +50,12 @@ pub(super) async fn key(
     if let Some(invitation) = invitation {
         form["invitation"] = invitation.into();
     }
-    let unregistered = || format!("{name} cannot be registered with {}", remote.url);
+    let unregistered = || {
+        format!(
+            "{name} cannot be registered with {} (if it is already, set ARENA_API_KEY)",
+            remote.url
+        )
+    };
     let reply = remote.register(&form).await.with_context(unregistered)?;
     let key = reply["agent"]["api_key"]
         .as_str()

@@ -6,13 +6,14 @@ mod remote;
 
 use std::time::Duration;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, anyhow};
 use arena_protocol::{JoinQueue, QueueMode};
-use arena_runtime::agent::AgentSpec;
+use arena_runtime::agent::{AgentKind, AgentSpec};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use reqwest::Url;
 
+use super::options::ModelOptions;
 use crate::signals::until_interrupted;
 use crate::terminal::note;
 use crate::{Context, wrong_usage};
@@ -37,7 +38,7 @@ pub(crate) struct Connect {
     #[arg(value_parser = remote::base_url)]
     url: Url,
 
-    /// [NAME=]cmd:COMMAND, a webhook's URL or bot:NAME; it is registered under NAME
+    /// [NAME=]cmd:COMMAND, llm:PROVIDER/MODEL, a webhook's URL or bot:NAME; it is registered under NAME
     agent: AgentSpec,
 
     /// The game to play
@@ -59,6 +60,9 @@ pub(crate) struct Connect {
     /// Keep the program running from match to match
     #[arg(long)]
     persistent: bool,
+
+    #[command(flatten)]
+    model_options: ModelOptions,
 }
 
 fn mode() -> impl TypedValueParser<Value = QueueMode> {
@@ -69,16 +73,28 @@ fn mode() -> impl TypedValueParser<Value = QueueMode> {
 impl Connect {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let spec = AgentSpec { persistent: self.persistent, ..self.agent.clone() };
+        let mut models = self.model_options.models(context, [&spec])?;
+        models.are_known = true;
         let agent = match spec.bot_name() {
             Some(bot) => {
                 let game = context.registry.get(&self.game).map_err(wrong_usage)?;
                 arena_runtime::agent::travelling_bot(game, bot).map_err(wrong_usage)?
             }
-            None => spec.connect().expect("only a built-in bot has no transport"),
+            None => spec.connect(&models).expect("only a built-in bot has no transport"),
         };
-        let relay =
+        let mut relay =
             Relay::new(spec.name(), agent, JoinQueue::new(&self.game, self.mode), self.matches);
-        until_interrupted(self.play(context, relay))?.unwrap_or(Ok(()))
+        let playing = async {
+            // Before it takes a seat, where others would wait for it.
+            let tried = match &spec.kind {
+                AgentKind::Llm(model) => models.try_out(model).await,
+                AgentKind::Cmd(_) => relay.try_out().await.map_err(|reason| reason.0),
+                _ => Ok(()),
+            };
+            tried.map_err(|why| anyhow!("{} cannot start: {why}", spec.name()))?;
+            self.play(context, relay).await
+        };
+        until_interrupted(playing)?.unwrap_or(Ok(()))
     }
 
     async fn play(&self, context: &Context, mut relay: Relay) -> Result<()> {

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use arena_core::Seat;
-use arena_protocol::{ClientMessage, Event, GameOver, JoinQueue, Json, ServerMessage};
-use arena_runtime::agent::{Agent, CannotStart, Incoming};
+use arena_protocol::{ClientMessage, Event, GameOver, JoinQueue, Json, ServerMessage, Usage};
+use arena_runtime::agent::{Agent, CannotStart, Incoming, Stall};
 use arena_runtime::secret_seed;
 use futures_util::{SinkExt, StreamExt};
 use serde_json::json;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout};
 use tokio_tungstenite::tungstenite::{self, Message};
 use uuid::Uuid;
 
@@ -22,12 +22,17 @@ const QUIET: Duration = Duration::from_secs(20);
 /// How long after reconnecting the server has to mention the match that was in play.
 const RESUMING: Duration = Duration::from_secs(10);
 
+/// How long a program is watched for failing to start.
+const TRIAL: Duration = Duration::from_millis(600);
+
 pub(super) struct Relay {
     name: String,
     agent: Box<dyn Agent>,
     request: JoinQueue,
     matches_left: Option<u32>,
     playing: Option<Playing>,
+    /// What a model spent on the answer that is to follow.
+    usage: Option<Usage>,
 }
 
 struct Playing {
@@ -55,7 +60,14 @@ impl Relay {
         request: JoinQueue,
         matches_left: Option<u32>,
     ) -> Self {
-        Self { name, agent, request, matches_left, playing: None }
+        Self { name, agent, request, matches_left, playing: None, usage: None }
+    }
+
+    /// Starts the agent once with no match, so that a mistyped command takes no seat.
+    pub(super) async fn try_out(&mut self) -> Result<(), CannotStart> {
+        self.agent.begin(&secret_seed())?;
+        timeout(TRIAL, self.agent.receive()).await.map_or(Ok(()), |heard| heard.map(drop))?;
+        self.agent.end(false).await.map(drop)
     }
 
     /// Returns once the last match has been played.
@@ -122,6 +134,7 @@ impl Relay {
             (ServerMessage::GameStart(start), None) => {
                 let (session_id, seat) = (start.match_id, start.your_player_id);
                 self.end_match().await?;
+                note(&format!("Playing {} as {seat}", start.game));
                 self.agent.begin(&secret_seed()).map_err(|reason| self.cannot_start(reason))?;
                 self.playing = Some(Playing {
                     session_id,
@@ -177,7 +190,19 @@ impl Relay {
         incoming: Result<Incoming, CannotStart>,
     ) -> Result<Option<Json>, Failure> {
         let problem = match incoming.map_err(|reason| self.cannot_start(reason))? {
-            Incoming::Action(reply) => return Ok(Some(Json::of(&ClientMessage::Action(reply)))),
+            Incoming::Action(mut reply) => {
+                reply.usage = reply.usage.or(self.usage.take());
+                return Ok(Some(Json::of(&ClientMessage::Action(reply))));
+            }
+            Incoming::Called(call) => {
+                self.usage = Some(call.usage);
+                return Ok(None);
+            }
+            Incoming::Stalled(Stall::Outage(why)) => {
+                note(&format!("LLM_ERROR: {why}; the server will move for it"));
+                return Ok(None);
+            }
+            Incoming::Stalled(stall) => return Err(Failure::Lasting(stall.into())),
             Incoming::Gone(why) => {
                 self.end_match().await?;
                 return Err(Failure::Lasting(anyhow!(
@@ -192,8 +217,9 @@ impl Relay {
         };
         // It costs a try, as it would at a local table.
         Ok(self.playing.as_mut().map(|playing| {
-            playing.unsent = Some(problem);
-            Json::of(&json!({"type": "action", "match_id": playing.session_id}))
+            // The server's refusal quotes `data`, so its record has the cause too.
+            let data = playing.unsent.insert(problem);
+            Json::of(&json!({"type": "action", "match_id": playing.session_id, "request_id": "-", "data": data}))
         }))
     }
 

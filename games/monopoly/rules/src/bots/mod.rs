@@ -13,14 +13,8 @@ use crate::{Action, Cash, Monopoly, Offer, Space, View};
 use style::Style;
 
 pub(crate) fn add_to(game: Definition<Monopoly>) -> Definition<Monopoly> {
-    let styles = [
-        ("house", style::HOUSE),
-        ("shark", style::SHARK),
-        ("professor", style::PROFESSOR),
-        ("hustler", style::HUSTLER),
-        ("turtle", style::TURTLE),
-    ];
-    styles.into_iter().fold(game, |game, (name, style)| game.bot(name, Tycoon::new(style)))
+    let styles = [style::HOUSE, style::SHARK, style::PROFESSOR, style::HUSTLER, style::TURTLE];
+    styles.into_iter().fold(game, |game, style| game.bot(style.name, Tycoon::new(style)))
 }
 
 #[derive(Clone)]

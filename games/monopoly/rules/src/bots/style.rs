@@ -5,6 +5,7 @@ use crate::Cash;
 /// A way of playing. Shares are in per cent.
 #[derive(Clone, Copy)]
 pub(super) struct Style {
+    pub(super) name: &'static str,
     /// Cash that it keeps whatever the board looks like.
     pub(super) reserve: Cash,
     /// The share of the board's worst rent that it keeps on top.
@@ -31,6 +32,7 @@ pub(super) struct Style {
 
 /// Buys everything, bids to intimidate, and pays whatever a monopoly costs.
 pub(super) const SHARK: Style = Style {
+    name: "shark",
     reserve: 20,
     caution: 0,
     appetite: 125,
@@ -46,6 +48,7 @@ pub(super) const SHARK: Style = Style {
 
 /// Pays what a thing is worth, keeps cash against the risk, and trades only at a clear advantage.
 pub(super) const PROFESSOR: Style = Style {
+    name: "professor",
     reserve: 120,
     caution: 25,
     appetite: 100,
@@ -61,6 +64,7 @@ pub(super) const PROFESSOR: Style = Style {
 
 /// Opens with lopsided offers, and is reckless one turn and timid the next.
 pub(super) const HUSTLER: Style = Style {
+    name: "hustler",
     reserve: 100,
     caution: 5,
     appetite: 100,
@@ -76,6 +80,7 @@ pub(super) const HUSTLER: Style = Style {
 
 /// Hoards cash, builds late, and declines most offers.
 pub(super) const TURTLE: Style = Style {
+    name: "turtle",
     reserve: 350,
     caution: 40,
     appetite: 80,
@@ -91,6 +96,7 @@ pub(super) const TURTLE: Style = Style {
 
 /// Tuned to win against the other four: it builds with every dollar and drives hard bargains.
 pub(super) const HOUSE: Style = Style {
+    name: "house",
     reserve: 20,
     caution: 0,
     appetite: 100,

@@ -1,0 +1,224 @@
+//! A model in a seat.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use arena_core::{Call, Remark, Seed};
+use arena_protocol::{ActionReply, ActionRequest, ServerMessage, Tagged, Usage};
+use async_trait::async_trait;
+use serde_json::json;
+use tokio::task::JoinSet;
+use tokio::time::Instant;
+
+use super::caller::{Caller, Failure};
+use super::prompt::{Briefing, Prompt};
+use super::{Completion, Model, Models, Spend, notation};
+use crate::agent::{Agent, CannotStart, Incoming, Stall};
+
+/// For estimates, and for servers that report no usage.
+const CHARS_PER_TOKEN: usize = 3;
+/// What a dry run takes a reply to be, reasoning aside.
+const TYPICAL_REPLY_TOKENS: u64 = 80;
+
+type Heard = Result<Vec<Incoming>, CannotStart>;
+
+pub(crate) struct ModelAgent {
+    name: String,
+    model: Model,
+    models: Models,
+    caller: Option<Arc<Caller>>,
+    seed: Seed,
+    briefing: Option<Briefing>,
+    calls: u64,
+    /// In a dry run, what the house bot would play.
+    advice: Option<Tagged>,
+    /// At most one call. Dropping the set ends it.
+    calling: JoinSet<Heard>,
+    heard: VecDeque<Incoming>,
+}
+
+impl ModelAgent {
+    pub(crate) fn new(name: String, model: Model, models: Models) -> Self {
+        let (seed, calling, heard) = (Seed::from_number(0), JoinSet::new(), VecDeque::new());
+        Self {
+            name,
+            model,
+            models,
+            caller: None,
+            seed,
+            briefing: None,
+            calls: 0,
+            advice: None,
+            calling,
+            heard,
+        }
+    }
+
+    fn ask(&mut self, request: ActionRequest) {
+        let Some(briefing) = &mut self.briefing else { return };
+        briefing.hear(&request.new_events);
+        // A lone offer with data may be a range, which leaves a choice.
+        if let [only @ Tagged { data: None, .. }] = &request.legal_actions[..] {
+            return self.heard.push_back(answer(&request, only.clone(), Remark::default()));
+        }
+        let prompt = briefing.prompt(&request);
+        self.calls += 1;
+        let question = Question {
+            // The same question at the same point of the same deal.
+            key: self
+                .seed
+                .derive(
+                    &json!([self.name, self.model, prompt.system, prompt.user]).to_string(),
+                    self.calls,
+                )
+                .hash(),
+            is_first: self.calls == 1,
+            model: self.model.clone(),
+            models: self.models.clone(),
+            prompt,
+            request,
+        };
+        self.calling = JoinSet::new();
+        match (self.advice.take(), self.caller.clone()) {
+            (Some(advice), _) => self.heard.extend(question.pretend(&advice)),
+            (None, Some(caller)) => drop(self.calling.spawn(question.put(caller))),
+            (None, None) => {}
+        }
+    }
+}
+
+fn answer(request: &ActionRequest, action: Tagged, remark: Remark) -> Incoming {
+    let mut reply = ActionReply::new(request.match_id, request.request_id.clone(), action);
+    (reply.say, reply.thought) = (remark.say, remark.thought);
+    Incoming::Action(Box::new(reply))
+}
+
+struct Question {
+    key: String,
+    is_first: bool,
+    model: Model,
+    models: Models,
+    prompt: Prompt,
+    request: ActionRequest,
+}
+
+impl Question {
+    async fn put(self, caller: Arc<Caller>) -> Heard {
+        if let Some(completion) =
+            self.models.archive.as_ref().and_then(|archive| archive.take(&self.key))
+        {
+            return Ok(self.read(completion));
+        }
+        if self
+            .models
+            .budget
+            .is_some_and(|budget| budget.is_used(Spend::default(), self.models.spent()))
+        {
+            return Ok(vec![Incoming::Stalled(Stall::Budget)]);
+        }
+        // It gives up a little early, so that an outage is not taken for a missed deadline.
+        let time = Duration::from_millis(self.request.timeout_ms);
+        let completion = match caller
+            .call(&self.prompt, Instant::now() + time - (time / 10).min(Duration::from_secs(1)))
+            .await
+        {
+            Ok(completion) => self.with_usage(completion),
+            Err(Failure::Passing(why, _)) => {
+                return Ok(vec![Incoming::Stalled(Stall::Outage(why))]);
+            }
+            Err(Failure::Lasting(why)) => return Err(CannotStart(why)),
+        };
+        let spend = Spend::from(&self.call(&completion));
+        self.models.charge(spend);
+        if let Some(archive) = &self.models.archive {
+            archive.keep(&self.key, &completion, spend).map_err(CannotStart)?;
+        }
+        Ok(self.read(completion))
+    }
+
+    /// The move goes through the prompt's notation, as a model's would.
+    fn pretend(&self, action: &Tagged) -> Vec<Incoming> {
+        let (text, mut usage) =
+            (json!({"action": notation::print(action)}).to_string(), Usage::default());
+        usage.output_tokens = TYPICAL_REPLY_TOKENS;
+        self.read(self.with_usage(Completion { text, flaw: None, usage }))
+    }
+
+    fn with_usage(&self, mut completion: Completion) -> Completion {
+        let (usage, estimate) =
+            (&mut completion.usage, |chars: usize| chars.div_ceil(CHARS_PER_TOKEN) as u64);
+        usage.model = format!("{:.100}", self.model.name);
+        if usage.input_tokens == 0 {
+            usage.input_tokens = estimate(self.prompt.system.len() + self.prompt.user.len());
+            usage.output_tokens = usage.output_tokens.max(estimate(completion.text.len()));
+        }
+        completion
+    }
+
+    fn call(&self, Completion { text, usage, .. }: &Completion) -> Call {
+        Call {
+            usage: usage.clone(),
+            usd: self.model.cost(usage),
+            system: self.is_first.then(|| self.prompt.system.clone()),
+            prompt: Some(self.prompt.user.clone()),
+            reply: Some(text.clone()),
+        }
+    }
+
+    fn read(&self, completion: Completion) -> Vec<Incoming> {
+        let call = Incoming::Called(Box::new(self.call(&completion)));
+        match completion.flaw.map_or_else(|| notation::parse_reply(&completion.text), Err) {
+            Ok((action, remark)) => vec![call, answer(&self.request, action, remark)],
+            Err(problem) => vec![call, Incoming::Malformed(problem)],
+        }
+    }
+}
+
+#[async_trait]
+impl Agent for ModelAgent {
+    fn begin(&mut self, seed: &Seed) -> Result<(), CannotStart> {
+        (self.seed, self.calls, self.heard) = (*seed, 0, VecDeque::new());
+        if self.caller.is_none() && !self.models.is_dry_run {
+            self.caller = Some(Arc::new(
+                Caller::new(self.model.clone(), self.models.clone()).map_err(CannotStart)?,
+            ));
+        }
+        Ok(())
+    }
+
+    fn consult(&mut self, house: &mut dyn FnMut() -> Tagged) {
+        self.advice = self.models.is_dry_run.then(house);
+    }
+
+    fn send(&mut self, message: ServerMessage) {
+        match message {
+            ServerMessage::GameStart(start) => {
+                let game = self.models.registry.get(&start.game).ok().cloned();
+                self.briefing =
+                    Some(Briefing::new(&start, game, self.model.settings.prompt.as_deref()));
+            }
+            ServerMessage::ActionRequest(request) => self.ask(request),
+            _ => {}
+        }
+    }
+
+    async fn receive(&mut self) -> Result<Incoming, CannotStart> {
+        loop {
+            if let Some(incoming) = self.heard.pop_front() {
+                return Ok(incoming);
+            }
+            match self.calling.join_next().await {
+                Some(heard) => {
+                    self.heard.extend(heard.map_err(|error| CannotStart(error.to_string()))??)
+                }
+                None => std::future::pending().await,
+            }
+        }
+    }
+
+    async fn end(&mut self, _responsive: bool) -> Result<String, CannotStart> {
+        self.calling = JoinSet::new();
+        Ok(String::new())
+    }
+}

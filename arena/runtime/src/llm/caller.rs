@@ -1,0 +1,150 @@
+//! One call to a provider, with the retries that its deadline has room for.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, SystemTime};
+
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+use tokio::time::{Instant, sleep, timeout_at};
+
+use super::model::{Endpoint, Model, Provider};
+use super::prompt::Prompt;
+use super::{Completion, Models};
+use crate::http::{self, BodyError};
+
+const ATTEMPTS: u32 = 6;
+/// It doubles with each attempt, and is then scaled by a half to one.
+const FIRST_BACKOFF: Duration = Duration::from_millis(500);
+const MAX_REPLY_BYTES: usize = 1 << 20;
+const TRIAL_TIME: Duration = Duration::from_secs(10);
+
+pub(super) enum Failure {
+    /// No retry can help: the key, the model's name or a setting is wrong.
+    Lasting(String),
+    /// With how long the provider asks to be left alone.
+    Passing(String, Option<Duration>),
+}
+
+pub(super) struct Caller {
+    model: Model,
+    models: Models,
+    provider: &'static Provider,
+    endpoint: Endpoint,
+    client: reqwest::Client,
+    was_reached: AtomicBool,
+}
+
+impl Caller {
+    pub(super) fn new(model: Model, models: Models) -> Result<Self, String> {
+        let (provider, endpoint) = (model.provider()?, model.endpoint()?);
+        let (client, was_reached) = (http::client(&endpoint.base_url)?, models.are_known.into());
+        Ok(Self { model, models, provider, endpoint, client, was_reached })
+    }
+
+    pub(super) async fn try_out(&self) -> Result<(), String> {
+        let prompt =
+            Prompt { system: "Reply with one word.".into(), user: "Ready?".into(), schema: None };
+        match self.attempt(&prompt, TRIAL_TIME).await {
+            Err(Failure::Lasting(why)) => Err(why),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) async fn call(
+        &self,
+        prompt: &Prompt,
+        deadline: Instant,
+    ) -> Result<Completion, Failure> {
+        let line = self.models.line_to(self.provider.name);
+        let crowded = |_| {
+            Failure::Passing(
+                "the time ran out behind other calls; raise the concurrency".into(),
+                None,
+            )
+        };
+        let _turn = timeout_at(deadline, line.acquire()).await.map_err(crowded)?;
+        let mut attempt = 1;
+        loop {
+            // A first attempt that hangs must leave time for another.
+            let time =
+                (deadline - Instant::now()).mul_f64(if attempt == 1 { 2.0 / 3.0 } else { 1.0 });
+            let (why, asked) = match self.attempt(prompt, time).await {
+                Err(Failure::Passing(why, asked)) => (why, asked),
+                done => return done,
+            };
+            let backoff = FIRST_BACKOFF * (1 << (attempt - 1));
+            let wait = asked.unwrap_or(
+                backoff.min((deadline - Instant::now()) / 2).mul_f64(rand::random_range(0.5..1.0)),
+            );
+            if attempt == ATTEMPTS || wait >= deadline - Instant::now() {
+                return Err(Failure::Passing(why, asked));
+            }
+            sleep(wait).await;
+            attempt += 1;
+        }
+    }
+
+    async fn attempt(&self, prompt: &Prompt, time: Duration) -> Result<Completion, Failure> {
+        let (format, provider) = (self.provider.format, self.provider.name);
+        let broken = |error: reqwest::Error| {
+            let is_wrong = error.is_builder()
+                || error.is_connect() && !self.was_reached.load(Ordering::Relaxed);
+            let why =
+                if error.is_timeout() { "no answer in time".into() } else { http::explain(error) };
+            let why = format!("{provider} at {}: {why}", self.endpoint.base_url);
+            if is_wrong { Failure::Lasting(why) } else { Failure::Passing(why, None) }
+        };
+        let request = format.request(&self.client, &self.endpoint, &self.model, prompt);
+        let response = request.timeout(time).send().await.map_err(broken)?;
+        self.was_reached.store(true, Ordering::Relaxed);
+        let (status, asked) = (response.status(), retry_after(response.headers()));
+        let mut body = match http::body(response, MAX_REPLY_BYTES).await {
+            Ok(body) => String::from_utf8_lossy(&body).into_owned(),
+            Err(BodyError::TooLong) => "more than a megabyte".into(),
+            Err(BodyError::Broken(error)) => return Err(broken(error)),
+        };
+        // A provider may quote the key. A placeholder such as `x` is no secret, and may be any text.
+        if let Some(key) = self.endpoint.key.as_ref().filter(|key| key.len() >= 8) {
+            body = body.replace(key, "[key]");
+        }
+
+        let reply: Value = body.parse().unwrap_or_default();
+        if let Some(completion) = format.read(&reply).filter(|_| status.is_success()) {
+            return Ok(completion);
+        }
+        let error = &reply["error"];
+        let words = error["message"].as_str().or(error.as_str()).unwrap_or(&body);
+        let why =
+            format!("{provider} answered {status} for {}: {:.300}", self.model.name, words.trim());
+        let may_pass = status.is_success()
+            || status.is_server_error()
+            || matches!(status.as_u16(), 408 | 409 | 429);
+        Err(match may_pass && error["code"] != "insufficient_quota" {
+            true => Failure::Passing(why, asked.or_else(|| retry_delay(error))),
+            false => Failure::Lasting(why),
+        })
+    }
+}
+
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let header = |name| headers.get(name)?.to_str().ok();
+    let amount = |name, unit: f64| {
+        Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok()
+    };
+    let date = || {
+        Some(
+            httpdate::parse_http_date(header("retry-after")?)
+                .ok()?
+                .duration_since(SystemTime::now())
+                .unwrap_or_default(),
+        )
+    };
+    amount("retry-after-ms", 1e-3).or_else(|| amount("retry-after", 1.0)).or_else(date)
+}
+
+/// Google says it in the body.
+fn retry_delay(error: &Value) -> Option<Duration> {
+    let delay =
+        error["details"].as_array()?.iter().find_map(|detail| detail["retryDelay"].as_str())?;
+    Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
+}

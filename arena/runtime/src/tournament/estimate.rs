@@ -1,0 +1,67 @@
+//! What a tournament's models would spend, found by playing a sample with the house bot in their place.
+
+use serde::Serialize;
+
+use super::Plan;
+use crate::agent::{AgentKind, AgentSpec};
+use crate::llm::{Models, Spend};
+use crate::play::{MatchError, Options, Player, play};
+
+/// About this many blocks are played, in whole rounds.
+const SAMPLE_BLOCKS: u32 = 24;
+
+#[derive(Serialize)]
+pub struct Estimate {
+    pub matches: u64,
+    pub models: Vec<ModelEstimate>,
+}
+
+#[derive(Serialize)]
+pub struct ModelEstimate {
+    pub agent: String,
+    #[serde(flatten)]
+    pub spend: Spend,
+}
+
+/// Calls no model, starts no program and stores nothing.
+pub async fn estimate(plan: &Plan, mut models: Models) -> Result<Estimate, MatchError> {
+    models.is_dry_run = true;
+    let is_model = |agent: &usize| matches!(plan.agents[*agent].kind, AgentKind::Llm(_));
+    let rounds = SAMPLE_BLOCKS.div_ceil(plan.blocks_per_round().max(1)).min(plan.blocks);
+    let mut spends = vec![Spend::default(); plan.agents.len()];
+    let blocks = (0..rounds * plan.blocks_per_round()).filter_map(|index| plan.block(index));
+    for block in blocks.filter(|block| block.circle.iter().flatten().any(is_model)) {
+        for (seed, seating) in block.legs() {
+            let spec = |agent: &Option<usize>| {
+                let entrant = agent
+                    .filter(|agent| is_model(agent) || plan.agents[*agent].bot_name().is_some());
+                entrant.map_or_else(AgentSpec::filler, |agent| plan.agents[agent].clone())
+            };
+            let mut players: Vec<_> =
+                seating.iter().map(|agent| Player::new(&spec(agent), &models)).collect();
+            let mut seated: Vec<_> = players.iter_mut().collect();
+            let record =
+                play(&plan.contests[block.contest].setup, seed, &mut seated, Options::default())
+                    .await?;
+            for (agent, seat) in seating.iter().zip(&record.summary.seats) {
+                agent.inspect(|&agent| spends[agent] += seat.spend);
+            }
+        }
+    }
+    let scale = f64::from(plan.blocks) / f64::from(rounds);
+    let scaled = |count: u64| (count as f64 * scale).round() as u64;
+    let model = |agent: usize| {
+        let Spend { calls, input_tokens, output_tokens, usd } = spends[agent];
+        let spend = Spend {
+            calls: scaled(calls),
+            input_tokens: scaled(input_tokens),
+            output_tokens: scaled(output_tokens),
+            usd: usd * scale,
+        };
+        ModelEstimate { agent: plan.agents[agent].name(), spend }
+    };
+    Ok(Estimate {
+        matches: plan.matches(),
+        models: (0..plan.agents.len()).filter(is_model).map(model).collect(),
+    })
+}

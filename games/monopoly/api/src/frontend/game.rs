@@ -1,0 +1,164 @@
+//! One game: finding it, and steering it.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use arena_runtime::play::GateState;
+use arena_server::Arena;
+use arena_server::exhibition::{self, Exhibition};
+use arena_server::web::ApiError;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Number;
+use uuid::Uuid;
+
+use super::cast::Role;
+use super::error;
+
+pub(super) const NAME: &str = "monopoly";
+pub(super) const SEATS: usize = 4;
+const SPEEDS: RangeInclusive<f64> = 0.25..=5.0;
+/// The wait before each turn at speed 1.
+const PACE: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(rename = "GameStatus")]
+pub(super) enum Status {
+    InProgress,
+    Paused,
+    Finished,
+}
+
+impl Status {
+    pub(super) fn in_words(self) -> &'static str {
+        match self {
+            Self::InProgress => "in progress",
+            Self::Paused => "paused",
+            Self::Finished => "finished",
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Backend {
+    /// A built-in bot, since the model's key is missing.
+    Builtin,
+    Llm,
+}
+
+/// What the start route stores with the match.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Notes {
+    pub(super) roles: Vec<Role>,
+    pub(super) seed: Option<Number>,
+}
+
+pub(super) struct Game {
+    pub(super) id: Uuid,
+    pub(super) status: Status,
+    pub(super) speed: f64,
+    pub(super) created_at: String,
+    pub(super) starting_cash: i64,
+    /// `None` if it was started elsewhere.
+    pub(super) seed: Option<Number>,
+    pub(super) seats: Vec<(Role, Backend)>,
+}
+
+pub(super) fn pace_at(speed: f64) -> Result<Duration, ApiError> {
+    let out_of_range = || {
+        ApiError::bad_request(
+            "invalid_speed",
+            format!("Speed must be from {} to {}", SPEEDS.start(), SPEEDS.end()),
+        )
+    };
+    SPEEDS.contains(&speed).then(|| PACE.div_f64(speed)).ok_or_else(out_of_range)
+}
+
+impl Game {
+    /// Only an exhibition of Monopoly for four is one: any other match has secrets, or another shape.
+    pub(super) async fn find(arena: &Arena, id: &str) -> Result<Self, ApiError> {
+        let found = exhibition::find(arena, id.parse().map_err(|_| error::not_found())?).await?;
+        let found = found
+            .filter(|found| found.game == NAME && found.seats.len() == SEATS)
+            .ok_or_else(error::not_found)?;
+        let Exhibition { id, config, seats, started_at, gate, notes, is_live, void_reason, .. } =
+            found;
+        if let Some(reason) = void_reason {
+            return Err(error::internal("internal_error", format!("The game is void: {reason}")));
+        }
+        let Notes { roles, seed } = serde_json::from_value(notes).unwrap_or_else(|_| {
+            let roles = seats.iter().enumerate().map(|(index, seat)| {
+                Role::guessed(
+                    index,
+                    &seat.agent,
+                    seat.bot.as_deref(),
+                    seat.model.as_ref().map_or(BUILT_IN, |model| &model.name),
+                )
+            });
+            Notes { roles: roles.collect(), seed: None }
+        });
+        let backends = seats
+            .iter()
+            .map(|seat| if seat.model.is_some() { Backend::Llm } else { Backend::Builtin });
+        // A pace is whole nanoseconds.
+        let speed = (PACE.div_duration_f64(gate.pace) * 1e6).round() / 1e6;
+        Ok(Self {
+            id,
+            status: if is_live { status_at(gate) } else { Status::Finished },
+            speed: speed.clamp(*SPEEDS.start(), *SPEEDS.end()),
+            created_at: arena_server::rfc3339(started_at),
+            starting_cash: config
+                .get("starting_cash")
+                .and_then(|cash| cash.as_i64())
+                .unwrap_or_default(),
+            seed,
+            seats: roles.into_iter().zip(backends).collect(),
+        })
+    }
+
+    pub(super) async fn set_paused(&self, arena: &Arena, paused: bool) -> Result<Status, ApiError> {
+        let (code, status) = if paused {
+            ("game_not_running", Status::Paused)
+        } else {
+            ("game_not_paused", Status::InProgress)
+        };
+        let change = move |gate: &mut GateState| match std::mem::replace(&mut gate.paused, paused)
+            == paused
+        {
+            true => Err(error::conflict(code, status)),
+            false => Ok(()),
+        };
+        self.steer(arena, code, change).await.map(|()| status)
+    }
+
+    pub(super) async fn set_speed(&self, arena: &Arena, speed: f64) -> Result<(), ApiError> {
+        let pace = pace_at(speed)?;
+        let change = move |gate: &mut GateState| {
+            gate.pace = pace;
+            Ok(())
+        };
+        self.steer(arena, "game_already_finished", change).await
+    }
+
+    async fn steer(
+        &self,
+        arena: &Arena,
+        if_finished: &str,
+        change: impl FnOnce(&mut GateState) -> Result<(), ApiError> + Send + 'static,
+    ) -> Result<(), ApiError> {
+        let steered = match self.status {
+            Status::Finished => None,
+            _ => exhibition::steer(arena, self.id, change).await?,
+        };
+        steered.unwrap_or_else(|| Err(error::conflict(if_finished, Status::Finished)))
+    }
+}
+
+/// What the state calls the model of a seat that a bot plays.
+pub(super) const BUILT_IN: &str = "built-in";
+
+fn status_at(gate: GateState) -> Status {
+    if gate.paused { Status::Paused } else { Status::InProgress }
+}

@@ -1,0 +1,269 @@
+//! The seven REST routes.
+
+use arena_core::Seed;
+use arena_protocol::Schema;
+use arena_server::Arena;
+use arena_server::exhibition::{self, aside};
+use arena_server::web::{Admin, Api, ApiError, Body, Created, Param, Params};
+use axum::Json;
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Number, Value, json};
+use uuid::Uuid;
+
+use super::cast::{AgentConfig, Role, Style};
+use super::dialect::Dialect;
+use super::error;
+use super::events::{Message, is_event_type};
+use super::game::{Backend, Game, NAME, Notes, SEATS, Status, pace_at};
+use super::projection::Projection;
+use super::state::{GameState, StartingPlayer};
+
+const DEFAULT_HISTORY: usize = 1000;
+
+pub(super) fn add_routes(api: Api) -> Api {
+    let pausing =
+        |paused| move |arena: Arena, _: Admin, Param(id): Param| set_paused(arena, id, paused);
+    api.route("POST /api/game/start", "Start a game of Monopoly among four personalities", start)
+        .route("GET /api/game/{game_id}/state", "The whole state", state)
+        .route("GET /api/game/{game_id}/history", "The events so far", history)
+        .route("POST /api/game/{game_id}/pause", "Pause at the end of the turn", pausing(true))
+        .route("POST /api/game/{game_id}/resume", "Resume", pausing(false))
+        .route("POST /api/game/{game_id}/speed", "Change the wait between turns", set_speed)
+        .route("GET /api/game/{game_id}/agents", "The four players", agents)
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+struct StartGame {
+    /// Always 4.
+    num_players: Option<i64>,
+    /// With built-in players, the same seed gives the same game. By default one is chosen.
+    #[schemars(with = "Option<i64>")]
+    seed: Option<Number>,
+    /// From 0.25 to 5; by default 1.
+    speed: Option<f64>,
+    agents: Option<Vec<Agent>>,
+}
+
+/// An agent, or else `INVALID_AGENT_CONFIG`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(transparent)]
+#[schemars(inline, transform = describe_agent)]
+struct Agent(Value);
+
+/// The specification gives a bad agent a code of its own, so the body's schema must let it through.
+fn describe_agent(schema: &mut schemars::Schema) {
+    let mut config = Schema::accepting::<AgentConfig>().json().clone();
+    config.as_object_mut().map(|config| config.shift_remove("$schema"));
+    schema.insert("anyOf".into(), json!([config, true]));
+}
+
+#[derive(Serialize, JsonSchema)]
+struct StartedGame {
+    game_id: Uuid,
+    players: Vec<StartingPlayer>,
+    status: Status,
+    seed: Number,
+    created_at: String,
+}
+
+fn roles(agents: Option<Vec<Agent>>) -> Result<Vec<Role>, String> {
+    let Some(agents) = agents else { return Ok((0..SEATS).map(Role::default_for).collect()) };
+    if agents.len() != SEATS {
+        return Err(format!("There must be {SEATS} agents"));
+    }
+    let schema = Schema::accepting::<AgentConfig>();
+    let role = |(seat, Agent(agent))| {
+        schema
+            .parse(agent)
+            .map(|agent| Role::asked(seat, agent))
+            .map_err(|problem| format!("Agent {seat}: {problem}"))
+    };
+    agents.into_iter().enumerate().map(role).collect()
+}
+
+async fn start(
+    arena: Arena,
+    _: Admin,
+    Body(form): Body<Option<StartGame>>,
+) -> Result<Created<StartedGame>, ApiError> {
+    let StartGame { num_players, seed, speed, agents } = form.unwrap_or_default();
+    // JavaScript holds 53 bits.
+    let seed = seed.unwrap_or_else(|| (Uuid::new_v4().as_u64_pair().1 % (1 << 53)).into());
+    let number = seed.as_u64().or(seed.as_i64().map(i64::cast_unsigned));
+    let number = number
+        .ok_or_else(|| ApiError::bad_request("invalid_request", "/seed: it must fit 64 bits"))?;
+    if num_players.is_some_and(|count| count != SEATS as i64) {
+        return Err(ApiError::bad_request(
+            "invalid_player_count",
+            format!("num_players must be {SEATS}"),
+        ));
+    }
+    let bad_agent = |problem| ApiError::bad_request("invalid_agent_config", problem);
+    let roles = roles(agents).map_err(bad_agent)?;
+    let request = exhibition::Request {
+        game: NAME.into(),
+        config: Default::default(),
+        agents: roles
+            .iter()
+            .map(|role| role.agent(&arena, &roles))
+            .try_collect()
+            .map_err(bad_agent)?,
+        seed: Some(Seed::from_number(number)),
+        pace: pace_at(speed.unwrap_or(1.0))?,
+        notes: json!(Notes { roles, seed: Some(seed.clone()) }),
+    };
+    let failed = |why: ApiError| {
+        if why.code == "llm_error" {
+            why
+        } else {
+            error::internal("game_creation_failed", why.message)
+        }
+    };
+    let game =
+        Game::find(&arena, &exhibition::start(&arena, request).await.map_err(failed)?.to_string())
+            .await?;
+    Ok(Created(StartedGame {
+        game_id: game.id,
+        players: game.starting_players(),
+        status: game.status,
+        seed,
+        created_at: game.created_at,
+    }))
+}
+
+async fn state(arena: Arena, Param(id): Param) -> Result<Json<GameState>, ApiError> {
+    let game = Game::find(&arena, &id).await?;
+    game.state(&exhibition::frames(&arena, game.id).await?.0).map(Json)
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct HistoryQuery {
+    /// The lowest `sequence` that is wanted.
+    #[serde(default)]
+    since: i64,
+    /// 1,000 by default.
+    limit: Option<usize>,
+    /// Names of events, in either letter case, with commas between.
+    #[serde(default)]
+    event_type: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct History {
+    game_id: Uuid,
+    events: Vec<Message>,
+    /// Of the whole game, whatever the filter.
+    total_events: usize,
+    /// Whether more events pass the filter.
+    has_more: bool,
+}
+
+async fn history(
+    arena: Arena,
+    Param(id): Param,
+    query: Result<Params<HistoryQuery>, ApiError>,
+) -> Result<Json<History>, ApiError> {
+    let game = Game::find(&arena, &id).await?;
+    let Params(HistoryQuery { since, limit, event_type }) = query?;
+    let kinds = event_type
+        .split(',')
+        .map(|kind| kind.trim().to_lowercase())
+        .filter(|kind| !kind.is_empty())
+        .collect_vec();
+    if let Some(unknown) = kinds.iter().find(|kind| !is_event_type(kind)) {
+        return Err(ApiError::bad_request(
+            "invalid_event_filter",
+            format!("There is no event type {unknown:.60}"),
+        ));
+    }
+    let (frame, _) = exhibition::frames(&arena, game.id).await?;
+    let reading = move || {
+        let (_, all) = Projection::new(&game, Dialect::Spec, &frame)?;
+        let total_events = all.len();
+        let later = all.into_iter().skip(since.max(0) as usize);
+        let mut wanted = later
+            .filter(|message| kinds.is_empty() || kinds.iter().any(|kind| kind == message.event()));
+        let events = wanted.by_ref().take(limit.unwrap_or(DEFAULT_HISTORY)).collect();
+        Ok(Json(History {
+            game_id: game.id,
+            events,
+            total_events,
+            has_more: wanted.next().is_some(),
+        }))
+    };
+    aside(&arena, reading).await?
+}
+
+#[derive(Serialize, JsonSchema)]
+struct GameProgress {
+    game_id: Uuid,
+    status: Status,
+    turn_number: u32,
+}
+
+async fn set_paused(
+    arena: Arena,
+    id: String,
+    paused: bool,
+) -> Result<Json<GameProgress>, ApiError> {
+    let game = Game::find(&arena, &id).await?;
+    let status = game.set_paused(&arena, paused).await?;
+    Ok(Json(GameProgress {
+        game_id: game.id,
+        status,
+        turn_number: exhibition::frames(&arena, game.id).await?.0.turn,
+    }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct NewSpeed {
+    /// From 0.25 to 5. The wait before each turn is half a second divided by it.
+    pub(super) speed: f64,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct GameSpeed {
+    game_id: Uuid,
+    speed: f64,
+}
+
+async fn set_speed(
+    arena: Arena,
+    _: Admin,
+    Param(id): Param,
+    form: Result<Body<NewSpeed>, ApiError>,
+) -> Result<Json<GameSpeed>, ApiError> {
+    let game = Game::find(&arena, &id).await?;
+    let Body(NewSpeed { speed }) = form?;
+    game.set_speed(&arena, speed).await.map(|()| Json(GameSpeed { game_id: game.id, speed }))
+}
+
+#[derive(Serialize, JsonSchema)]
+struct GameAgents {
+    game_id: Uuid,
+    agents: Vec<AgentInfo>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct AgentInfo {
+    id: usize,
+    #[serde(flatten)]
+    role: Role,
+    backend: Backend,
+    description: &'static str,
+    style: Style,
+}
+
+async fn agents(arena: Arena, Param(id): Param) -> Result<Json<GameAgents>, ApiError> {
+    let game = Game::find(&arena, &id).await?;
+    let agent = |(id, (role, backend)): (usize, (Role, Backend))| {
+        let character = role.personality.character();
+        AgentInfo { id, role, backend, description: character.description, style: character.style }
+    };
+    Ok(Json(GameAgents {
+        game_id: game.id,
+        agents: game.seats.into_iter().enumerate().map(agent).collect(),
+    }))
+}

@@ -1,0 +1,176 @@
+//! A viewer's WebSocket: a snapshot, then every later event once.
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use arena_server::exhibition::{self, Frame, aside};
+use arena_server::web::{Allowance, ApiError, MaybeAdmin};
+use arena_server::{Arena, rfc3339};
+use axum::extract::ws::{self, CloseFrame, WebSocket};
+use serde::Deserialize;
+use tokio::time::{Instant, MissedTickBehavior, interval_at, timeout};
+use uuid::Uuid;
+
+use super::dialect::{Backlog, Dialect, FRAME_TIME};
+use super::error;
+use super::events::{Message, Payload};
+use super::game::Game;
+use super::projection::Projection;
+use super::rest::NewSpeed;
+
+const ACTIONS_PER_SECOND: NonZeroU32 = NonZeroU32::new(10).unwrap();
+/// A ping finds a viewer that has gone while the game is paused or over.
+const PING_TIME: Duration = Duration::from_secs(30);
+
+#[derive(Deserialize)]
+struct Command {
+    action: String,
+    #[serde(default)]
+    data: serde_json::Value,
+}
+
+enum End {
+    Gone,
+    /// With its close code.
+    Failed(ApiError, u16),
+}
+
+impl From<axum::Error> for End {
+    fn from(_: axum::Error) -> Self {
+        Self::Gone
+    }
+}
+
+impl From<ApiError> for End {
+    fn from(error: ApiError) -> Self {
+        let code = if error.code == error::not_found().code { 4404 } else { 4500 };
+        Self::Failed(error, code)
+    }
+}
+
+struct Viewer {
+    arena: Arena,
+    admin: MaybeAdmin,
+    id: String,
+    socket: WebSocket,
+}
+
+pub(super) async fn serve(
+    arena: Arena,
+    admin: MaybeAdmin,
+    id: String,
+    dialect: Dialect,
+    socket: WebSocket,
+) {
+    let mut viewer = Viewer { arena, admin, id, socket };
+    if let Err(End::Failed(error, code)) = viewer.follow(dialect).await {
+        let _ = viewer.send(failure(&error)).await;
+        let _ = viewer
+            .socket
+            .send(ws::Message::Close(Some(CloseFrame { code, reason: error::code(&error).into() })))
+            .await;
+        // Hanging up on unread input would reset the connection, and the reason could be lost.
+        let _ = timeout(Duration::from_secs(3), async {
+            while let Some(Ok(_)) = viewer.socket.recv().await {}
+        })
+        .await;
+    }
+}
+
+fn failure(error: &ApiError) -> Message {
+    Message::new(
+        Payload::Error { error: error.message.clone(), code: error::code(error) },
+        rfc3339(SystemTime::now()),
+        0,
+        -1,
+    )
+}
+
+impl Viewer {
+    async fn send(&mut self, Message(message): Message) -> Result<(), axum::Error> {
+        self.socket.send(message.to_string().into()).await
+    }
+
+    async fn snapshot(
+        &mut self,
+        game: Game,
+        frame: Arc<Frame>,
+        dialect: Dialect,
+    ) -> Result<Projection, End> {
+        let turn = frame.turn;
+        let catching_up = move || {
+            Ok::<_, ApiError>((game.state(&frame)?, Projection::new(&game, dialect, &frame)?.0))
+        };
+        let (state, projection) = aside(&self.arena, catching_up).await??;
+        let sync = Payload::GameStateSync {
+            state: Box::new(state),
+            next_sequence: projection.next_sequence,
+        };
+        self.send(Message::new(sync, rfc3339(SystemTime::now()), turn, 0)).await?;
+        Ok(projection)
+    }
+
+    /// It stays open after the game, since the real frontend reconnects after any close.
+    async fn follow(&mut self, dialect: Dialect) -> Result<(), End> {
+        let malformed = |_| {
+            End::Failed(ApiError::bad_request("invalid_request", "The game id is not a UUID"), 4400)
+        };
+        let id: Uuid = self.id.parse().map_err(malformed)?;
+        let game = Game::find(&self.arena, &self.id).await?;
+        let (frame, mut frames) = exhibition::frames(&self.arena, id).await?;
+        let mut projection = self.snapshot(game, frame, dialect).await?;
+
+        let (mut backlog, mut allowance, mut is_live) =
+            (Backlog::default(), Allowance::per_second(ACTIONS_PER_SECOND), true);
+        let [mut beats, mut pings] =
+            [FRAME_TIME, PING_TIME].map(|period| interval_at(Instant::now() + period, period));
+        beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        loop {
+            tokio::select! {
+                frame = frames.next(), if is_live => {
+                    is_live = frame.is_some();
+                    for message in frame.map(|frame| projection.advance(&frame.log)).unwrap_or_default() {
+                        match dialect {
+                            Dialect::Spec => self.send(message).await?,
+                            Dialect::Ui => backlog.push(message),
+                        }
+                    }
+                    if !is_live || !backlog.is_empty() {
+                        // This fails if the game has become void.
+                        let speed = Game::find(&self.arena, &self.id).await?.speed;
+                        exhibition::hold(&self.arena, id, Instant::now() + backlog.hold(speed));
+                    }
+                }
+                _ = beats.tick(), if !backlog.is_empty() => self.send(backlog.pop().expect("it is not empty")).await?,
+                _ = pings.tick() => self.socket.send(ws::Message::Ping(Default::default())).await?,
+                heard = self.socket.recv() => {
+                    let heard = heard.ok_or(End::Gone)??;
+                    allowance.spend(1).map_err(|wait| End::Failed(ApiError::rate_limited("messages", wait), 1008))?;
+                    if let ws::Message::Text(text) = heard && let Err(refusal) = self.obey(&text).await {
+                        self.send(failure(&refusal)).await?;
+                    }
+                }
+            }
+        }
+    }
+
+    async fn obey(&mut self, text: &str) -> Result<(), ApiError> {
+        let invalid = |problem: serde_json::Error| {
+            ApiError::bad_request("invalid_request", format!("{:.200}", problem.to_string()))
+        };
+        let Command { action, data } = serde_json::from_str(text).map_err(invalid)?;
+        self.admin.0.clone()?;
+        let (arena, game) = (&self.arena, Game::find(&self.arena, &self.id).await?);
+        match &*action {
+            "pause" | "resume" => game.set_paused(arena, action == "pause").await.map(drop),
+            "set_speed" => {
+                game.set_speed(arena, NewSpeed::deserialize(data).map_err(invalid)?.speed).await
+            }
+            _ => Err(ApiError::bad_request(
+                "invalid_request",
+                "The action is pause, resume or set_speed",
+            )),
+        }
+    }
+}

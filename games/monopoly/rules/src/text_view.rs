@@ -1,0 +1,119 @@
+//! A seat's view in a few lines, for language models.
+
+use serde_json::Value;
+
+fn word(value: &Value) -> &str {
+    value.as_str().unwrap_or("the bank")
+}
+
+fn items(array: &Value) -> impl Iterator<Item = &Value> {
+    array.as_array().into_iter().flatten()
+}
+
+fn list(items: impl Iterator<Item = String>) -> String {
+    Some(items.collect::<Vec<_>>().join("; "))
+        .filter(|text| !text.is_empty())
+        .unwrap_or("nothing".into())
+}
+
+struct Board<'a>(&'a Value);
+
+impl Board<'_> {
+    fn space(&self, id: &Value) -> &Value {
+        &self.0[id.as_u64().unwrap_or(0) as usize]
+    }
+
+    fn name(&self, id: &Value) -> String {
+        format!("#{id} {}", word(&self.space(id)["name"]))
+    }
+
+    fn deed(&self, id: &Value) -> String {
+        let space = self.space(id);
+        let group = word(space.get("color_group").unwrap_or(&space["space_type"]));
+        let standing = match space["houses"].as_u64() {
+            _ if space["owner"].is_null() => String::new(),
+            _ if space["mortgaged"] == true => ", mortgaged".into(),
+            Some(5) => format!(", hotel, rent ${}", space["rent"]),
+            Some(houses @ 1..) => format!(", {houses} houses, rent ${}", space["rent"]),
+            _ => format!(", rent ${}", space["rent"]),
+        };
+        format!("{} ({group}, ${}{standing})", self.name(id), space["price"])
+    }
+
+    fn lot(&self, terms: &Value, side: &str) -> String {
+        let some = |key: &str| terms[format!("{side}_{key}")].as_u64().filter(|&amount| amount > 0);
+        let deeds = items(&terms[format!("{side}_space_ids")]).map(|id| self.deed(id));
+        list(
+            deeds
+                .chain(some("cash").map(|cash| format!("${cash}")))
+                .chain(some("jail_cards").map(|cards| format!("{cards} jail cards"))),
+        )
+    }
+
+    fn question(&self, pending: &Value) -> String {
+        let deed = || self.deed(&pending["space_id"]);
+        match word(&pending["type"]) {
+            "buy" => format!("Buy or decline {}.", deed()),
+            "auction" => {
+                format!("Auction of {}; the high bid is ${}.", deed(), pending["high_bid"])
+            }
+            "debt" => format!(
+                "You owe {} ${}, and must raise it.",
+                word(&pending["creditor"]),
+                pending["amount"]
+            ),
+            "trade_response" => format!(
+                "{} offers you {} for your {}.",
+                word(&pending["proposer"]),
+                self.lot(pending, "offer"),
+                self.lot(pending, "request")
+            ),
+            "mortgage_transfer" => {
+                "Lift the mortgages on your new deeds now, or decline to.".into()
+            }
+            _ => format!(
+                "It is your turn; you may make {} more proposals in it.",
+                pending["proposals_left"]
+            ),
+        }
+    }
+}
+
+pub(crate) fn text_view(state: &Value) -> Option<String> {
+    let (board, you, bank) = (Board(&state["board"]), state.get("you")?, &state["bank"]);
+    let mut lines = vec![format!(
+        "Turn {} of {}. A number after # is a space_id.",
+        state["turn_number"], state["max_turns"]
+    )];
+    for player in items(&state["players"]).filter(|player| player["bankrupt"] == false) {
+        let note = |applies: bool, text| if applies { text } else { "" };
+        lines.push(format!(
+            "{}{}: ${} cash, net worth ${}, on {}{}{}. Owns {}.",
+            word(&player["id"]),
+            note(player["id"] == you["id"], " (you)"),
+            player["cash"],
+            player["net_worth"],
+            board.name(&player["position"]),
+            note(player["in_jail"] == true, ", in jail"),
+            note(player["jail_cards"] != 0, ", with a jail card"),
+            list(items(&player["owned_space_ids"]).map(|id| board.deed(id))),
+        ));
+    }
+    let unsold = list(items(&state["available_space_ids"]).map(|id| {
+        format!(
+            "#{id} {}",
+            word(board.space(id).get("color_group").unwrap_or(&board.space(id)["space_type"]))
+        )
+    }));
+    lines.push(format!(
+        "The bank has {} houses and {} hotels. Unsold: {unsold}.",
+        bank["houses_available"], bank["hotels_available"]
+    ));
+    let risk = &you["rent_exposure"];
+    lines.push(format!(
+        "Your next roll costs ${} in rent on average, and ${} at worst.",
+        risk["next_roll_expected"], risk["next_roll_max"]
+    ));
+    lines.push(board.question(&state["pending"]));
+    Some(lines.join("\n"))
+}
