@@ -49,12 +49,12 @@ pub(super) fn parse_reply(text: &str) -> Result<(Tagged, Remark), String> {
     };
     let action = action.as_str().ok_or("the reply has no `action`")?.trim();
     let (kind, inline) = action.split_once(' ').unwrap_or((action, ""));
-    let mut data = parse_params(inline)?;
+    let (kind, mut data) = (kind.to_lowercase(), parse_params(inline)?);
     data.extend(match params {
         Value::Null => Settings::new(),
         Value::String(text) => parse_params(
             text.trim()
-                .strip_prefix(kind)
+                .strip_prefix(&kind)
                 .filter(|rest| rest.is_empty() || rest.starts_with(' '))
                 .unwrap_or(text),
         )?,
@@ -63,10 +63,7 @@ pub(super) fn parse_reply(text: &str) -> Result<(Tagged, Remark), String> {
     let mut remark = Remark::default();
     (remark.say, remark.thought) =
         (reply["say"].as_str().map(Into::into), reply["thought"].as_str().map(Into::into));
-    Ok((
-        Tagged { kind: kind.to_lowercase(), data: (!data.is_empty()).then(|| Json::of(&data)) },
-        remark,
-    ))
+    Ok((Tagged { kind, data: (!data.is_empty()).then(|| Json::of(&data)) }, remark))
 }
 
 #[cfg(test)]

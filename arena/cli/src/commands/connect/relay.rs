@@ -67,7 +67,9 @@ impl Relay {
     pub(super) async fn try_out(&mut self) -> Result<(), CannotStart> {
         self.agent.begin(&secret_seed())?;
         timeout(TRIAL, self.agent.receive()).await.map_or(Ok(()), |heard| heard.map(drop))?;
-        self.agent.end(false).await.map(drop)
+        // It was sent nothing, so how it ends now says nothing.
+        let _ = self.agent.end(false).await;
+        Ok(())
     }
 
     /// Returns once the last match has been played.
