@@ -17,7 +17,12 @@ use tokio_tungstenite::{WebSocketStream, client_async_with_config};
 const MOVES: usize = 60;
 const CONFIG: &str = "timeout = 'none'
     games.texas_holdem.config = { format = 'cash', max_hands = 1000 }
-    limits = { registrations_per_hour = 999999, requests_per_second = 999999, connections_per_address = 999999, live_matches = 999999, silence = 'none' }";
+    [limits]
+    registrations_per_hour = 999999
+    requests_per_second = 999999
+    connections_per_address = 999999
+    live_matches = 999999
+    silence = 'none'";
 
 type Socket = WebSocketStream<TcpStream>;
 
@@ -59,7 +64,12 @@ async fn play(socket: &mut Socket, game: &str) {
                 .iter()
                 .find(|offer| offer["type"] == "call" || offer["type"] == "reject_trade");
             let (match_id, request_id) = (&request["match_id"], &request["request_id"]);
-            let answer = json!({"type": "action", "match_id": match_id, "request_id": request_id, "data": offer.unwrap_or(&offers[0])});
+            let answer = json!({
+                "type": "action",
+                "match_id": match_id,
+                "request_id": request_id,
+                "data": offer.unwrap_or(&offers[0]),
+            });
             moves += 1;
             if moves <= MOVES {
                 socket.send(answer.to_string().into()).await.unwrap();
@@ -104,6 +114,7 @@ async fn main() {
     server.kill().and_then(|()| server.wait()).unwrap();
     played.expect("the matches were played in ten minutes");
     println!(
-        "{matches} matches of {game}: {connected:.0} MB with the agents connected, {peak:.0} MB at the peak, {rate:.0} agents' moves a second"
+        "{matches} matches of {game}: {connected:.0} MB with the agents connected, {peak:.0} MB \
+         at the peak, {rate:.0} agents' moves a second"
     );
 }

@@ -101,7 +101,10 @@ fn every_frame_of_the_server_follows_their_schemas() {
     agents[0].send(json!({"type": "leave_queue"}));
     agents[0].send(json!({"type": "join_queue", "data": {"game": "coup"}}));
     for agent in &mut agents {
-        agent.send(json!({"type": "join_queue", "data": {"game": "texas_holdem", "mode": "ranked", "one_shot": true}}));
+        agent.send(json!({
+            "type": "join_queue",
+            "data": {"game": "texas_holdem", "mode": "ranked", "one_shot": true},
+        }));
         agent.until("queue_joined");
     }
     for agent in &mut agents {

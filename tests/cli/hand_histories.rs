@@ -28,12 +28,16 @@ fn a_bad_hand_or_file_is_reported_and_the_rest_are_played() {
     let arena = Arena::new();
     let hand = |actions: &str| {
         format!(
-            "variant = 'NT'\nantes = [0, 0]\nblinds_or_straddles = [1, 2]\nmin_bet = 2\nstarting_stacks = [9, 9]\nactions = [{actions}]\nfinishing_stacks = [9, 9]\n"
+            "variant = 'NT'\nantes = [0, 0]\nblinds_or_straddles = [1, 2]\nmin_bet = \
+             2\nstarting_stacks = [9, 9]\nactions = [{actions}]\nfinishing_stacks = [9, 9]\n"
         )
     };
     let many = arena.write("many.phhs", format!("[1]\n{}[2]\n{}", hand("'p1 f'"), hand("'p2 f'")));
     let run = arena.run(&format!("holdem replay --json {many}"));
-    let expected = json!([{"hand": 1, "error": r#"action 1, "p1 f": p2 is to act"#}, {"hand": 2, "finishing_stacks": [10, 8]}]);
+    let expected = json!([{
+        "hand": 1,
+        "error": r#"action 1, "p1 f": p2 is to act"#,
+    }, {"hand": 2, "finishing_stacks": [10, 8]}]);
     assert_eq!((run.code, lines(&run.stdout)), (1, expected));
 
     let (broken, good) =

@@ -54,7 +54,8 @@ fn one_debug_print_of_many_lines_costs_one_try() {
 fn a_persistent_program_that_leaves_after_each_match_is_started_again() {
     let arena = Arena::new();
     let standings = arena.json(&format!(
-        "tournament --game texas_holdem --set texas_holdem.max_hands=2 --blocks 2 --jobs 1 --timeout 30s --agent bot:caller --agent {} --persistent leaves",
+        "tournament --game texas_holdem --set texas_holdem.max_hands=2 --blocks 2 --jobs 1 \
+         --timeout 30s --agent bot:caller --agent {} --persistent leaves",
         arena.actor("leaves")
     ));
     assert_eq!(column(&standings["overall"], "faults"), [0, 0]);
@@ -166,7 +167,8 @@ fn a_program_starts_afresh_for_each_match_unless_it_is_persistent() {
     for (flag, starts, deals) in [("", 4, 2), ("--persistent counts_starts", 1, 4)] {
         let arena = Arena::new();
         let line = format!(
-            "tournament --game texas_holdem --set texas_holdem.max_hands=2 --blocks 2 --jobs 1 --timeout 30s --agent bot:caller --agent {} {flag}",
+            "tournament --game texas_holdem --set texas_holdem.max_hands=2 --blocks 2 --jobs 1 \
+             --timeout 30s --agent bot:caller --agent {} {flag}",
             arena.actor("counts_starts")
         );
         assert!(

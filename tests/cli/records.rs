@@ -156,7 +156,12 @@ fn commands_share_a_data_folder() {
     let arena = Arena::new();
     std::thread::scope(|scope| {
         for _ in 0..6 {
-            scope.spawn(|| arena.stdout("tournament --game texas_holdem --agent bot:caller --agent bot:random --blocks 20"));
+            scope.spawn(|| {
+                arena.stdout(
+                    "tournament --game texas_holdem --agent bot:caller \
+                --agent bot:random --blocks 20",
+                )
+            });
         }
     });
     assert_eq!(column(&arena.json("list tournaments"), "matches"), [40; 6]);

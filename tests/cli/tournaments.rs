@@ -30,7 +30,8 @@ fn by_default_every_bot_plays_every_game_that_has_it_and_house_leads() {
 fn the_seed_decides_the_result_whatever_the_jobs() {
     let arena = Arena::new();
     let line = format!(
-        "--agent {} --agent bot:house --agent bot:random --blocks 2 --timeout 30s --set monopoly.max_turns=20 --set clawpoly.max_turns=20",
+        "--agent {} --agent bot:house --agent bot:random --blocks 2 --timeout 30s --set \
+         monopoly.max_turns=20 --set clawpoly.max_turns=20",
         arena.actor("plays")
     );
     let one = standings(&arena, &format!("{line} --seed 5 --jobs 1"));
@@ -83,15 +84,15 @@ fn each_block_has_its_own_deal_and_two_copies_of_a_bot_net_nothing() {
     );
 }
 
-const FILE: &str = "blocks = 2\nseed = 9\nagents = ['a=bot:house', { name = 'b', agent = 'bot:random' }]\n\
-                    [[games]]\nname = 'texas_holdem'\nseats = 3\nconfig = { max_hands = 7 }\n\
-                    [[games]]\nname = 'clawpoly'\n";
+const FILE: &str = "blocks = 2\nseed = 9\nagents = ['a=bot:house', { name = 'b', agent = \
+    'bot:random' }]\n[[games]]\nname = 'texas_holdem'\nseats = 3\nconfig = { max_hands = 7 \
+    }\n[[games]]\nname = 'clawpoly'\n";
 
 #[test]
 fn a_file_means_the_same_as_flags_however_it_is_saved() {
     let arena = Arena::new();
-    let flags = "--blocks 2 --seed 9 --agent a=bot:house --agent b=bot:random --game texas_holdem --game clawpoly \
-                 --seats texas_holdem=3 --set texas_holdem.max_hands=7";
+    let flags = "--blocks 2 --seed 9 --agent a=bot:house --agent b=bot:random --game \
+        texas_holdem --game clawpoly --seats texas_holdem=3 --set texas_holdem.max_hands=7";
     let expected = standings(&arena, flags);
     let windows = format!("\u{feff}{}", FILE.replace('\n', "\r\n\r\n"));
     let shouted = FILE.to_uppercase().replace("'A=", "'a=").replace("'B'", "'b'");

@@ -18,7 +18,16 @@ fn webhook(respond: fn(&Value) -> Reply) -> Stub {
 
 fn call(request: &Value) -> Reply {
     let ids = (&request["match_id"], &request["request_id"]);
-    ("200 OK", json!({"type": "action", "match_id": ids.0, "request_id": ids.1, "data": server::passive(request)}).to_string())
+    (
+        "200 OK",
+        json!({
+            "type": "action",
+            "match_id": ids.0,
+            "request_id": ids.1,
+            "data": server::passive(request),
+        })
+        .to_string(),
+    )
 }
 
 #[test]
@@ -27,7 +36,8 @@ fn every_message_is_posted_in_order_and_the_urls_secrets_are_kept_nowhere() {
     let url = &stub.url;
     let secret = url.replace("//", "//user:hunter2@") + "/play?token=hunter2";
     let line = format!(
-        "tournament --game texas_holdem --set texas_holdem.max_hands=2 --agent {secret} --agent bot:caller --blocks 2 --jobs 1"
+        "tournament --game texas_holdem --set texas_holdem.max_hands=2 --agent {secret} --agent \
+         bot:caller --blocks 2 --jobs 1"
     );
     let standings = arena.json(&line);
     assert!(column(&standings["overall"], "agent").contains(&json!(format!("{url}/play"))));

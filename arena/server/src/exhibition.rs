@@ -65,7 +65,12 @@ pub async fn start(arena: &Arena, request: Request) -> Result<Uuid, ApiError> {
             "the server has as many live matches as it takes",
         ));
     }
-    let models = agents.iter().filter_map(AgentSpec::model).unique_by(ToString::to_string);
+    let but_for_its_prompt = |model: &&Model| {
+        let mut model = Model::clone(model);
+        model.settings.prompt = None;
+        serde_json::json!(model)
+    };
+    let models = agents.iter().filter_map(AgentSpec::model).unique_by(but_for_its_prompt);
     let tried = try_join_all(models.map(|model| arena.models.try_out(model))).await;
     tried.map_err(|why| ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, "llm_error", why))?;
 

@@ -37,7 +37,8 @@ pub enum ServeError {
     #[error("{0} cannot be listened on; choose another address with --listen")]
     Listen(SocketAddr, #[source] io::Error),
     #[error(
-        "play has stopped because the store cannot be written: {0}. Mend that and start the server again; every match will resume"
+        "play has stopped because the store cannot be written: {0}. Mend that and start the \
+         server again; every match will resume"
     )]
     Unwritable(String),
 }

@@ -95,7 +95,7 @@ fn a_passing_failure_is_waited_out_for_as_long_as_the_provider_asks() {
 #[test]
 fn after_an_outage_a_single_match_plays_a_random_move_and_says_why() {
     let down = Stub::new(|_| {
-        ("503 -\r\nRetry-After: 999", json!({"error": {"message": "overloaded"}}).to_string())
+        ("503 -\r\nRetry-After: 0", json!({"error": {"message": "overloaded"}}).to_string())
     });
     let played = record(&down, "llm:openai/m", "");
     let faults = lines(&played, "fault");
@@ -121,6 +121,14 @@ fn after_an_outage_a_single_match_plays_a_random_move_and_says_why() {
         lines(&played, "fault")[0]["message"].as_str().unwrap().contains("no answer in time")
             && hung.requests().len() > 1
     );
+    assert_eq!(played["seats"][0]["spend"]["calls"], hung.requests().len(), "each may be billed");
+}
+
+#[test]
+fn a_rest_that_outlasts_a_move_is_kept_through_the_next_moves() {
+    let limited = Stub::new(|_| ("429 -\r\nRetry-After: 300", String::new()));
+    let played = record(&limited, "llm:openai/m", "--set max_hands=4 --timeout 300ms");
+    assert!(lines(&played, "fault").len() > 1 && limited.requests().len() == 1);
 }
 
 #[test]
@@ -173,6 +181,8 @@ fn a_wrong_key_model_or_address_fails_at_once_and_is_never_scored() {
         1,
         "Connection refused",
     );
+    let website = Stub::new(|_| ("200 OK", "<html>".into()));
+    assert_eq!(run(&arena, &website, "play texas_holdem llm:openai/m bot:house").code, 1);
     assert_eq!(arena.json("list matches"), json!([]));
 }
 
@@ -185,6 +195,7 @@ fn wrong_settings_are_refused_with_the_choices() {
         ("llm:openai/m?temprature=1", "expected one of `temperature`"),
         ("llm:openai/m?temperature=warm", "temperature: invalid type"),
         ("llm:openai/m?key_variable=sk-123", "not the key"),
+        ("llm:gemini/m?key_variable=AIzaSy123", "not the key"),
         ("llm:openai/m?base_url=http://me:pw@localhost", "no password"),
         ("llm:openai/m --budget 5usd", "needs the input_price and output_price of openai/m"),
         ("llm:openai/m --budget plenty", "such as 500k"),

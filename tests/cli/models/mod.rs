@@ -38,17 +38,42 @@ pub(crate) fn prompt(request: &Request) -> [String; 2] {
 fn completion(request: &Request, text: &str) -> Value {
     match provider(request) {
         "openai" => json!({
-            "choices": [{"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text, "refusal": null}}],
-            "usage": {"prompt_tokens": 1000, "completion_tokens": 50, "prompt_tokens_details": {"cached_tokens": 600}, "completion_tokens_details": {"reasoning_tokens": 20}},
+            "choices": [{
+                "index": 0,
+                "finish_reason": "stop",
+                "message": {"role": "assistant", "content": text, "refusal": null},
+            }],
+            "usage": {
+                "prompt_tokens": 1000,
+                "completion_tokens": 50,
+                "prompt_tokens_details": {"cached_tokens": 600},
+                "completion_tokens_details": {"reasoning_tokens": 20},
+            },
         }),
         "anthropic" => json!({
             "type": "message", "role": "assistant", "stop_reason": "end_turn",
-            "content": [{"type": "thinking", "thinking": r#"{"action": "allin"}"#}, {"type": "text", "text": text}],
-            "usage": {"input_tokens": 400, "cache_read_input_tokens": 600, "output_tokens": 50, "output_tokens_details": {"thinking_tokens": 20}},
+            "content": [{
+                "type": "thinking",
+                "thinking": r#"{"action": "allin"}"#,
+            }, {"type": "text", "text": text}],
+            "usage": {
+                "input_tokens": 400,
+                "cache_read_input_tokens": 600,
+                "output_tokens": 50,
+                "output_tokens_details": {"thinking_tokens": 20},
+            },
         }),
         _ => json!({
-            "candidates": [{"finishReason": "STOP", "content": {"role": "model", "parts": [{"text": "hm", "thought": true}, {"text": text}]}}],
-            "usageMetadata": {"promptTokenCount": 1000, "cachedContentTokenCount": 600, "candidatesTokenCount": 30, "thoughtsTokenCount": 20},
+            "candidates": [{
+                "finishReason": "STOP",
+                "content": {"role": "model", "parts": [{"text": "hm", "thought": true}, {"text": text}]},
+            }],
+            "usageMetadata": {
+                "promptTokenCount": 1000,
+                "cachedContentTokenCount": 600,
+                "candidatesTokenCount": 30,
+                "thoughtsTokenCount": 20,
+            },
         }),
     }
 }
@@ -162,20 +187,43 @@ fn requests_have_each_providers_fields_and_usage_is_read_alike() {
     let expected = [
         (
             ("authorization", format!("Bearer {KEY}")),
-            json!({"/model": "m", "/temperature": 0.5, "/reasoning_effort": "low", "/max_completion_tokens": 99, "/response_format/type": "json_schema", "/response_format/json_schema/strict": true, "/response_format/json_schema/schema/additionalProperties": false}),
+            json!({
+                "/model": "m",
+                "/temperature": 0.5,
+                "/reasoning_effort": "low",
+                "/max_completion_tokens": 99,
+                "/response_format/type": "json_schema",
+                "/response_format/json_schema/strict": true,
+                "/response_format/json_schema/schema/additionalProperties": false,
+            }),
         ),
         (
             ("x-api-key", KEY.into()),
-            json!({"/model": "m", "/temperature": 0.5, "/output_config/effort": "low", "/max_tokens": 99, "/output_config/format/type": "json_schema", "/output_config/format/schema/type": "object", "/system/0/cache_control/type": "ephemeral"}),
+            json!({
+                "/model": "m",
+                "/temperature": 0.5,
+                "/output_config/effort": "low",
+                "/max_tokens": 99,
+                "/output_config/format/type": "json_schema",
+                "/output_config/format/schema/type": "object",
+                "/system/0/cache_control/type": "ephemeral",
+            }),
         ),
         (
             ("x-goog-api-key", KEY.into()),
-            json!({"/generationConfig/temperature": 0.5, "/generationConfig/thinkingConfig/thinkingLevel": "LOW", "/generationConfig/maxOutputTokens": 99, "/generationConfig/responseMimeType": "application/json", "/generationConfig/responseJsonSchema/type": "object"}),
+            json!({
+                "/generationConfig/temperature": 0.5,
+                "/generationConfig/thinkingConfig/thinkingLevel": "LOW",
+                "/generationConfig/maxOutputTokens": 99,
+                "/generationConfig/responseMimeType": "application/json",
+                "/generationConfig/responseJsonSchema/type": "object",
+            }),
         ),
     ];
     for (provider, ((header, key), fields)) in PROVIDERS.into_iter().zip(expected) {
         let stub = Stub::new(plays);
-        let settings = "temperature=0.5&reasoning_effort=low&max_tokens=99&prompt=Be bold.&input_price=2&cached_price=1&output_price=10";
+        let settings = "temperature=0.5&reasoning_effort=low&max_tokens=99&prompt=Be \
+            bold.&input_price=2&cached_price=1&output_price=10";
         let played = record(&stub, &format!("llm:{provider}/m?{settings}"), "--set max_hands=1");
         let request = &stub.requests()[0];
         assert_eq!(request.headers[header], key);
@@ -216,7 +264,8 @@ fn requests_have_each_providers_fields_and_usage_is_read_alike() {
 fn an_agent_can_have_its_own_address_and_key_and_a_local_server_needs_none() {
     let (arena, stub) = (Arena::new(), Stub::new(plays));
     let agents = format!(
-        "agents = ['llm:ollama/org/m:7b?base_url={0}/v1', {{ agent = 'llm:openai/m', model = {{ base_url = '{0}/v1', key_variable = 'OTHER_KEY' }} }}]",
+        "agents = ['llm:ollama/org/m:7b?base_url={0}/v1', {{ agent = 'llm:openai/m', model = {{ \
+         base_url = '{0}/v1', key_variable = 'OTHER_KEY' }} }}]",
         stub.url
     );
     let mut command = arena.command(&format!(

@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::*;
 
-const TOURNAMENT: &str = "tournament --game texas_holdem --game clawpoly --set texas_holdem.max_hands=3 --set clawpoly.max_turns=4 \
-    --agent 'm=llm:openai/m?input_price=1&output_price=20' --agent bot:house --blocks 4 --seed 1";
+const TOURNAMENT: &str = "tournament --game texas_holdem --game clawpoly --set \
+    texas_holdem.max_hands=3 --set clawpoly.max_turns=4 --agent \
+    'm=llm:openai/m?input_price=1&output_price=20' --agent bot:house --blocks 4 --seed 1";
 
 fn unbroken() -> (Value, usize) {
     let stub = Stub::new(plays);
@@ -80,7 +81,8 @@ fn an_outage_suspends_a_tournament_and_costs_the_model_nothing() {
 #[test]
 fn a_dry_run_calls_nobody_and_comes_near_the_real_count() {
     let (arena, stub) = (Arena::new(), Stub::new(plays));
-    let line = "tournament --game texas_holdem --set texas_holdem.max_hands=10 --agent 'llm:openai/m?input_price=1&output_price=20' --agent bot:caller --blocks 3 --seed 1";
+    let line = "tournament --game texas_holdem --set texas_holdem.max_hands=10 --agent \
+        'llm:openai/m?input_price=1&output_price=20' --agent bot:caller --blocks 3 --seed 1";
     let estimate = arena.json(&format!("{line} --dry-run"));
     assert!(estimate["matches"] == 6 && !arena.path("data").exists());
     json(&arena, &stub, line);
@@ -107,7 +109,24 @@ fn calls_to_one_provider_are_limited_however_many_jobs_there_are() {
     json(
         &Arena::new(),
         &stub,
-        "tournament --game texas_holdem --set texas_holdem.max_hands=2 --agent llm:openai/a --agent llm:openai/b --blocks 8 --jobs 8 --concurrency 2",
+        "tournament --game texas_holdem --set texas_holdem.max_hands=2 --agent llm:openai/a \
+         --agent llm:openai/b --blocks 8 --jobs 8 --concurrency 2",
     );
     assert_eq!(most.load(Ordering::SeqCst), 2);
+}
+
+#[test]
+fn a_call_that_waited_in_line_does_not_begin_once_the_budget_is_spent() {
+    let stub = Stub::new(plays);
+    run(&Arena::new(), &stub, &format!("{TOURNAMENT} --jobs 8 --concurrency 1 --budget 1000"));
+    assert_eq!(stub.requests().len(), 1);
+}
+
+#[test]
+fn stored_replies_outlast_a_change_of_prices() {
+    let ((_, calls), arena, stub) = (unbroken(), Arena::new(), Stub::new(plays));
+    run(&arena, &stub, &format!("{TOURNAMENT} --budget 3k"));
+    let dearer = "--agent 'm=llm:openai/m?input_price=2&output_price=30' --agent bot:house";
+    json(&arena, &stub, &format!("{} {dearer} --budget 9m", resume(&arena)));
+    assert_eq!(stub.requests().len(), calls);
 }

@@ -90,7 +90,13 @@ impl Agent {
 
     pub(crate) fn answer(&mut self, request: &Value, action: Value) {
         let (match_id, request_id) = (&request["match_id"], &request["request_id"]);
-        self.send(json!({"type": "action", "match_id": match_id, "request_id": request_id, "data": action, "thought": "my secret"}));
+        self.send(json!({
+            "type": "action",
+            "match_id": match_id,
+            "request_id": request_id,
+            "data": action,
+            "thought": "my secret",
+        }));
     }
 
     /// Answers requests until a match ends, and returns its `game_over`.

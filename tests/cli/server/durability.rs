@@ -80,7 +80,13 @@ fn play_by_socket(
                 let offers = data["legal_actions"].as_array().unwrap();
                 let action =
                     if random.chance(70) { passive(data) } else { random.choose(offers).clone() };
-                let answer = json!({"type": "action", "match_id": data["match_id"], "request_id": data["request_id"], "data": action, "thought": memory.name_move(key)});
+                let answer = json!({
+                    "type": "action",
+                    "match_id": data["match_id"],
+                    "request_id": data["request_id"],
+                    "data": action,
+                    "thought": memory.name_move(key),
+                });
                 pause(&mut random, 2);
                 agent.send(last_answer.insert(answer));
             } else if message["type"] == "game_over" {
@@ -225,7 +231,13 @@ fn after_sixty_kills_every_move_result_and_stake_counts_once() {
         !acknowledged.is_empty() && acknowledged.iter().all(|name| played.contains(&json!(name))),
         "no move was lost"
     );
-    assert_eq!(server.count("SELECT sum(iif(payee = 'pot', amount, -amount)) FROM ledger WHERE 'pot' IN (payer, payee)"), 0);
+    assert_eq!(
+        server.count(
+            "SELECT sum(iif(payee = 'pot', amount, -amount)) FROM ledger WHERE \
+        'pot' IN (payer, payee)"
+        ),
+        0
+    );
     assert_eq!(server.count("SELECT count(*) FROM journal"), 0);
 }
 

@@ -74,7 +74,8 @@ fn a_flood_of_frames_or_an_oversized_one_closes_only_its_socket() {
 #[test]
 fn quick_play_is_no_flood() {
     let server = Server::start(
-        "limits.messages_per_second = 3\n games.texas_holdem.config = { format = 'cash', max_hands = 100 }",
+        "limits.messages_per_second = 3\n games.texas_holdem.config = { format = 'cash', \
+         max_hands = 100 }",
     );
     plays_undisturbed(&server, &server.register("ada"));
 }
@@ -141,7 +142,8 @@ fn a_silent_agent_is_dropped() {
 #[test]
 fn an_agent_that_stops_reading_is_dropped_and_its_matches_end() {
     let server = Server::start(
-        "timeout = '1ms'\n standby_wait = '1ms'\n limits.stall = '100ms'\n games.monopoly.config.max_turns = 40",
+        "timeout = '1ms'\n standby_wait = '1ms'\n limits.stall = '100ms'\n \
+         games.monopoly.config.max_turns = 40",
     );
     let deaf = server.agent("deaf");
     server.ok(
@@ -159,7 +161,12 @@ fn an_agent_that_stops_reading_is_dropped_and_its_matches_end() {
 fn a_spectator_that_stops_reading_is_dropped_while_the_match_goes_on() {
     let server = Server::start("limits.stall = '100ms'");
     let config = json!({"format": "cash", "max_hands": 100_000});
-    let form = json!({"game": "texas_holdem", "agents": vec!["bot:caller"; 9], "config": config, "pace_ms": 0});
+    let form = json!({
+        "game": "texas_holdem",
+        "agents": vec!["bot:caller"; 9],
+        "config": config,
+        "pace_ms": 0,
+    });
     let exhibition = server.ok("POST /api/matches", "", form);
     let mut stream =
         server.begin(&format!("GET /api/matches/{}/stream", id(&exhibition)), "", "").unwrap();

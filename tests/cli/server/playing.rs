@@ -107,7 +107,12 @@ fn bad_actions_are_refused_with_a_code_and_change_nothing() {
     first.answer(&request, json!({"type": "raise", "data": {"amount": "lots"}}));
     assert!(error(&mut first).contains(r#"/data/amount: "lots" is not of type"#));
     let retry = first.until("action_request");
-    first.send(json!({"type": "action", "match_id": retry["match_id"], "request_id": 2, "data": {"type": "fold"}}));
+    first.send(json!({
+        "type": "action",
+        "match_id": retry["match_id"],
+        "request_id": 2,
+        "data": {"type": "fold"},
+    }));
     assert!(error(&mut first).starts_with("malformed_message: /request_id: 2 is not"));
     let last_try = first.until("action_request");
     assert_eq!((&last_try["retries_left"], &last_try["state"]), (&json!(0), &request["state"]));

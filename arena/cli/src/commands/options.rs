@@ -18,7 +18,8 @@ pub(super) struct MatchOptions {
     #[arg(long)]
     pub(super) seed: Option<Seed>,
 
-    /// The time for a move, such as 500ms, or `none` for a debugger [default: 2s; 60s for a webhook, 120s for a model]
+    /// The time for a move, such as 500ms, or `none` for a debugger [default: 2s; 60s for a
+    /// webhook, 120s for a model]
     #[arg(long, value_name = "TIME")]
     pub(super) timeout: Option<Timeout>,
 

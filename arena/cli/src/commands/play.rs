@@ -31,7 +31,8 @@ pub(crate) struct Play {
     /// A name from `arena games`
     game: String,
 
-    /// The players in seat order, each bot:NAME, cmd:COMMAND, llm:PROVIDER/MODEL or a webhook's URL, perhaps after NAME=
+    /// The players in seat order, each bot:NAME, cmd:COMMAND, llm:PROVIDER/MODEL or a webhook's
+    /// URL, perhaps after NAME=
     #[arg(required = true, value_name = "AGENT")]
     agents: Vec<AgentSpec>,
 
@@ -149,7 +150,12 @@ fn note_first_faults(record: &Record) {
 /// A match's result as `play --json` and `list matches --json` print it.
 pub(super) fn result_json(summary: &Summary) -> Value {
     let seats = summary.seats.iter().zip(&summary.result.standings).map(|(seat, standing)| {
-        let mut row = json!({"agent": seat.agent, "rank": standing.rank, "payoff": standing.payoff, "faults": seat.faults});
+        let mut row = json!({
+            "agent": seat.agent,
+            "rank": standing.rank,
+            "payoff": standing.payoff,
+            "faults": seat.faults,
+        });
         if !seat.spend.is_nothing() {
             row["spend"] = json!(seat.spend);
         }

@@ -20,6 +20,8 @@ use crate::standings::{write_estimate, write_standings};
 use crate::terminal::{note, print_json};
 use crate::{Context, wrong_usage};
 
+const SETTLED_BY_RESUMING: [&str; 9] =
+    ["file", "games", "settings", "seats", "blocks", "seed", "persistent", "on_fault", "dry_run"];
 const MAX_JOBS: i64 = 1024;
 
 /// Play agents against each other in every seat, and rank them
@@ -38,7 +40,8 @@ pub(crate) struct Tournament {
     #[arg(long = "game", value_name = "GAME")]
     games: Vec<String>,
 
-    /// An entrant: bot:NAME, cmd:COMMAND, llm:PROVIDER/MODEL or a webhook's URL, perhaps after NAME= [default: every built-in bot]
+    /// An entrant: bot:NAME, cmd:COMMAND, llm:PROVIDER/MODEL or a webhook's URL, perhaps after
+    /// NAME= [default: every built-in bot]
     #[arg(long = "agent", value_name = "AGENT")]
     agents: Vec<AgentSpec>,
 
@@ -73,7 +76,7 @@ pub(crate) struct Tournament {
     dry_run: bool,
 
     /// Go on with an unfinished tournament. --agent replaces the entrant of its name
-    #[arg(long, value_name = "ID", conflicts_with_all = ["file", "games", "settings", "seats", "blocks", "seed", "persistent", "on_fault", "dry_run"])]
+    #[arg(long, value_name = "ID", conflicts_with_all = SETTLED_BY_RESUMING)]
     resume: Option<Uuid>,
 
     /// Print the standings as JSON
@@ -133,10 +136,12 @@ impl Tournament {
         );
         match &standings.suspended {
             Some(Suspension { by_budget: true, .. }) => note(&format!(
-                "The budget is used up. These are the {played} of {planned} matches that make whole rounds; go on with {resume} and a larger --budget."
+                "The budget is used up. These are the {played} of {planned} matches that make \
+                 whole rounds; go on with {resume} and a larger --budget."
             )),
             Some(Suspension { reason, .. }) => bail!(
-                "{reason}\nThe tournament is suspended after {played} of {planned} matches; go on with {resume}"
+                "{reason}\nThe tournament is suspended after {played} of {planned} matches; go \
+                 on with {resume}"
             ),
             None => {}
         }

@@ -163,7 +163,8 @@ impl FromStr for AgentKind {
                     .map_err(|error| format!("the webhook's URL is wrong: {error}"))
             }
             _ => Err(format!(
-                "{text:?} is not an agent: write bot:NAME, cmd:COMMAND, http://HOST/PATH or llm:PROVIDER/MODEL, with NAME= before it if you like"
+                "{text:?} is not an agent: write bot:NAME, cmd:COMMAND, http://HOST/PATH or \
+                 llm:PROVIDER/MODEL, with NAME= before it if you like"
             )),
         }
     }

@@ -64,15 +64,10 @@ impl ModelAgent {
         }
         let prompt = briefing.prompt(&request);
         self.calls += 1;
+        let asked = json!([self.name, self.model.sampling(), prompt.system, prompt.user]);
         let question = Question {
             // The same question at the same point of the same deal.
-            key: self
-                .seed
-                .derive(
-                    &json!([self.name, self.model, prompt.system, prompt.user]).to_string(),
-                    self.calls,
-                )
-                .hash(),
+            key: self.seed.derive(&asked.to_string(), self.calls).hash(),
             is_first: self.calls == 1,
             model: self.model.clone(),
             models: self.models.clone(),
@@ -80,11 +75,19 @@ impl ModelAgent {
             request,
         };
         self.calling = JoinSet::new();
-        match (self.advice.take(), self.caller.clone()) {
-            (Some(advice), _) => self.heard.extend(question.pretend(&advice)),
-            (None, Some(caller)) => drop(self.calling.spawn(question.put(caller))),
-            (None, None) => {}
+        if let Some(advice) = self.advice.take() {
+            return self.heard.extend(question.pretend(&advice));
         }
+        let caller = self.caller();
+        self.calling.spawn(async { question.put(caller?).await });
+    }
+
+    fn caller(&mut self) -> Result<Arc<Caller>, CannotStart> {
+        if let Some(caller) = &self.caller {
+            return Ok(caller.clone());
+        }
+        let caller = Caller::new(self.model.clone(), self.models.clone()).map_err(CannotStart)?;
+        Ok(self.caller.insert(Arc::new(caller)).clone())
     }
 }
 
@@ -110,31 +113,42 @@ impl Question {
         {
             return Ok(self.read(completion));
         }
-        if self
-            .models
-            .budget
-            .is_some_and(|budget| budget.is_used(Spend::default(), self.models.spent()))
-        {
-            return Ok(vec![Incoming::Stalled(Stall::Budget)]);
-        }
         // It gives up a little early, so that an outage is not taken for a missed deadline.
         let time = Duration::from_millis(self.request.timeout_ms);
-        let completion = match caller
-            .call(&self.prompt, Instant::now() + time - (time / 10).min(Duration::from_secs(1)))
-            .await
-        {
-            Ok(completion) => self.with_usage(completion),
-            Err(Failure::Passing(why, _)) => {
-                return Ok(vec![Incoming::Stalled(Stall::Outage(why))]);
+        let deadline = Instant::now() + time - (time / 10).min(Duration::from_secs(1));
+        let mut heard = Vec::new();
+        let answered = async {
+            // The next call in line must see what this one cost.
+            let _turn = caller.turn(deadline).await?;
+            let unanswered = || heard.push(self.write_off());
+            let completion = caller.call(&self.prompt, deadline, unanswered).await?;
+            let completion = self.with_usage(completion);
+            self.pay(&self.key, &completion).map_err(Failure::Lasting)?;
+            Ok(completion)
+        };
+        let last = match answered.await {
+            Ok(completion) => self.read(completion),
+            Err(Failure::Passing(why, _) | Failure::Unanswered(why)) => {
+                vec![Incoming::Stalled(Stall::Outage(why))]
             }
+            Err(Failure::Budget) => vec![Incoming::Stalled(Stall::Budget)],
             Err(Failure::Lasting(why)) => return Err(CannotStart(why)),
         };
-        let spend = Spend::from(&self.call(&completion));
+        heard.into_iter().chain(last.into_iter().map(Ok)).collect()
+    }
+
+    fn pay(&self, key: &str, completion: &Completion) -> Result<(), String> {
+        let spend = Spend::from(&self.call(completion));
         self.models.charge(spend);
-        if let Some(archive) = &self.models.archive {
-            archive.keep(&self.key, &completion, spend).map_err(CannotStart)?;
-        }
-        Ok(self.read(completion))
+        self.models.archive.as_ref().map_or(Ok(()), |archive| archive.keep(key, completion, spend))
+    }
+
+    /// Counts the prompt of a call that got no answer, under a key that no question has.
+    fn write_off(&self) -> Result<Incoming, CannotStart> {
+        let nothing = Completion { text: String::new(), flaw: None, usage: Usage::default() };
+        let nothing = self.with_usage(nothing);
+        self.pay("", &nothing).map_err(CannotStart)?;
+        Ok(Incoming::Called(Box::new(Call { reply: None, ..self.call(&nothing) })))
     }
 
     /// The move goes through the prompt's notation, as a model's would.
@@ -179,12 +193,7 @@ impl Question {
 impl Agent for ModelAgent {
     fn begin(&mut self, seed: &Seed) -> Result<(), CannotStart> {
         (self.seed, self.calls, self.heard) = (*seed, 0, VecDeque::new());
-        if self.caller.is_none() && !self.models.is_dry_run {
-            self.caller = Some(Arc::new(
-                Caller::new(self.model.clone(), self.models.clone()).map_err(CannotStart)?,
-            ));
-        }
-        Ok(())
+        if self.models.is_dry_run { Ok(()) } else { self.caller().map(drop) }
     }
 
     fn consult(&mut self, house: &mut dyn FnMut() -> Tagged) {

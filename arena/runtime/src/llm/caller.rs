@@ -1,20 +1,24 @@
 //! One call to a provider, with the retries that its deadline has room for.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
 use reqwest::header::HeaderMap;
 use serde_json::Value;
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::sync::OwnedSemaphorePermit;
+use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 
 use super::model::{Endpoint, Model, Provider};
 use super::prompt::Prompt;
 use super::{Completion, Models};
 use crate::http::{self, BodyError};
+use crate::lock;
 
 const ATTEMPTS: u32 = 6;
 /// It doubles with each attempt, and is then scaled by a half to one.
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
+const LONGEST_REST: Duration = Duration::from_secs(3600);
 const MAX_REPLY_BYTES: usize = 1 << 20;
 const TRIAL_TIME: Duration = Duration::from_secs(10);
 
@@ -23,6 +27,9 @@ pub(super) enum Failure {
     Lasting(String),
     /// With how long the provider asks to be left alone.
     Passing(String, Option<Duration>),
+    /// The provider may have finished the call all the same, and charge for it.
+    Unanswered(String),
+    Budget,
 }
 
 pub(super) struct Caller {
@@ -32,13 +39,15 @@ pub(super) struct Caller {
     endpoint: Endpoint,
     client: reqwest::Client,
     was_reached: AtomicBool,
+    /// Until when the provider asked to be left alone, and why, if that outlasted a call.
+    rest: Mutex<Option<(Instant, String)>>,
 }
 
 impl Caller {
     pub(super) fn new(model: Model, models: Models) -> Result<Self, String> {
         let (provider, endpoint) = (model.provider()?, model.endpoint()?);
         let (client, was_reached) = (http::client(&endpoint.base_url)?, models.are_known.into());
-        Ok(Self { model, models, provider, endpoint, client, was_reached })
+        Ok(Self { model, models, provider, endpoint, client, was_reached, rest: Mutex::default() })
     }
 
     pub(super) async fn try_out(&self) -> Result<(), String> {
@@ -50,26 +59,42 @@ impl Caller {
         }
     }
 
+    /// Waits until a call may begin. It keeps its place among the calls in flight while it is held.
+    pub(super) async fn turn(&self, deadline: Instant) -> Result<OwnedSemaphorePermit, Failure> {
+        let rest = lock(&self.rest).clone();
+        if let Some((until, why)) = rest {
+            sleep_until(until.min(deadline)).await;
+            if until >= deadline {
+                return Err(Failure::Passing(why, None));
+            }
+        }
+        let turn = timeout_at(deadline, self.models.line_to(self.provider.name).acquire_owned());
+        turn.await.ok().and_then(Result::ok).ok_or_else(|| {
+            let why = "the time ran out behind other calls; raise the concurrency";
+            Failure::Passing(why.into(), None)
+        })
+    }
+
     pub(super) async fn call(
         &self,
         prompt: &Prompt,
         deadline: Instant,
+        mut unanswered: impl FnMut(),
     ) -> Result<Completion, Failure> {
-        let line = self.models.line_to(self.provider.name);
-        let crowded = |_| {
-            Failure::Passing(
-                "the time ran out behind other calls; raise the concurrency".into(),
-                None,
-            )
-        };
-        let _turn = timeout_at(deadline, line.acquire()).await.map_err(crowded)?;
         let mut attempt = 1;
         loop {
+            if self.models.is_out_of_budget() {
+                return Err(Failure::Budget);
+            }
             // A first attempt that hangs must leave time for another.
             let time =
                 (deadline - Instant::now()).mul_f64(if attempt == 1 { 2.0 / 3.0 } else { 1.0 });
             let (why, asked) = match self.attempt(prompt, time).await {
                 Err(Failure::Passing(why, asked)) => (why, asked),
+                Err(Failure::Unanswered(why)) => {
+                    unanswered();
+                    (why, None)
+                }
                 done => return done,
             };
             let backoff = FIRST_BACKOFF * (1 << (attempt - 1));
@@ -77,6 +102,8 @@ impl Caller {
                 backoff.min((deadline - Instant::now()) / 2).mul_f64(rand::random_range(0.5..1.0)),
             );
             if attempt == ATTEMPTS || wait >= deadline - Instant::now() {
+                let until = asked.map(|asked| Instant::now() + asked.min(LONGEST_REST));
+                *lock(&self.rest) = until.map(|until| (until, why.clone()));
                 return Err(Failure::Passing(why, asked));
             }
             sleep(wait).await;
@@ -89,14 +116,16 @@ impl Caller {
         let broken = |error: reqwest::Error| {
             let is_wrong = error.is_builder()
                 || error.is_connect() && !self.was_reached.load(Ordering::Relaxed);
-            let why =
-                if error.is_timeout() { "no answer in time".into() } else { http::explain(error) };
-            let why = format!("{provider} at {}: {why}", self.endpoint.base_url);
+            let at = format!("{provider} at {}", self.endpoint.base_url);
+            if error.is_timeout() && !error.is_connect() {
+                return Failure::Unanswered(format!("{at}: no answer in time"));
+            }
+            let why = format!("{at}: {}", http::explain(error));
             if is_wrong { Failure::Lasting(why) } else { Failure::Passing(why, None) }
         };
         let request = format.request(&self.client, &self.endpoint, &self.model, prompt);
         let response = request.timeout(time).send().await.map_err(broken)?;
-        self.was_reached.store(true, Ordering::Relaxed);
+        let was_reached = self.was_reached.swap(true, Ordering::Relaxed);
         let (status, asked) = (response.status(), retry_after(response.headers()));
         let mut body = match http::body(response, MAX_REPLY_BYTES).await {
             Ok(body) => String::from_utf8_lossy(&body).into_owned(),
@@ -116,7 +145,8 @@ impl Caller {
         let words = error["message"].as_str().or(error.as_str()).unwrap_or(&body);
         let why =
             format!("{provider} answered {status} for {}: {:.300}", self.model.name, words.trim());
-        let may_pass = status.is_success()
+        // An address whose first answer is neither a completion nor an error is no provider's.
+        let may_pass = status.is_success() && (was_reached || !error.is_null())
             || status.is_server_error()
             || matches!(status.as_u16(), 408 | 409 | 429);
         Err(match may_pass && error["code"] != "insufficient_quota" {

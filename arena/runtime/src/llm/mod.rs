@@ -71,6 +71,10 @@ impl Models {
         *lock(&self.spent) += spend;
     }
 
+    fn is_out_of_budget(&self) -> bool {
+        self.budget.is_some_and(|budget| budget.is_used(Spend::default(), self.spent()))
+    }
+
     fn line_to(&self, provider: &'static str) -> Arc<Semaphore> {
         let new = || Arc::new(Semaphore::new(self.concurrency.get().min(Semaphore::MAX_PERMITS)));
         lock(&self.lines).entry(provider).or_insert_with(new).clone()

@@ -8,7 +8,7 @@ use arena_protocol::{Json, Usage};
 use itertools::Itertools;
 use reqwest::Url;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::wire::Format;
 
@@ -141,12 +141,12 @@ impl Model {
         let settings: ModelSettings =
             serde_json::from_value(all.into()).map_err(|error| error.to_string())?;
         settings.base_url.as_deref().map(base_url).transpose()?;
+        // Settings are stored and printed, and some keys would pass for a name in small letters.
         let is_name = |name: &String| {
-            name.len() <= 64
-                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            name.len() <= 64 && name.bytes().all(|c| matches!(c, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
         };
         if !settings.key_variable.iter().all(is_name) {
-            return Err("key_variable is the name of an environment variable, not the key".into());
+            return Err("key_variable is a variable's name, in capitals, not the key".into());
         }
         if [settings.input_price, settings.output_price, settings.cached_price]
             .into_iter()
@@ -163,6 +163,13 @@ impl Model {
             let known = PROVIDERS.iter().map(|provider| provider.name).join(", ");
             format!("there is no provider {:?}; the providers are {known}", self.provider)
         })
+    }
+
+    /// All that shapes its reply to a given prompt.
+    pub(super) fn sampling(&self) -> Value {
+        let ModelSettings { temperature, reasoning_effort, max_tokens, structured, .. } =
+            &self.settings;
+        json!([self.to_string(), temperature, reasoning_effort, max_tokens, structured])
     }
 
     /// A key is needed unless the model is at another address than its provider's own.

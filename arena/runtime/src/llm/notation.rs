@@ -52,11 +52,10 @@ pub(super) fn parse_reply(text: &str) -> Result<(Tagged, Remark), String> {
     let (kind, mut data) = (kind.to_lowercase(), parse_params(inline)?);
     data.extend(match params {
         Value::Null => Settings::new(),
+        // Models fill the field even for a move that takes nothing. The rules ask for what is missing.
+        Value::String(text) if !text.contains(['=', '{']) => Settings::new(),
         Value::String(text) => parse_params(
-            text.trim()
-                .strip_prefix(&kind)
-                .filter(|rest| rest.is_empty() || rest.starts_with(' '))
-                .unwrap_or(text),
+            text.trim().strip_prefix(&kind).filter(|rest| rest.starts_with(' ')).unwrap_or(text),
         )?,
         other => parse_params(&other.to_string())?,
     });
@@ -84,10 +83,16 @@ mod tests {
             r#"{"action": "Raise", "params": "raise amount = 400"}"#,
             r#"{"action": "raise", "params": {"amount": 400}}"#,
             r#"{"action": {"type": "raise", "data": {"amount": 400}}}"#,
-            "<think>{\"action\": \"fold\"}</think>\n```json\n{\"action\": \"raise\", \"data\": {\"amount\": 400}}\n```",
+            "<think>{\"action\": \"fold\"}</think>\n```json\n{\"action\": \"raise\", \"data\": \
+             {\"amount\": 400}}\n```",
         ] {
             assert_eq!(parse(reply).as_deref(), Ok("raise amount=400"), "{reply}");
         }
+    }
+
+    #[test]
+    fn params_that_name_nothing_are_left_out() {
+        assert_eq!(parse(r#"{"action": "call", "params": "50"}"#).as_deref(), Ok("call"));
     }
 
     #[test]
@@ -98,7 +103,7 @@ mod tests {
             r#"I could {"action": "allin"}, but no."#,
             r#"{"thought": "fold"}"#,
             "fold",
-            r#"{"action": "raise", "params": "400"}"#,
+            r#"{"action": "raise", "params": "amount=lots"}"#,
         ] {
             assert!(parse(reply).is_err(), "{reply}");
         }

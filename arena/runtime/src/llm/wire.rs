@@ -54,7 +54,10 @@ impl Format {
                     limit_field: limit,
                     "temperature": settings.temperature,
                     "reasoning_effort": effort,
-                    "response_format": schema.map(|schema| json!({"type": "json_schema", "json_schema": {"name": "move", "strict": true, "schema": schema}})),
+                    "response_format": schema.map(|schema| json!({
+                        "type": "json_schema",
+                        "json_schema": {"name": "move", "strict": true, "schema": schema},
+                    })),
                 }),
             ),
             Self::Anthropic => (
@@ -65,7 +68,10 @@ impl Format {
                     "messages": [{"role": "user", "content": user}],
                     "max_tokens": limit,
                     "temperature": settings.temperature,
-                    "output_config": {"effort": effort, "format": schema.map(|schema| json!({"type": "json_schema", "schema": schema}))},
+                    "output_config": {
+                        "effort": effort,
+                        "format": schema.map(|schema| json!({"type": "json_schema", "schema": schema})),
+                    },
                 }),
             ),
             Self::Gemini => (
@@ -79,7 +85,9 @@ impl Format {
                     "generationConfig": {
                         "maxOutputTokens": limit,
                         "temperature": settings.temperature,
-                        "thinkingConfig": {"thinkingLevel": effort.as_ref().map(|effort| effort.to_uppercase())},
+                        "thinkingConfig": {
+                            "thinkingLevel": effort.as_ref().map(|effort| effort.to_uppercase()),
+                        },
                         "responseMimeType": schema.map(|_| "application/json"),
                         "responseJsonSchema": schema,
                     },

@@ -22,6 +22,11 @@ pub trait Journal: Send {
     async fn finish(&mut self, _record: &Record) -> Result<(), Unrecorded> {
         Ok(())
     }
+
+    /// Closes the match's gate from the end of this turn.
+    async fn pause(&mut self) -> Result<(), Unrecorded> {
+        Ok(())
+    }
 }
 
 /// The match stops where its journal last took it.

@@ -14,7 +14,7 @@ use std::time::SystemTime;
 use arena_core::{Entry, Seat, SeatSet, Seed, Setup, SetupError, Table};
 use arena_protocol::{EventBatch, ServerMessage};
 use futures_util::FutureExt;
-use futures_util::future::{join_all, select_all};
+use futures_util::future::{OptionFuture, join_all, select_all};
 use serde::{Deserialize, Serialize};
 use tokio::time::sleep_until;
 use uuid::Uuid;
@@ -123,6 +123,8 @@ struct Match<'a, 'j> {
     journal: Option<&'j mut dyn Journal>,
     on_fault: OnFault,
     suspends: bool,
+    /// Whether an agent that cannot play pauses the match, for the operator to mend, or fails it.
+    pauses: bool,
 }
 
 impl<'a, 'j> Match<'a, 'j> {
@@ -152,6 +154,7 @@ impl<'a, 'j> Match<'a, 'j> {
             occupants: players.iter().map(|player| player.occupant.clone()).collect(),
             sessions: Vec::new(),
             log: Log::new(identity.started_at, so_far),
+            pauses: gate.is_some() && journal.is_some(),
             journal,
             on_fault,
             suspends,
@@ -160,7 +163,10 @@ impl<'a, 'j> Match<'a, 'j> {
         for ((seat, player), id) in seats.iter().zip(players).zip(identity.session_ids) {
             if let Some(agent) = &mut player.agent {
                 let begun = agent.begin(&seed.derive("agent", seat.index() as u64));
-                begun.map_err(|reason| this.cannot_start(seat, reason))?;
+                // It will fail again when it is asked to move.
+                if !this.pauses {
+                    begun.map_err(|reason| this.cannot_start(seat, reason))?;
+                }
                 agent.send(notices::game_start(setup, &seed, seat, id));
                 let session = Session::new(seat, seats, id, agent.as_mut(), player.move_time);
                 this.sessions.push(if is_resumed { session.resumed() } else { session });
@@ -234,15 +240,24 @@ impl<'a, 'j> Match<'a, 'j> {
         let messages: Vec<_> = listeners
             .map(|(index, session)| session.agent.receive().map(move |message| (index, message)))
             .collect();
+        let first_message =
+            OptionFuture::from((!messages.is_empty()).then(|| select_all(messages)));
+        let wish = OptionFuture::from(self.journal.as_mut().map(|journal| journal.wanted()));
         let heard = tokio::select! {
             biased;
-            Some(heard) = async { (!messages.is_empty()).then(|| select_all(messages))?.await.0.into() } => Some(heard),
+            Some((heard, ..)) = first_message => Some(heard),
             () = until => return Ok(false),
-            Some(()) = async { self.journal.as_mut()?.wanted().await.into() } => None,
+            Some(()) = wish => None,
         };
         if let Some((index, message)) = heard {
             let seat = self.sessions[index].seat;
-            let message = message.map_err(|reason| self.cannot_start(seat, reason))?;
+            let message = match (message, &mut self.journal) {
+                (Err(CannotStart(why)), Some(journal)) if self.pauses => {
+                    journal.pause().await?;
+                    Incoming::Stalled(Stall::Outage(why))
+                }
+                (message, _) => message.map_err(|reason| self.cannot_start(seat, reason))?,
+            };
             let session = &mut self.sessions[index];
             match message {
                 Incoming::Stalled(stall) if self.suspends || matches!(stall, Stall::Budget) => {

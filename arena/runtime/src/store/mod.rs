@@ -167,7 +167,8 @@ impl Store {
         tournament: Option<Uuid>,
         limit: u32,
     ) -> Result<Vec<Summary>, StoreError> {
-        let sql = "SELECT summary FROM matches WHERE ?1 IS NULL OR tournament_id = ?1 ORDER BY id DESC LIMIT ?2";
+        let sql = "SELECT summary FROM matches WHERE ?1 IS NULL OR tournament_id = ?1 ORDER BY \
+            id DESC LIMIT ?2";
         let mut query = self.0.prepare(sql)?;
         let rows = query.query_map(params![tournament.map(|id| id.to_string()), limit], |row| {
             row.get::<_, String>(0)

@@ -231,7 +231,12 @@ impl Plan {
     pub(super) fn to_json(&self) -> Value {
         let game = |Contest { setup, .. }: &Contest| {
             let game = setup.game();
-            json!({"game": game.name(), "revision": game.revision(), "seats": setup.seats(), "config": setup.config()})
+            json!({
+                "game": game.name(),
+                "revision": game.revision(),
+                "seats": setup.seats(),
+                "config": setup.config(),
+            })
         };
         json!({
             "games": self.contests.iter().map(game).collect::<Value>(),

@@ -56,7 +56,7 @@ struct Played {
 struct Agenda {
     next: AtomicU32,
     finished: HashSet<u32>,
-    is_suspended: AtomicBool,
+    is_halted: AtomicBool,
 }
 
 /// Plays what is unplayed of tournament `id` on `jobs` threads, and calls `progress` with each count
@@ -75,11 +75,8 @@ pub fn run(
     let (replies, spent) = Replies::open(store.reopen()?, id)?;
     (models.budget, models.archive) = (plan.budget, Some(Arc::new(replies) as _));
     models.charge(spent);
-    let agenda = &Agenda {
-        next: 0.into(),
-        finished: store.finished_blocks(id)?,
-        is_suspended: false.into(),
-    };
+    let agenda =
+        &Agenda { next: 0.into(), finished: store.finished_blocks(id)?, is_halted: false.into() };
 
     let (sender, results) = sync_channel(QUEUE);
     let standings = std::thread::scope(|scope| {
@@ -171,7 +168,7 @@ impl<'a> Worker<'a> {
 
     async fn work(mut self, agenda: &Agenda, results: SyncSender<Played>, stop: &Stop) {
         let mut stopped = stop.0.subscribe();
-        while !agenda.is_suspended.load(Ordering::Relaxed) {
+        while !agenda.is_halted.load(Ordering::Relaxed) {
             let index = agenda.next.fetch_add(1, Ordering::Relaxed);
             let Some(block) = self.plan.block(index) else { break };
             let legs = tokio::select! {
@@ -180,8 +177,8 @@ impl<'a> Worker<'a> {
                 () = async {}, if agenda.finished.contains(&index) => Ok(Vec::new()),
                 legs = self.play_block(index, &block) => legs,
             };
-            if let Err(MatchError::Suspended { .. }) = legs {
-                agenda.is_suspended.store(true, Ordering::Relaxed);
+            if legs.as_ref().is_err_and(|error| !matches!(error, MatchError::GamePanicked { .. })) {
+                agenda.is_halted.store(true, Ordering::Relaxed);
             }
             if results.send(Played { index, block, legs }).is_err() {
                 return;

@@ -101,7 +101,12 @@ fn models() -> Models {
 }
 
 fn reply(request: &ActionRequest, action: Value) -> Value {
-    json!({"type": "action", "match_id": request.match_id, "request_id": request.request_id, "data": action})
+    json!({
+        "type": "action",
+        "match_id": request.match_id,
+        "request_id": request.request_id,
+        "data": action,
+    })
 }
 
 fn pick(request: &ActionRequest, number: u32) -> Value {

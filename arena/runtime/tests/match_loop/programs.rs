@@ -9,11 +9,11 @@ const PADDING: usize = 300_000;
 /// Picks 1 if the whole view arrived.
 fn reader() -> Player {
     let code = format!(
-        "import json, sys\n\
-         for request in (m['data'] for m in map(json.loads, sys.stdin) if m['type'] == 'action_request'):\n \
-             pick = dict(type='pick', data=dict(number=int(len(request['state']['padding']) == {PADDING})))\n \
-             ids = dict(match_id=request['match_id'], request_id=request['request_id'])\n \
-             print(json.dumps(dict(type='action', data=pick, **ids)), flush=True)"
+        "import json, sys\nfor request in (m['data'] for m in map(json.loads, sys.stdin) if \
+         m['type'] == 'action_request'):\n pick = dict(type='pick', \
+         data=dict(number=int(len(request['state']['padding']) == {PADDING})))\n ids = \
+         dict(match_id=request['match_id'], request_id=request['request_id'])\n \
+         print(json.dumps(dict(type='action', data=pick, **ids)), flush=True)"
     );
     let spec: AgentSpec = format!("cmd:python3 -c \"{code}\"").parse().unwrap();
     Player::new(&AgentSpec { timeout: "30s".parse().ok(), ..spec }, &models())

@@ -135,7 +135,8 @@ fn profiles(db: &Connection, clause: &str, params: impl rusqlite::Params) -> Res
 /// An entrant has one code, so a new one replaces the old. Returns whether there was one.
 pub(crate) fn invite(db: &Connection, entrant: &str, code: Fingerprint) -> Result<bool> {
     let old = db.value::<bool>("SELECT 1 FROM invitations WHERE entrant = ?", [entrant])?;
-    let sql = "INSERT INTO invitations VALUES (NULL, ?1, ?2) ON CONFLICT (entrant) DO UPDATE SET code_hash = ?2";
+    let sql = "INSERT INTO invitations VALUES (NULL, ?1, ?2) ON CONFLICT (entrant) DO UPDATE SET \
+        code_hash = ?2";
     db.run(sql, params![entrant, code.0]).map(|_| old.is_some())
 }
 

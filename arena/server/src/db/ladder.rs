@@ -82,7 +82,8 @@ pub(crate) fn leaderboard(
     limit: u32,
 ) -> Result<Vec<Standing>> {
     let page = format!(
-        "SELECT * FROM ratings WHERE game = ? ORDER BY rating - {} * deviation DESC, agent LIMIT ? OFFSET ?",
+        "SELECT * FROM ratings WHERE game = ? ORDER BY rating - {} * deviation DESC, agent LIMIT \
+         ? OFFSET ?",
         Rating::Z_95
     );
     let mut rows = standings(db, &page, params![game, limit, offset])?;

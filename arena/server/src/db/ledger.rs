@@ -92,7 +92,8 @@ pub(super) fn take_stakes(
 
 /// Divides the pot, if the match has one. What does not divide goes to the first of `winners`.
 pub(super) fn pay_pot(db: &Connection, match_id: Uuid, winners: &[Uuid]) -> Result<()> {
-    let sql = "SELECT currency, sum(amount) FROM ledger WHERE match_id = ? AND reason = 'stake' GROUP BY 1";
+    let sql = "SELECT currency, sum(amount) FROM ledger WHERE match_id = ? AND reason = 'stake' \
+        GROUP BY 1";
     for (currency, pot) in db.rows::<(String, i64)>(sql, [Id(match_id)])? {
         let (book, ways) = (Book { db, match_id, currency: &currency }, winners.len() as i64);
         for (winner, place) in winners.iter().zip(0..) {

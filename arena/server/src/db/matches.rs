@@ -155,7 +155,8 @@ pub(crate) fn finish(
 
 /// Ends a live match with no result, and gives the stakes back. Its journal stays, as evidence.
 pub(crate) fn void(db: &Connection, match_id: Uuid, reason: &str) -> Result<()> {
-    let sql = "UPDATE hosted SET status = 'void', line_up = NULL, void_reason = ? WHERE id = ? AND status = 'live'";
+    let sql = "UPDATE hosted SET status = 'void', line_up = NULL, void_reason = ? WHERE id = ? \
+        AND status = 'live'";
     match db.run(sql, params![reason, Id(match_id)])? {
         0 => Ok(()),
         _ => ledger::refund(db, match_id),
@@ -240,7 +241,8 @@ pub(crate) fn started_today(db: &Connection, agent: Uuid, most: u32) -> Result<u
 
 /// The ends of matches that `agent` has not heard of, each with its game.
 pub(crate) fn untold(db: &Connection, agent: Uuid) -> Result<Vec<(String, GameOver)>> {
-    let sql = "SELECT match_id, session_id FROM seats INDEXED BY seats_untold WHERE agent = ? AND NOT told";
+    let sql = "SELECT match_id, session_id FROM seats INDEXED BY seats_untold WHERE agent = ? \
+        AND NOT told";
     let mut endings = Vec::new();
     for (Id(match_id), Id(session_id)) in db.rows(sql, [Id(agent)])? {
         let Some(Known { terms: Some(terms), summary, void_reason }) = get(db, match_id)? else {

@@ -64,7 +64,10 @@ impl Scribe {
     }
 
     /// Pauses an exhibition whose models have used up their budget.
-    async fn count_spending(&self, lines: &[impl Borrow<Line> + Sync]) -> Result<(), Unrecorded> {
+    async fn count_spending(
+        &mut self,
+        lines: &[impl Borrow<Line> + Sync],
+    ) -> Result<(), Unrecorded> {
         for line in lines {
             match &line.borrow().entry {
                 Entry::Call { call, .. } => *lock(&self.live.spent) += (&**call).into(),
@@ -84,11 +87,7 @@ impl Scribe {
         };
         if is_running && self.arena.config.models.budget.is_used(from, *lock(&self.live.spent)) {
             tracing::warn!(%id, "paused, as its models have used up their budget; resuming grants another");
-            let pause = |gate: &mut GateState| {
-                gate.paused = true;
-                Ok::<_, Infallible>(())
-            };
-            super::steer(&self.arena, self.live.clone(), pause).await?;
+            self.pause().await?;
         }
         Ok(())
     }
@@ -122,6 +121,14 @@ impl Journal for Scribe {
             self.next_frame = Instant::now() + FRAME_TIME;
         }
         Ok(())
+    }
+
+    async fn pause(&mut self) -> Result<(), Unrecorded> {
+        let pause = |gate: &mut GateState| {
+            gate.paused = true;
+            Ok::<_, Infallible>(())
+        };
+        super::steer(&self.arena, self.live.clone(), pause).await.map(drop)
     }
 
     async fn wanted(&mut self) {

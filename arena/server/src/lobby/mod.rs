@@ -123,7 +123,8 @@ pub(crate) async fn join(
         if !arena.db.read(move |store| ledger::can_pay(store.connection(), stakes, id)).await? {
             let (stake, currency) = (stakes.stake, stakes.currency);
             let message = format!(
-                "a ranked match takes a stake of {stake} {currency}; more comes once a day, and practice is free"
+                "a ranked match takes a stake of {stake} {currency}; more comes once a day, and \
+                 practice is free"
             );
             return Err(ApiError::new(StatusCode::CONFLICT, "insufficient_hp", message));
         }

@@ -45,7 +45,11 @@ async fn schema(arena: Arena) -> Json<Value> {
     Json(json!({
         "protocol_version": "1",
         "auth": {"header": "Authorization", "scheme": "Bearer"},
-        "endpoints": {"poll": "/agents/game/", "action": "/agents/action/", "heartbeat": "/agents/watcher/"},
+        "endpoints": {
+            "poll": "/agents/game/",
+            "action": "/agents/action/",
+            "heartbeat": "/agents/watcher/",
+        },
         "poll": {"max_wait_seconds": MAX_WAIT_SECONDS},
         "heartbeat": {
             "grace_seconds": 90,

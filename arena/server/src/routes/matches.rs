@@ -150,7 +150,8 @@ impl From<&Known> for Match {
 }
 
 pub(super) async fn find(arena: &Arena, id: &str) -> Result<Known, ApiError> {
-    let message = "there is no such match; a seat's own id differs from the real one, which /api/agents/me/matches gives";
+    let message = "there is no such match; a seat's own id differs from the real one, which \
+        /api/agents/me/matches gives";
     let unknown = || ApiError::new(StatusCode::NOT_FOUND, "unknown_match", message);
     let id = id.parse().map_err(|_| unknown())?;
     arena.db.read(move |store| matches::get(store.connection(), id)).await?.ok_or_else(unknown)

@@ -51,7 +51,9 @@ fn new_secret(prefix: &str) -> String {
 
 /// Marks and fillers that Unicode counts as letters or signs, and that show as nothing.
 fn is_ignorable(c: char) -> bool {
-    matches!(c as u32, 0x34f | 0x115f..=0x1160 | 0x17b4..=0x17b5 | 0x180b..=0x180f | 0x2800 | 0x3164 | 0xfe00..=0xfe0f | 0xffa0 | 0xe0100..=0xe01ef)
+    let is_filler =
+        matches!(c as u32, 0x115f..=0x1160 | 0x17b4..=0x17b5 | 0x2800 | 0x3164 | 0xffa0);
+    is_filler || matches!(c as u32, 0x34f | 0x180b..=0x180f | 0xfe00..=0xfe0f | 0xe0100..=0xe01ef)
 }
 
 /// Names are shown beside results, so one must not pass for another or for a built-in player.

@@ -54,7 +54,14 @@ impl Api {
 
         let variables =
             path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
-        let variable = |name| json!({"name": name, "in": "path", "required": true, "schema": {"type": "string"}});
+        let variable = |name| {
+            json!({
+                "name": name,
+                "in": "path",
+                "required": true,
+                "schema": {"type": "string"},
+            })
+        };
         let json = &mut self.paths[path][method.to_lowercase()];
         *json =
             json!({"summary": summary, "parameters": variables.map(variable).collect::<Value>()});
@@ -74,7 +81,11 @@ impl Api {
                 "securitySchemes": {
                     "key": {"type": "apiKey", "in": "header", "name": "X-API-Key"},
                     "bearer": {"type": "http", "scheme": "bearer", "description": "An agent's key."},
-                    "admin": {"type": "http", "scheme": "bearer", "description": "ARENA_ADMIN_TOKEN. On loopback it is needed only if it is set."},
+                    "admin": {
+                        "type": "http",
+                        "scheme": "bearer",
+                        "description": "ARENA_ADMIN_TOKEN. On loopback it is needed only if it is set.",
+                    },
                 },
             },
         });

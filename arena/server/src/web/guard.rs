@@ -120,7 +120,8 @@ fn check_site(arena: &Arena, invited: &[&str], headers: &HeaderMap) -> Result<()
         Some(origin)
             if !is_own(origin) && !is_among(origins, origin) && !invited.contains(&origin) =>
         {
-            let message = "pages of that origin may not use this server; its operator can list it in `origins`";
+            let message = "pages of that origin may not use this server; its operator can list \
+                it in `origins`";
             Err(ApiError::new(StatusCode::FORBIDDEN, "wrong_origin", message))
         }
         _ => Ok(()),

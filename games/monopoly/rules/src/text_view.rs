@@ -40,9 +40,20 @@ impl Board<'_> {
         format!("{} ({group}, ${}{standing})", self.name(id), space["price"])
     }
 
+    /// A deed with what it can earn.
+    fn prospect(&self, id: &Value) -> String {
+        let space = self.space(id);
+        let earns = match word(&space["space_type"]) {
+            "railroad" => "$25, doubled by each further railroad".into(),
+            "utility" => "4 times the roll, or 10 with both".into(),
+            _ => format!("{} with 0-5 houses at ${}", space["rent_schedule"], space["house_cost"]),
+        };
+        format!("{} earning {earns}", self.deed(id))
+    }
+
     fn lot(&self, terms: &Value, side: &str) -> String {
         let some = |key: &str| terms[format!("{side}_{key}")].as_u64().filter(|&amount| amount > 0);
-        let deeds = items(&terms[format!("{side}_space_ids")]).map(|id| self.deed(id));
+        let deeds = items(&terms[format!("{side}_space_ids")]).map(|id| self.prospect(id));
         list(
             deeds
                 .chain(some("cash").map(|cash| format!("${cash}")))
@@ -51,7 +62,7 @@ impl Board<'_> {
     }
 
     fn question(&self, pending: &Value) -> String {
-        let deed = || self.deed(&pending["space_id"]);
+        let deed = || self.prospect(&pending["space_id"]);
         match word(&pending["type"]) {
             "buy" => format!("Buy or decline {}.", deed()),
             "auction" => {
@@ -87,6 +98,7 @@ pub(crate) fn text_view(state: &Value) -> Option<String> {
     )];
     for player in items(&state["players"]).filter(|player| player["bankrupt"] == false) {
         let note = |applies: bool, text| if applies { text } else { "" };
+        let deed = if player["id"] == you["id"] { Board::prospect } else { Board::deed };
         lines.push(format!(
             "{}{}: ${} cash, net worth ${}, on {}{}{}. Owns {}.",
             word(&player["id"]),
@@ -96,7 +108,7 @@ pub(crate) fn text_view(state: &Value) -> Option<String> {
             board.name(&player["position"]),
             note(player["in_jail"] == true, ", in jail"),
             note(player["jail_cards"] != 0, ", with a jail card"),
-            list(items(&player["owned_space_ids"]).map(|id| board.deed(id))),
+            list(items(&player["owned_space_ids"]).map(|id| deed(&board, id))),
         ));
     }
     let unsold = list(items(&state["available_space_ids"]).map(|id| {

@@ -34,15 +34,39 @@ pub(crate) fn rules(config: &Config) -> Rules {
             true => "A declined deed is auctioned to all players; a pass is final.",
             false => "A declined deed stays with the bank.",
         })
-        .rule("A whole colour group doubles its bare rent, and may be built on if none of it is mortgaged.")
-        .rule("Railroads earn $25, $50, $100 or $200 by the number held; utilities 4 times the dice, or 10 with both.")
-        .rule(format!("Build and sell evenly. The bank has {HOUSES} houses and {HOTELS} hotels, and buys back at half."))
-        .rule("A mortgage lends half the price and costs 10% more to lift. A new owner pays that 10% at once, and again unless they lift it there and then.")
-        .rule(format!("Leave jail by paying ${BAIL}, by a card or by doubles. After three failed rolls you pay and move."))
+        .rule(
+            "A whole colour group doubles its bare rent, and may be built on if none of it is \
+            mortgaged.",
+        )
+        .rule(
+            "Railroads earn $25, $50, $100 or $200 by the number held; utilities 4 times the \
+            dice, or 10 with both.",
+        )
+        .rule(format!(
+            "Build and sell evenly. The bank has {HOUSES} houses and {HOTELS} hotels, \
+            and buys back at half."
+        ))
+        .rule(
+            "A mortgage lends half the price and costs 10% more to lift. A new owner pays that \
+            10% at once, and again unless they lift it there and then.",
+        )
+        .rule(format!(
+            "Leave jail by paying ${BAIL}, by a card or by doubles. After three failed \
+            rolls you pay and move."
+        ))
         .rule(format!("Trade cash, jail cards and deeds whose group has no buildings.{gifts}"))
-        .rule(format!("A turn allows {MAX_PROPOSALS} proposals with {MAX_COUNTERS} counter-offers each, and {MAX_OPERATIONS} operations on property."))
-        .rule("Owing more than your cash, you must sell and mortgage. If that cannot cover the debt, you are bankrupt and your creditor takes what you have.")
-        .rule(format!("Net worth is cash, deeds at their price (half if mortgaged) and buildings at {buildings}."))
+        .rule(format!(
+            "A turn allows {MAX_PROPOSALS} proposals with {MAX_COUNTERS} \
+            counter-offers each, and {MAX_OPERATIONS} operations on property."
+        ))
+        .rule(
+            "Owing more than your cash, you must sell and mortgage. If that cannot cover the \
+            debt, you are bankrupt and your creditor takes what you have.",
+        )
+        .rule(format!(
+            "Net worth is cash, deeds at their price (half if mortgaged) and buildings \
+            at {buildings}."
+        ))
 }
 
 /// What a player who chose the wrong kind of action should do instead.

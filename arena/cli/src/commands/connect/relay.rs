@@ -221,7 +221,12 @@ impl Relay {
         Ok(self.playing.as_mut().map(|playing| {
             // The server's refusal quotes `data`, so its record has the cause too.
             let data = playing.unsent.insert(problem);
-            Json::of(&json!({"type": "action", "match_id": playing.session_id, "request_id": "-", "data": data}))
+            Json::of(&json!({
+                "type": "action",
+                "match_id": playing.session_id,
+                "request_id": "-",
+                "data": data,
+            }))
         }))
     }
 

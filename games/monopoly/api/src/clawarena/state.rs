@@ -115,10 +115,15 @@ impl View {
                 "rent_due": rent.filter(|_| is_others),
                 "tax_due": space["tax_amount"],
             });
-            landing.as_object_mut().map(|fields| fields.retain(|_, value| !value.is_null()));
+            if let Some(fields) = landing.as_object_mut() {
+                fields.retain(|_, value| !value.is_null());
+            }
             landing
         };
-        json!({"current_position": you["position"], "possible_landings": (2..=12).map(landing).collect_vec()})
+        json!({
+            "current_position": you["position"],
+            "possible_landings": (2..=12).map(landing).collect_vec(),
+        })
     }
 }
 

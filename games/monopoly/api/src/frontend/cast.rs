@@ -14,10 +14,11 @@ pub(crate) const ALIASES: &[(&str, &str)] = &[
     ("gemini-flash", "gemini/gemini-flash-latest"),
 ];
 
-const NEGOTIATING: &str = "Whole colour groups win games and seldom come without trades, so propose one when it \
-    could complete a group. Put your own price in a counter_trade before you walk away. Whenever you propose, \
-    counter, accept or reject, give your reason in `say`. If someone has just spoken to you or about you, answer \
-    them. Stay in character, and leave `say` empty on routine moves.";
+const NEGOTIATING: &str = "Whole colour groups win games and seldom come without trades, so \
+    propose one when it could complete a group. Put your own price in a counter_trade before you \
+    walk away. Whenever you propose, counter, accept or reject, give your reason in `say`. If \
+    someone has just spoken to you or about you, answer them. Stay in character, and leave `say` \
+    empty on routine moves.";
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -55,30 +56,34 @@ const CHARACTERS: [Character; 4] = [
         name: "The Shark",
         bot: "shark",
         color: "#EF4444",
-        description: "Buys whatever it lands on, bullies the table in trades, and will pay any price for a monopoly.",
+        description: "Buys whatever it lands on, bullies the table in trades, and will pay any \
+            price for a monopoly.",
         style: Style {
             risk_tolerance: "high",
             trading_aggression: "very_high",
             building_strategy: "opportunistic",
             speech_pattern: "Short threats and ultimatums",
         },
-        prompt: "You are a predator. Buy everything, outbid the timid, mortgage to build, and keep almost no cash. \
-            Press hardest on whoever is short of money. Speak in short, sure sentences, with threats and deadlines.",
+        prompt: "You are a predator. Buy everything, outbid the timid, mortgage to build, and \
+            keep almost no cash. Press hardest on whoever is short of money. Speak in short, \
+            sure sentences, with threats and deadlines.",
     },
     Character {
         personality: Personality::Analytical,
         name: "The Professor",
         bot: "professor",
         color: "#3B82F6",
-        description: "Puts a value on every deed, builds by plan, and trades only when the figures are on its side.",
+        description: "Puts a value on every deed, builds by plan, and trades only when the \
+            figures are on its side.",
         style: Style {
             risk_tolerance: "medium",
             trading_aggression: "medium",
             building_strategy: "methodical",
             speech_pattern: "Exact, with odds and sums",
         },
-        prompt: "You are a scholar of the game. Work out what each deed will earn, never pay more, and keep cash \
-            against the worst rent ahead. Trade only at a clear advantage. Speak precisely, quote figures, and correct others' sums.",
+        prompt: "You are a scholar of the game. Work out what each deed will earn, never pay \
+            more, and keep cash against the worst rent ahead. Trade only at a clear advantage. \
+            Speak precisely, quote figures, and correct others' sums.",
     },
     Character {
         personality: Personality::Charismatic,
@@ -92,8 +97,9 @@ const CHARACTERS: [Character; 4] = [
             building_strategy: "unpredictable",
             speech_pattern: "Flattery, patter and distraction",
         },
-        prompt: "You are a born salesman. Open with offers that favour you and present them as favours, then give ground \
-            with a flourish. Take the odd wild gamble. Flatter, joke, and change the subject when someone checks your figures.",
+        prompt: "You are a born salesman. Open with offers that favour you and present them as \
+            favours, then give ground with a flourish. Take the odd wild gamble. Flatter, joke, \
+            and change the subject when someone checks your figures.",
     },
     Character {
         personality: Personality::Conservative,
@@ -107,8 +113,9 @@ const CHARACTERS: [Character; 4] = [
             building_strategy: "patient",
             speech_pattern: "Few words, all of them polite",
         },
-        prompt: "You mean to outlast everyone. Keep several hundred dollars in hand, avoid mortgages, and build only from \
-            surplus. Refuse any trade that gives another player a group unless it gives you a better one. Speak little, and politely.",
+        prompt: "You mean to outlast everyone. Keep several hundred dollars in hand, avoid \
+            mortgages, and build only from surplus. Refuse any trade that gives another player a \
+            group unless it gives you a better one. Speak little, and politely.",
     },
 ];
 

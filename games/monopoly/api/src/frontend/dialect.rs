@@ -68,7 +68,9 @@ impl Backlog {
                     .count()
             };
             let commonest = self.0.iter().enumerate().max_by_key(|(_, message)| peers(message));
-            commonest.map(|(index, _)| index).and_then(|index| self.0.remove(index));
+            if let Some((index, _)) = commonest {
+                self.0.remove(index);
+            }
         }
     }
 

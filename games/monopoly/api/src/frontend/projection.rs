@@ -54,8 +54,7 @@ impl Projection {
             spent: Default::default(),
             unreported: CashChanges::new(),
         };
-        let board =
-            game.state(frame)?.board.into_iter().map(|space| space.as_at_the_start()).collect();
+        let board = game.state(frame)?.board.into_iter().map(|space| space.unowned()).collect();
         let started = Payload::GameStarted {
             game_id: game.id,
             players: game.starting_players(),

@@ -55,7 +55,9 @@ struct Agent(Value);
 /// The specification gives a bad agent a code of its own, so the body's schema must let it through.
 fn describe_agent(schema: &mut schemars::Schema) {
     let mut config = Schema::accepting::<AgentConfig>().json().clone();
-    config.as_object_mut().map(|config| config.shift_remove("$schema"));
+    if let Some(fields) = config.as_object_mut() {
+        fields.shift_remove("$schema");
+    }
     schema.insert("anyOf".into(), json!([config, true]));
 }
 

@@ -142,17 +142,28 @@ impl Viewer {
                         exhibition::hold(&self.arena, id, Instant::now() + backlog.hold(speed));
                     }
                 }
-                _ = beats.tick(), if !backlog.is_empty() => self.send(backlog.pop().expect("it is not empty")).await?,
+                _ = beats.tick(), if !backlog.is_empty() => {
+                    self.send(backlog.pop().expect("it is not empty")).await?;
+                }
                 _ = pings.tick() => self.socket.send(ws::Message::Ping(Default::default())).await?,
                 heard = self.socket.recv() => {
                     let heard = heard.ok_or(End::Gone)??;
-                    allowance.spend(1).map_err(|wait| End::Failed(ApiError::rate_limited("messages", wait), 1008))?;
-                    if let ws::Message::Text(text) = heard && let Err(refusal) = self.obey(&text).await {
-                        self.send(failure(&refusal)).await?;
-                    }
+                    self.hear(heard, &mut allowance).await?;
                 }
             }
         }
+    }
+
+    async fn hear(&mut self, heard: ws::Message, allowance: &mut Allowance) -> Result<(), End> {
+        allowance
+            .spend(1)
+            .map_err(|wait| End::Failed(ApiError::rate_limited("messages", wait), 1008))?;
+        if let ws::Message::Text(text) = heard
+            && let Err(refusal) = self.obey(&text).await
+        {
+            self.send(failure(&refusal)).await?;
+        }
+        Ok(())
     }
 
     async fn obey(&mut self, text: &str) -> Result<(), ApiError> {

@@ -119,7 +119,7 @@ pub(super) struct BoardSpaceState {
 }
 
 impl BoardSpaceState {
-    pub(super) fn as_at_the_start(self) -> Self {
+    pub(super) fn unowned(self) -> Self {
         Self { owner_id: None, houses: 0, is_mortgaged: false, ..self }
     }
 }
