@@ -51,6 +51,9 @@ def act(request, number):
     elif ROLE == "escapes":
         print("\x1b[2J", file=sys.stderr)
         answer(request, say="\x1b[31mred\nDealer: you lose", thought="\x1b]0;title\x07")
+    elif ROLE == "muses" and not request.get("retry"):
+        print("thinking about hand", request["state"]["hand_num"], file=sys.stderr, flush=True)
+        answer({**request, "legal_actions": [{"type": "nonsense"}]})
     elif ROLE == "dawdles":
         time.sleep(0.02)
         answer(request)

@@ -8,6 +8,7 @@ mod models;
 mod playing;
 mod programs;
 mod records;
+mod reviewing;
 mod server;
 mod stub;
 mod tournaments;

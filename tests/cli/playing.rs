@@ -71,17 +71,17 @@ fn the_play_by_play_reads_well() {
         ann checks
         The turn is Ts
         bob checks
-        ann makes it 672
-        bob calls 672
+        ann makes it 480
+        bob calls 480
         The river is 4s
         bob checks
         ann checks
-        ann shows 8d Td (One Pair); bob shows 9d 7h (One Pair); ann wins the pot of 2304
+        ann shows 8d Td (One Pair); bob shows 9d 7h (One Pair); ann wins the pot of 1920
         ann wins the match after hand 1
 
           Rank  Seat  Agent  Payoff  Faults
-             1  p0    ann     +1152       0
-             2  p1    bob     -1152       0
+             1  p0    ann      +960       0
+             2  p1    bob      -960       0
 
     "#]]
     .assert_eq(text.split_once("Match ").unwrap().0);
@@ -111,7 +111,7 @@ fn wrong_usage_names_the_place_and_the_choices() {
         ),
         (
             "play texas_holdem bot:shark bot:house",
-            r#"no bot "shark"; its bots are random, caller, house"#,
+            r#"no bot "shark"; its bots are random, house, caller"#,
         ),
         ("play texas_holdem house bot:house", "write bot:NAME, cmd:COMMAND"),
         ("play clawpoly bot:house bot:house", "clawpoly seats 4, not 2; add agents, or --seats 4"),

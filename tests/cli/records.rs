@@ -124,10 +124,12 @@ pub(crate) const DATABASE_1: &[u8] = include_bytes!("../fixtures/format-1.db");
 #[test]
 fn format_1_opens() {
     let arena = with_database(DATABASE_1);
-    assert_eq!(column(&arena.json("list tournaments"), "matches"), [2]);
+    let tournament = arena.json("list tournaments")[0]["tournament_id"].take();
+    let shown = arena.json(&format!("tournament --show {}", tournament.as_str().unwrap()));
+    assert_eq!(column(&shown["overall"], "matches"), [2, 2]);
     assert_eq!(
         column(&arena.json("list matches"), "game"),
-        ["clawpoly", "texas_holdem", "texas_holdem", "clawpoly"]
+        ["texas_holdem", "texas_holdem", "clawpoly", "clawpoly"]
     );
 
     let record = read_json("tests/fixtures/format-1.json");

@@ -6,8 +6,8 @@
 mod commands;
 mod context;
 mod play_by_play;
+mod remote;
 mod signals;
-mod standings;
 mod terminal;
 
 use std::io;

@@ -50,7 +50,7 @@ impl PlayByPlay {
             Entry::Fault { seat, code, message } => {
                 format!("  fault by {} ({code}): {message}", &names[*seat])
             }
-            Entry::Action { .. } | Entry::Thought { .. } | Entry::Call { .. } => return Ok(()),
+            _ => return Ok(()),
         };
         if self.turn.replace(line.turn).is_some_and(|turn| turn != line.turn) {
             writeln!(out)?;
@@ -88,7 +88,7 @@ pub(crate) fn write_ending(
             seat.faults.to_string(),
         ]
     });
-    writeln!(out, "\n{}", table([">Rank", "Seat", "Agent", ">Payoff", ">Faults"], rows))?;
+    writeln!(out, "\n{}", table(&[">Rank", "Seat", "Agent", ">Payoff", ">Faults"], rows))?;
     for seat in summary.seats.iter().filter(|seat| !seat.spend.is_nothing()) {
         writeln!(out, "{} used {}", printable(&seat.agent), seat.spend)?;
     }

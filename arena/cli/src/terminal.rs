@@ -30,15 +30,19 @@ pub(crate) fn print_json(value: &impl Serialize) -> io::Result<()> {
 }
 
 /// A plain table. A heading that starts with `>` has its column aligned to the right.
-pub(crate) fn table<const N: usize>(
-    headings: [&str; N],
-    rows: impl IntoIterator<Item = [String; N]>,
+pub(crate) fn table(
+    headings: &[impl AsRef<str>],
+    rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>,
 ) -> String {
+    let headings = headings.iter().map(AsRef::as_ref);
     let mut table = Table::new();
-    table.load_style(NOTHING).set_header(headings.map(|heading| heading.trim_start_matches('>')));
-    table.add_rows(rows.into_iter().map(|row| row.map(|cell| printable(&cell))));
+    table
+        .load_style(NOTHING)
+        .set_header(headings.clone().map(|heading| heading.trim_start_matches('>')));
+    table.add_rows(rows.into_iter().map(|row| row.into_iter().map(|cell| printable(&cell))));
     for (column, heading) in table.column_iter_mut().zip(headings) {
-        column.set_padding((2, 0));
+        // A column without a heading belongs to the one before.
+        column.set_padding((if heading.is_empty() { 1 } else { 2 }, 0));
         if heading.starts_with('>') {
             column.set_cell_alignment(CellAlignment::Right);
         }

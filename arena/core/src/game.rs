@@ -86,6 +86,12 @@ pub trait Game: Clone + Send + 'static {
         "active"
     }
 
+    /// How much `seat` is known to have, such as chips or net worth, for charts and for finding its
+    /// costliest turns.
+    fn wealth(&self, _seat: Seat) -> Option<i64> {
+        None
+    }
+
     /// `event` as a line of the play-by-play.
     fn narrate(event: &Self::Event, player: Option<Seat>, names: &Names) -> String {
         format!("{} {}", player.map_or("-", |seat| &names[seat]), Json::of(event))

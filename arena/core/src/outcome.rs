@@ -23,6 +23,13 @@ pub struct Standing {
     pub rank: u32,
     /// What the seat won or lost, in the game's unit.
     pub payoff: i64,
+    /// The part of the payoff that the game puts down to chance alone. Its expectation is zero.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub luck: i64,
+}
+
+fn is_zero(amount: &i64) -> bool {
+    *amount == 0
 }
 
 impl Outcome {
@@ -33,7 +40,7 @@ impl Outcome {
         let standing = |merit: &M| {
             let above = merits.iter().filter(|other| *other > merit).count();
             let below = merits.iter().filter(|other| *other < merit).count();
-            Standing { rank: above as u32 + 1, payoff: below as i64 - above as i64 }
+            Standing { rank: above as u32 + 1, payoff: below as i64 - above as i64, luck: 0 }
         };
         Self { standings: merits.iter().map(standing).collect(), turns, capped: false }
     }
@@ -43,6 +50,15 @@ impl Outcome {
     pub fn paying(mut self, payoffs: impl IntoIterator<Item = i64>) -> Self {
         for (standing, payoff) in self.standings.iter_mut().zip(payoffs) {
             standing.payoff = payoff;
+        }
+        self
+    }
+
+    /// Says how much of each payoff was luck, so that tournaments can give a figure without it.
+    #[must_use]
+    pub fn with_luck(mut self, luck: impl IntoIterator<Item = i64>) -> Self {
+        for (standing, luck) in self.standings.iter_mut().zip(luck) {
+            standing.luck = luck;
         }
         self
     }

@@ -53,7 +53,8 @@ pub fn playthrough(
             Entry::Talk { .. }
             | Entry::Thought { .. }
             | Entry::Fault { .. }
-            | Entry::Call { .. } => {}
+            | Entry::Call { .. }
+            | Entry::Answer { .. } => {}
         }
     }
     lines.extend(views.changes(&*table));

@@ -11,6 +11,7 @@ pub mod llm;
 pub mod play;
 pub mod record;
 pub mod replay;
+pub mod stats;
 pub mod store;
 pub mod toml_file;
 pub mod tournament;

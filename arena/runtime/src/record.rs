@@ -51,6 +51,32 @@ pub struct Occupant {
     pub faults: u32,
     #[serde(default, skip_serializing_if = "Spend::is_nothing")]
     pub spend: Spend,
+    #[serde(default, skip_serializing_if = "Thinking::is_nothing")]
+    pub thinking: Thinking,
+}
+
+/// How long an outside agent took over its decisions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Thinking {
+    pub decisions: u64,
+    pub micros: u64,
+    pub longest_micros: u64,
+}
+
+impl Thinking {
+    pub(crate) fn add(&mut self, micros: u64) {
+        self.merge(Self { decisions: 1, micros, longest_micros: micros });
+    }
+
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.decisions += other.decisions;
+        self.micros += other.micros;
+        self.longest_micros = self.longest_micros.max(other.longest_micros);
+    }
+
+    fn is_nothing(&self) -> bool {
+        self.decisions == 0
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Playing a stored match again.
 
-use arena_core::{Entry, Refusal, Registry, Setup, SetupError, Table};
+use arena_core::{Entry, Refusal, Registry, Seat, Setup, SetupError, Table};
 use arena_protocol::Json;
 
 use crate::record::{Line, Record, Summary};
@@ -17,7 +17,7 @@ pub enum ReplayError {
     Ending(&'static str),
 }
 
-fn set_up(registry: &Registry, summary: &Summary) -> Result<Setup, ReplayError> {
+pub fn set_up(registry: &Registry, summary: &Summary) -> Result<Setup, ReplayError> {
     let game = registry.get(&summary.game)?;
     if game.revision() != summary.revision {
         let (then, now) = (summary.revision, game.revision());
@@ -30,8 +30,7 @@ fn set_up(registry: &Registry, summary: &Summary) -> Result<Setup, ReplayError> 
 /// many actions were played.
 pub fn verify(registry: &Registry, record: &Record) -> Result<usize, ReplayError> {
     let summary = &record.summary;
-    let mut table =
-        set_up(registry, summary)?.start(&summary.seed, &vec![None; summary.seats.len()], true);
+    let mut table = empty_table(registry, summary, true)?;
     let mut expected = table.take_log().into_iter();
     let mut actions = 0;
     for (Line { turn, entry, .. }, line) in record.log.iter().zip(1..) {
@@ -46,10 +45,7 @@ pub fn verify(registry: &Registry, record: &Record) -> Result<usize, ReplayError
                 actions += 1;
             }
             Entry::Action { .. } | Entry::Event { .. } => {}
-            Entry::Talk { .. }
-            | Entry::Thought { .. }
-            | Entry::Fault { .. }
-            | Entry::Call { .. } => continue,
+            _ => continue,
         }
         match expected.next() {
             Some(due) if (due.0, &due.1) == (*turn, entry) => {}
@@ -73,11 +69,35 @@ pub fn verify(registry: &Registry, record: &Record) -> Result<usize, ReplayError
 
 /// The table as the match ended.
 pub fn final_table(registry: &Registry, record: &Record) -> Result<Box<dyn Table>, ReplayError> {
-    let summary = &record.summary;
-    let no_bots = vec![None; summary.seats.len()];
-    let mut table = set_up(registry, summary)?.start(&summary.seed, &no_bots, false);
+    let mut table = empty_table(registry, &record.summary, false)?;
     redo(&mut *table, &record.log)?;
     Ok(table)
+}
+
+/// The turn in which `seat` lost most of its wealth, and how much, if it lost any.
+pub fn costliest_turn(
+    registry: &Registry,
+    record: &Record,
+    seat: Seat,
+) -> Result<Option<(u32, i64)>, ReplayError> {
+    let (mut table, mut costs) = (empty_table(registry, &record.summary, false)?, Vec::new());
+    for turn in record.log.chunk_by(|a, b| a.turn == b.turn) {
+        let before = table.wealth(seat);
+        redo(&mut *table, turn)?;
+        costs.extend(
+            before.zip(table.wealth(seat)).map(|(before, after)| (turn[0].turn, before - after)),
+        );
+    }
+    Ok(costs.into_iter().filter(|&(_, cost)| cost > 0).max_by_key(|&(_, cost)| cost))
+}
+
+/// The match at its start, with no bots.
+pub fn empty_table(
+    registry: &Registry,
+    summary: &Summary,
+    logged: bool,
+) -> Result<Box<dyn Table>, ReplayError> {
+    Ok(set_up(registry, summary)?.start(&summary.seed, &vec![None; summary.seats.len()], logged))
 }
 
 /// Plays the moves of `lines` on a new table.

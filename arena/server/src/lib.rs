@@ -16,6 +16,7 @@ mod reading;
 pub mod routes;
 mod server;
 mod socket;
+mod tournament;
 pub mod web;
 
 use std::collections::{BTreeMap, HashMap};
@@ -60,6 +61,7 @@ pub struct Parts {
     db: db::Db,
     lobby: lobby::Lobby,
     host: host::Host,
+    tournaments: tournament::Tournaments,
     metrics: metrics::Metrics,
 }
 

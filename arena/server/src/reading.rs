@@ -6,6 +6,7 @@ use std::time::Duration;
 use arena_runtime::play::Log;
 use arena_runtime::record::Record;
 use arena_runtime::replay;
+use arena_runtime::store::Store;
 use axum::http::StatusCode;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::timeout;
@@ -41,7 +42,16 @@ pub async fn aside<T: Send + 'static>(
 }
 
 pub(crate) fn sealed() -> ApiError {
-    ApiError::new(StatusCode::FORBIDDEN, "sealed", "the match has not ended")
+    ApiError::new(StatusCode::FORBIDDEN, "sealed", "the match, or its tournament, has not ended")
+}
+
+/// Does `work` likewise on the store.
+pub(crate) async fn with_store<T: Send + 'static>(
+    arena: &Arena,
+    work: impl FnOnce(&Store) -> Result<T, ApiError> + Send + 'static,
+) -> Result<T, ApiError> {
+    let turn = turn(arena).await?;
+    arena.db.read(move |store| Ok((work(store), turn).0)).await?
 }
 
 /// Does `work` likewise on the record of a finished match, which holds all its secrets.
@@ -50,10 +60,9 @@ pub(crate) async fn with_record<T: Send + 'static>(
     id: Uuid,
     work: impl FnOnce(Record) -> Result<T, ApiError> + Send + 'static,
 ) -> Result<T, ApiError> {
-    let (turn, parts) = (turn(arena).await?, arena.clone());
-    let done = arena.db.read(move |store| {
-        let _turn = turn;
-        Ok(match (store.load(id)?, matches::get(store.connection(), id)?) {
+    let parts = arena.clone();
+    let done = with_store(arena, move |store| {
+        match (store.load(id)?, matches::get(store.connection(), id)?) {
             (Some(stored), _) => {
                 stored.into_record(&parts.registry).map_err(Into::into).and_then(work)
             }
@@ -64,9 +73,9 @@ pub(crate) async fn with_record<T: Send + 'static>(
                 "the match is void, and has no record",
             )),
             (None, None) => Err(ApiError::not_found("match")),
-        })
+        }
     });
-    done.await?
+    done.await
 }
 
 async fn live_frames(arena: &Arena, id: Uuid) -> Option<(Arc<Frame>, Frames)> {

@@ -19,7 +19,7 @@ use crate::config::Config;
 use crate::db::Db;
 use crate::lobby::{self, Farewell, Lobby};
 use crate::web::{self, Guard};
-use crate::{Arena, Extension, Parts, host, reading, routes};
+use crate::{Arena, Extension, Parts, host, reading, routes, tournament};
 
 /// How long connections get to hear that the server is stopping.
 const GOODBYE: Duration = Duration::from_secs(2);
@@ -82,6 +82,7 @@ impl Server {
             lobby: Lobby::new(agents.map_err(unopened)?, &config.limits),
             dialects: extensions.iter().flat_map(|extension| extension.dialects.clone()).collect(),
             host: host::Host::default(),
+            tournaments: Default::default(),
             metrics: Default::default(),
             log_readers: Semaphore::new(reading::AT_ONCE).into(),
             models,
@@ -96,6 +97,7 @@ impl Server {
             .try_fold(routes::standard(), |api, extension| (extension.routes)(api, &arena));
         let api = api.map_err(ServeError::Config)?;
         host::resume_all(&arena).await.map_err(unopened)?;
+        tournament::resume_all(&arena).await.map_err(unopened)?;
         Ok(Self { router: api.into_router(arena.clone()), arena, listener, address, _lock: lock })
     }
 

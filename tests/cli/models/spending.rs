@@ -36,11 +36,7 @@ fn a_budget_stops_a_tournament_after_whole_rounds_and_resuming_pays_for_no_reply
     );
     let blocks = [("texas_holdem", 2), ("clawpoly", 4)]
         .map(|(game, seats)| stopped["games"][game][0]["matches"].as_u64().unwrap() / seats);
-    assert!(
-        blocks[0] == blocks[1]
-            && (1..4).contains(&blocks[0])
-            && stopped["suspended"]["by_budget"] == true
-    );
+    assert!(blocks[0] == blocks[1] && (1..4).contains(&blocks[0]) && stopped["ending"] == "budget");
 
     let paid = stub.requests().len();
     assert!(

@@ -9,6 +9,7 @@ mod limits;
 mod long_poll;
 mod matchmaking;
 mod playing;
+mod tournaments;
 mod watching;
 
 use std::io::{BufRead, BufReader, Read, Write};

@@ -43,8 +43,10 @@ impl Games {
                 ["bots".into(), game.bots().join(", ")],
                 ["settings".into(), settings.collect::<Vec<_>>().join(" ")],
             ];
-            let (gap, facts) =
-                (if index > 0 { "\n" } else { "" }, table(["seats", &game.seats_in_words()], rows));
+            let (gap, facts) = (
+                if index > 0 { "\n" } else { "" },
+                table(&["seats", &game.seats_in_words()], rows),
+            );
             writeln!(io::stdout(), "{gap}{}: {}\n{facts}", game.name(), setup.rules().name)?;
         }
         Ok(())

@@ -48,7 +48,7 @@ impl List {
                 }
                 (
                     table(
-                        ["Match", "Started", "Game", "Agents, best first"],
+                        &["Match", "Started", "Game", "Agents, best first"],
                         matches.iter().map(match_row),
                     ),
                     matches.len(),
@@ -61,7 +61,7 @@ impl List {
                 }
                 let rows = tournaments.iter().map(tournament_row);
                 (
-                    table(["Tournament", "Started", ">Matches", "State", "Games"], rows),
+                    table(&["Tournament", "Started", ">Matches", "State", "Games", "First"], rows),
                     tournaments.len(),
                 )
             }
@@ -89,7 +89,7 @@ fn match_row(summary: &Summary) -> [String; 4] {
     ]
 }
 
-fn tournament_row(row: &TournamentRow) -> [String; 5] {
+fn tournament_row(row: &TournamentRow) -> [String; 6] {
     let state = if row.finished { "finished" } else { "unfinished" };
     [
         row.tournament_id.clone(),
@@ -97,6 +97,7 @@ fn tournament_row(row: &TournamentRow) -> [String; 5] {
         row.matches.to_string(),
         state.into(),
         row.games.join(", "),
+        row.first.clone().unwrap_or_default(),
     ]
 }
 

@@ -39,6 +39,18 @@ pub enum Entry {
     Fault { seat: Seat, code: String, message: String },
     /// A seat called a language model.
     Call { seat: Seat, call: Box<Call> },
+    /// An outside agent's decision is over. Its fault, if any, and the action follow.
+    Answer {
+        seat: Seat,
+        /// The time from the first request, retries included.
+        micros: u64,
+        /// The replies that were refused, each with the reason.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        refused: Vec<String>,
+        /// The end of what it wrote to stderr since its last decision.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        stderr: String,
+    },
 }
 
 /// One call to a language model. Of an agent that runs its own, only the usage is known.
@@ -57,6 +69,19 @@ pub struct Call {
 }
 
 impl Entry {
+    /// The seat that did it. An event is the game's doing.
+    pub fn author(&self) -> Option<Seat> {
+        match *self {
+            Self::Event { .. } => None,
+            Self::Action { seat, .. }
+            | Self::Talk { seat, .. }
+            | Self::Thought { seat, .. }
+            | Self::Fault { seat, .. }
+            | Self::Call { seat, .. }
+            | Self::Answer { seat, .. } => Some(seat),
+        }
+    }
+
     /// The thought and the talk of `remark`, each as one line of bounded length.
     pub fn from_remark(seat: Seat, remark: Remark) -> impl Iterator<Item = Self> {
         let thought = remark.thought.and_then(|text| one_line(&text, MAX_THOUGHT_CHARS));

@@ -104,6 +104,13 @@ impl Setup {
         }
     }
 
+    /// How much of the total of [`Setup::score`] was luck.
+    pub fn luck(&self, outcome: &Outcome, seat: Seat) -> f64 {
+        self.typed
+            .payoff_rate()
+            .map_or(0.0, |_| 100.0 * outcome.standings[seat.index()].luck as f64)
+    }
+
     /// Starts a match. `bots` names the built-in bot of each seat that has one. Unless `logged`, no
     /// event is built and no JSON is made.
     ///

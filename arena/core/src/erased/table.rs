@@ -17,9 +17,12 @@ pub trait Table: Send {
     fn outcome(&self) -> Option<Outcome>;
     fn view(&self, viewer: Viewer) -> Json;
     fn status(&self, seat: Seat) -> &'static str;
+    fn wealth(&self, seat: Seat) -> Option<i64>;
     fn offers(&mut self, seat: Seat) -> Vec<Tagged>;
     fn default_action(&self, seat: Seat) -> Tagged;
-    fn random_action(&mut self, seat: Seat) -> Tagged;
+
+    /// What the seat's built-in bot would play or, if it has none, a random offer.
+    fn bot_action(&mut self, seat: Seat) -> Tagged;
 
     /// What the house bot would play for `seat`, which must act, from that seat's view.
     fn advice(&mut self, seat: Seat) -> Tagged;
@@ -45,7 +48,7 @@ pub trait Table: Send {
 pub(super) struct TypedTable<G: Game> {
     registered: Arc<Registered<G>>,
     game: G,
-    /// A seat without a built-in bot holds [`Random`], for [`Table::random_action`].
+    /// A seat without a built-in bot holds [`Random`], for [`Table::bot_action`].
     players: Vec<(Box<dyn Bot<G>>, Stream)>,
     bot_seats: SeatSet,
     advisers: BTreeMap<Seat, Box<dyn Bot<G>>>,
@@ -157,6 +160,10 @@ impl<G: Game> Table for TypedTable<G> {
         self.game.status(seat)
     }
 
+    fn wealth(&self, seat: Seat) -> Option<i64> {
+        self.game.wealth(seat)
+    }
+
     fn offers(&mut self, seat: Seat) -> Vec<Tagged> {
         self.offers.clear();
         self.game.offers(seat, &mut self.offers);
@@ -167,7 +174,7 @@ impl<G: Game> Table for TypedTable<G> {
         Tagged::of(&self.game.default_action(seat))
     }
 
-    fn random_action(&mut self, seat: Seat) -> Tagged {
+    fn bot_action(&mut self, seat: Seat) -> Tagged {
         Tagged::of(&self.choose(seat))
     }
 

@@ -35,6 +35,11 @@ pub trait Agent: Send {
     /// A decision is over and stored: by the agent's `own_move`, or else without it.
     fn decided(&mut self, _own_move: bool) {}
 
+    /// The end of what it has written for its author since the last call.
+    fn recent_stderr(&mut self) -> String {
+        String::new()
+    }
+
     /// Waits for the agent's next message. Nothing is lost if the future is dropped.
     async fn receive(&mut self) -> Result<Incoming, CannotStart>;
 
@@ -87,6 +92,25 @@ impl Incoming {
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct CannotStart(pub String);
+
+/// An agent that is out of reach, as a registered one is away from its server.
+pub(crate) struct Elsewhere;
+
+#[async_trait]
+impl Agent for Elsewhere {
+    fn begin(&mut self, _: &Seed) -> Result<(), CannotStart> {
+        Err(CannotStart(
+            "a registered agent plays only on its server, as in `arena tournament --server URL`"
+                .into(),
+        ))
+    }
+
+    fn send(&mut self, _: ServerMessage) {}
+
+    async fn receive(&mut self) -> Result<Incoming, CannotStart> {
+        std::future::pending().await
+    }
+}
 
 /// 32 bits, which fit every language's generator.
 fn small_seed(seed: &Seed) -> u32 {

@@ -14,6 +14,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 /// How much of stderr is kept: its end, where a crash is explained.
 const MAX_STDERR_BYTES: usize = 64 * 1024;
+const MAX_RECENT_STDERR_BYTES: usize = 2 * 1024;
 /// Once this much input waits for a program that is not reading, further messages are dropped.
 const MAX_BACKLOG_BYTES: usize = 4 * 1024 * 1024;
 /// How long after the end of stdout the exit status and the rest of stderr are waited for.
@@ -43,6 +44,8 @@ pub(super) struct Process {
     stderr: Option<ChildStderr>,
     stderr_tail: Vec<u8>,
     stderr_is_cut: bool,
+    /// How many bytes at the end of the tail have come since [`Process::recent_stderr`].
+    stderr_unseen: usize,
 }
 
 impl Process {
@@ -75,6 +78,7 @@ impl Process {
             stderr: child.stderr.take(),
             stderr_tail: Vec::new(),
             stderr_is_cut: false,
+            stderr_unseen: 0,
             child,
         })
     }
@@ -133,7 +137,21 @@ impl Process {
         self.how_it_ended()
     }
 
+    pub(super) fn recent_stderr(&mut self) -> String {
+        // What was written before a reply may still be in the pipe.
+        let mut waiting = [0; 8 * MAX_RECENT_STDERR_BYTES];
+        if let Some(Ok(read)) =
+            self.stderr.as_ref().map(|pipe| rustix::io::read(pipe, &mut waiting))
+        {
+            self.stderr_tail.extend(&waiting[..read]);
+            self.note_stderr(read);
+        }
+        let recent = std::mem::take(&mut self.stderr_unseen).min(MAX_RECENT_STDERR_BYTES);
+        String::from_utf8_lossy(&self.stderr_tail[self.stderr_tail.len() - recent..]).into_owned()
+    }
+
     pub(super) fn take_stderr(&mut self) -> String {
+        self.stderr_unseen = 0;
         let excess = self.stderr_tail.len().saturating_sub(MAX_STDERR_BYTES);
         let is_cut = std::mem::take(&mut self.stderr_is_cut) || excess > 0;
         let tail = std::mem::take(&mut self.stderr_tail);
@@ -169,7 +187,7 @@ impl Process {
                 }
             }
             Some(read) = async { Some(stderr?.read_buf(&mut self.stderr_tail).await) } => {
-                self.trim_stderr(read.unwrap_or(0) == 0);
+                self.note_stderr(read.unwrap_or(0));
             }
             status = self.child.wait(), if self.exit.is_none() => {
                 self.exit = Some(status.unwrap_or_default());
@@ -195,8 +213,9 @@ impl Process {
         }
     }
 
-    fn trim_stderr(&mut self, at_end: bool) {
-        if at_end {
+    fn note_stderr(&mut self, read: usize) {
+        self.stderr_unseen += read;
+        if read == 0 {
             self.stderr = None;
         }
         if self.stderr_tail.len() > 2 * MAX_STDERR_BYTES {

@@ -81,6 +81,10 @@ impl Agent for Program {
         }
     }
 
+    fn recent_stderr(&mut self) -> String {
+        self.process.as_mut().map(Process::recent_stderr).unwrap_or_default()
+    }
+
     async fn receive(&mut self) -> Result<Incoming, CannotStart> {
         let process = self.process.as_mut().expect("the match has begun");
         let line = match process.read_line().await {

@@ -1,16 +1,17 @@
-//! Agents as the operator types them: `bot:NAME`, `cmd:COMMAND`, `http://…` or `llm:PROVIDER/MODEL`,
-//! each perhaps after `NAME=`.
+//! Agents as the operator types them: `bot:NAME`, `cmd:COMMAND`, `http://…`, `llm:PROVIDER/MODEL` or
+//! `remote:NAME`, each perhaps after `NAME=`.
 
 use std::fmt;
+use std::mem::discriminant;
 use std::str::FromStr;
 use std::time::Duration;
 
 use reqwest::Url;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::Agent;
 use super::program::Program;
 use super::webhook::Webhook;
+use super::{Agent, Elsewhere};
 use crate::llm::{Model, ModelAgent, Models};
 use crate::record::Occupant;
 
@@ -32,6 +33,8 @@ pub struct AgentSpec {
     pub startup: Option<Timeout>,
     /// Whether a program plays match after match in one process.
     pub persistent: bool,
+    /// Whether the operator is sure that it carries no cards from one match to the next.
+    pub trusted: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,6 +48,8 @@ pub enum AgentKind {
         Url,
     ),
     Llm(Box<Model>),
+    /// An agent that is registered with a server.
+    Remote(String),
 }
 
 fn public_part(url: &Url) -> String {
@@ -70,7 +75,14 @@ impl AgentSpec {
     }
 
     pub fn of(kind: AgentKind) -> Self {
-        Self { given_name: None, kind, timeout: None, startup: None, persistent: false }
+        Self {
+            given_name: None,
+            kind,
+            timeout: None,
+            startup: None,
+            persistent: false,
+            trusted: false,
+        }
     }
 
     pub fn named(self, name: &str) -> Result<Self, String> {
@@ -83,9 +95,29 @@ impl AgentSpec {
         Ok(Self { given_name: Some(name.to_owned()), ..self })
     }
 
-    /// The given name, or else the agent as it was typed.
+    /// The given or registered name, or else the agent as it was typed.
     pub fn name(&self) -> String {
-        self.given_name.clone().unwrap_or_else(|| self.kind.to_string())
+        let name = self.given_name.as_deref().or(self.remote_name());
+        name.map_or_else(|| self.kind.to_string(), str::to_owned)
+    }
+
+    /// Whether `text` is its name or, if it was given none, the agent as it could be typed.
+    pub fn is_called(&self, text: &str) -> bool {
+        self.name() == text || self.given_name.is_none() && text.parse().as_ref() == Ok(&self.kind)
+    }
+
+    /// Gives it another command, URL or model. The schedule depends on the kind, so that must stay.
+    pub fn replace(&mut self, kind: AgentKind) -> Result<(), String> {
+        let is_other_bot = self.bot_name().is_some() && kind != self.kind;
+        if is_other_bot || discriminant(&kind) != discriminant(&self.kind) {
+            return Err(format!("{} is {}, and cannot become {kind}", self.name(), self.kind));
+        }
+        self.kind = kind;
+        Ok(())
+    }
+
+    pub fn remote_name(&self) -> Option<&str> {
+        if let AgentKind::Remote(name) = &self.kind { Some(name) } else { None }
     }
 
     pub fn bot_name(&self) -> Option<&str> {
@@ -106,7 +138,7 @@ impl AgentSpec {
     pub fn move_time(&self) -> Duration {
         let usual = match self.kind {
             AgentKind::Bot(_) | AgentKind::Cmd(_) => PROGRAM_TIMEOUT,
-            AgentKind::Webhook(_) => REMOTE_TIMEOUT,
+            AgentKind::Webhook(_) | AgentKind::Remote(_) => REMOTE_TIMEOUT,
             AgentKind::Llm(_) => MODEL_TIMEOUT,
         };
         self.timeout.unwrap_or(usual).0
@@ -114,7 +146,12 @@ impl AgentSpec {
 
     /// Whether it outlives a match, and so could remember its cards.
     pub fn could_remember(&self) -> bool {
-        self.persistent || matches!(self.kind, AgentKind::Webhook(_))
+        let outlives = match self.kind {
+            AgentKind::Bot(_) | AgentKind::Llm(_) => false,
+            AgentKind::Cmd(_) => self.persistent,
+            AgentKind::Webhook(_) | AgentKind::Remote(_) => true,
+        };
+        outlives && !self.trusted
     }
 
     /// The transport to this agent. A built-in bot needs none.
@@ -126,6 +163,7 @@ impl AgentSpec {
                 Box::new(Program::new(command.clone(), startup, self.persistent))
             }
             AgentKind::Webhook(url) => Box::new(Webhook::new(url.clone())),
+            AgentKind::Remote(_) => Box::new(Elsewhere),
             AgentKind::Llm(model) => {
                 Box::new(ModelAgent::new(self.name(), (**model).clone(), models.clone()))
             }
@@ -156,6 +194,7 @@ impl FromStr for AgentKind {
                 Some(_) => Ok(Self::Cmd(command.to_owned())),
                 None => Err(format!("the command {command:?} has an unclosed quote")),
             },
+            ("remote", name) if !name.is_empty() => Ok(Self::Remote(name.to_owned())),
             ("llm", model) => model.parse().map(|model| Self::Llm(Box::new(model))),
             ("http" | "https", _) => {
                 let url = Url::parse(text.trim());
@@ -177,6 +216,7 @@ impl fmt::Display for AgentKind {
             Self::Cmd(command) => write!(f, "cmd:{command}"),
             Self::Webhook(url) => f.write_str(&public_part(url)),
             Self::Llm(model) => write!(f, "llm:{model}"),
+            Self::Remote(name) => write!(f, "remote:{name}"),
         }
     }
 }

@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Model;
 
-/// This is part of the stored format.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+// This is part of the stored format.
+/// What a language model used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Spend {
     pub calls: u64,
     /// Cached ones too.

@@ -10,7 +10,7 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use crate::gzip;
-use crate::record::{Line, Record};
+use crate::record::{Line, Record, Summary};
 
 /// How many lines are compressed together. As many again stay plain, for seats that lag behind.
 const CHUNK: usize = 32;
@@ -64,11 +64,23 @@ impl Log {
         Self { chunks: Vec::new(), recent, started_at, clock }
     }
 
+    /// The log of a finished match as it began.
+    pub(super) fn before(summary: &Summary) -> Self {
+        Self::new(
+            humantime::parse_rfc3339(&summary.started_at).unwrap_or(SystemTime::UNIX_EPOCH),
+            None,
+        )
+    }
+
     pub fn of(record: Record) -> Self {
-        let started_at = humantime::parse_rfc3339(&record.summary.started_at);
-        let mut log = Self::new(started_at.unwrap_or(SystemTime::UNIX_EPOCH), Some(record.log));
+        let mut log = Self { recent: record.log, ..Self::before(&record.summary) };
         log.compact();
         log
+    }
+
+    pub(super) fn push(&mut self, line: Line) {
+        self.recent.push(line);
+        self.compact();
     }
 
     pub(super) fn append(&mut self, entries: impl IntoIterator<Item = (u32, Entry)>) {

@@ -5,6 +5,7 @@ mod journal;
 mod log;
 mod notices;
 mod player;
+mod review;
 mod session;
 
 use std::panic::AssertUnwindSafe;
@@ -27,11 +28,12 @@ pub use journal::{Journal, Unrecorded};
 pub use log::{Cursor, Log, Sight};
 pub use notices::game_over;
 pub use player::Player;
+pub use review::{Decision, review};
 pub use session::{MAX_CHATS, OUTAGE};
 use session::{Session, Verdict};
 
 /// What is played for a seat that is at fault.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum OnFault {
     /// The game's default action.
@@ -41,14 +43,24 @@ pub enum OnFault {
     Random,
 }
 
+/// What happens when an agent cannot play, for a reason that says nothing of its skill.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum OnOutage {
+    /// A random move is played while a provider is down. An agent that cannot start fails the match.
+    #[default]
+    PlayOn,
+    /// The match stops, to be played again later.
+    Suspend,
+    /// The journal pauses the match for the operator, even if the agent cannot start.
+    Pause,
+}
+
 #[derive(Default)]
 pub struct Options<'a> {
     pub on_fault: OnFault,
     /// Whether a match among built-in bots may go without a log, which is far quicker.
     pub skip_log: bool,
-    /// Whether a provider's outage stops the match, to be played again later. Otherwise a random
-    /// move is played.
-    pub suspends: bool,
+    pub on_outage: OnOutage,
     pub gate: Option<Gate>,
     pub journal: Option<&'a mut dyn Journal>,
     /// Given where others must know it beforehand; otherwise it is made.
@@ -122,9 +134,7 @@ struct Match<'a, 'j> {
     log: Log,
     journal: Option<&'j mut dyn Journal>,
     on_fault: OnFault,
-    suspends: bool,
-    /// Whether an agent that cannot play pauses the match, for the operator to mend, or fails it.
-    pauses: bool,
+    on_outage: OnOutage,
 }
 
 impl<'a, 'j> Match<'a, 'j> {
@@ -134,7 +144,7 @@ impl<'a, 'j> Match<'a, 'j> {
         players: &'a mut [&mut Player],
         options: Options<'j>,
     ) -> Result<Record, MatchError> {
-        let Options { on_fault, skip_log, suspends, gate, journal, identity, so_far } = options;
+        let Options { on_fault, skip_log, on_outage, gate, journal, identity, so_far } = options;
         let bot = |name: &String| setup.game().bot(name);
         let bots = players.iter().map(|player| player.occupant.bot.as_ref().map(bot).transpose());
         let bots = bots.collect::<Result<Vec<_>, _>>()?;
@@ -154,17 +164,16 @@ impl<'a, 'j> Match<'a, 'j> {
             occupants: players.iter().map(|player| player.occupant.clone()).collect(),
             sessions: Vec::new(),
             log: Log::new(identity.started_at, so_far),
-            pauses: gate.is_some() && journal.is_some(),
             journal,
             on_fault,
-            suspends,
+            on_outage,
         };
         let seats = SeatSet::all(players.len());
         for ((seat, player), id) in seats.iter().zip(players).zip(identity.session_ids) {
             if let Some(agent) = &mut player.agent {
                 let begun = agent.begin(&seed.derive("agent", seat.index() as u64));
                 // It will fail again when it is asked to move.
-                if !this.pauses {
+                if on_outage != OnOutage::Pause {
                     begun.map_err(|reason| this.cannot_start(seat, reason))?;
                 }
                 agent.send(notices::game_start(setup, &seed, seat, id));
@@ -224,7 +233,8 @@ impl<'a, 'j> Match<'a, 'j> {
             self.sessions.iter_mut().for_each(Session::check_deadline);
         }
         for index in 0..self.sessions.len() {
-            if let Some(verdict) = self.sessions[index].verdict.take() {
+            if let Some((verdict, answer)) = self.sessions[index].take_verdict() {
+                self.log.append([(self.table.turn(), answer)]);
                 let own_move = self.carry_out(self.sessions[index].seat, verdict);
                 self.sessions[index].decided(own_move);
             }
@@ -252,7 +262,7 @@ impl<'a, 'j> Match<'a, 'j> {
         if let Some((index, message)) = heard {
             let seat = self.sessions[index].seat;
             let message = match (message, &mut self.journal) {
-                (Err(CannotStart(why)), Some(journal)) if self.pauses => {
+                (Err(CannotStart(why)), Some(journal)) if self.on_outage == OnOutage::Pause => {
                     journal.pause().await?;
                     Incoming::Stalled(Stall::Outage(why))
                 }
@@ -260,7 +270,9 @@ impl<'a, 'j> Match<'a, 'j> {
             };
             let session = &mut self.sessions[index];
             match message {
-                Incoming::Stalled(stall) if self.suspends || matches!(stall, Stall::Budget) => {
+                Incoming::Stalled(stall)
+                    if self.on_outage == OnOutage::Suspend || matches!(stall, Stall::Budget) =>
+                {
                     return Err(MatchError::Suspended {
                         agent: self.occupants[seat.index()].agent.clone(),
                         stall,
@@ -294,7 +306,7 @@ impl<'a, 'j> Match<'a, 'j> {
                 self.log.append([(turn, Entry::Fault { seat, code: code.into(), message })]);
                 let action = match self.on_fault {
                     OnFault::Default if code != OUTAGE => self.table.default_action(seat),
-                    _ => self.table.random_action(seat),
+                    _ => self.table.bot_action(seat),
                 };
                 self.table.apply(seat, &action).expect("the game's own action is legal");
             }
@@ -310,6 +322,7 @@ impl<'a, 'j> Match<'a, 'j> {
             match &line.entry {
                 Entry::Fault { seat, .. } => seats[seat.index()].faults += 1,
                 Entry::Call { seat, call } => seats[seat.index()].spend += (&**call).into(),
+                Entry::Answer { seat, micros, .. } => seats[seat.index()].thinking.add(*micros),
                 _ => {}
             }
         }

@@ -29,7 +29,7 @@ const MAX_STRAYS: u8 = 32;
 /// A seat that keeps missing deadlines is waited for once more when it reconnects, but only once in
 /// the time of this many moves.
 const MOVES_PER_COMEBACK: u32 = 10;
-/// Talk and thoughts per seat and match. Later ones are dropped.
+/// Talk, thoughts and stderr in the log, per seat and match. Later ones are dropped.
 const MAX_WORDS_BYTES: usize = 1 << 20;
 /// Events that a seat is sent again when it reconnects. More might not fit a client's frame.
 const MAX_HISTORY: usize = 4096;
@@ -45,7 +45,11 @@ pub(super) struct Session<'a> {
     requests: u64,
     last_sent: Instant,
     open: Option<Open>,
-    pub(super) verdict: Option<Verdict>,
+    asked: Instant,
+    /// The replies to this decision that were refused.
+    refused: Vec<String>,
+    /// How the decision ended, and after how long.
+    verdict: Option<(Verdict, Duration)>,
     /// What the agent is told once the log is stored.
     follow_up: Option<FollowUp>,
     misses: u8,
@@ -96,6 +100,8 @@ impl<'a> Session<'a> {
             requests: 0,
             last_sent: Instant::now(),
             open: None,
+            asked: Instant::now(),
+            refused: Vec::new(),
             verdict: None,
             follow_up: None,
             misses: 0,
@@ -109,6 +115,18 @@ impl<'a> Session<'a> {
     /// Numbers its requests so that no answer to one from before the restart fits them.
     pub(super) fn resumed(self) -> Self {
         Self { requests: (u64::from(rand::random::<u32>()) + 1) * 1_000_000, ..self }
+    }
+
+    /// How the decision ended, if it has, and its line for the log.
+    pub(super) fn take_verdict(&mut self) -> Option<(Verdict, Entry)> {
+        let (verdict, took) = self.verdict.take()?;
+        let mut stderr = self.agent.recent_stderr();
+        self.words += stderr.len();
+        if self.words > MAX_WORDS_BYTES {
+            stderr.clear();
+        }
+        let (micros, refused) = (took.as_micros() as u64, std::mem::take(&mut self.refused));
+        Some((verdict, Entry::Answer { seat: self.seat, micros, refused, stderr }))
     }
 
     pub(super) fn decided(&mut self, own_move: bool) {
@@ -143,7 +161,8 @@ impl<'a> Session<'a> {
     /// Asks for a move. A seat that cannot be expected to answer is at fault at once.
     pub(super) fn ask(&mut self, table: &mut dyn Table, log: &Log) {
         self.strays = 0;
-        let deadline = Instant::now() + self.move_time;
+        self.asked = Instant::now();
+        let deadline = self.asked + self.move_time;
         self.open = Some(Open { deadline, retries_left: RETRIES, chats_left: MAX_CHATS });
         if let Some(why) = &self.gone {
             return self.fault("agent_gone", why.clone());
@@ -254,7 +273,7 @@ impl<'a> Session<'a> {
             return self.chat(&reply.data, remark, table, log);
         }
         match table.check(self.seat, &reply.data) {
-            Ok(action) => (self.open, self.verdict) = (None, Some(Verdict::Move(action, remark))),
+            Ok(action) => self.close(Verdict::Move(action, remark)),
             Err(refusal) => {
                 let message =
                     format!("{} was refused: {refusal}", excerpt(&reply.data.to_string()));
@@ -302,6 +321,7 @@ impl<'a> Session<'a> {
             Some(Open { retries_left: 0, .. }) => self.fault(code, message),
             Some(Open { retries_left, .. }) => {
                 *retries_left -= 1;
+                self.refused.push(message.clone());
                 let retry =
                     Retry { retry: true, retry_reason: message, retries_left: *retries_left };
                 self.request(Some(retry), table, log);
@@ -319,8 +339,12 @@ impl<'a> Session<'a> {
 
     /// Ends the open decision, if there is one, with a fault.
     fn fault(&mut self, code: &'static str, message: String) {
+        self.close(Verdict::Fault { code, message });
+    }
+
+    fn close(&mut self, verdict: Verdict) {
         if self.open.take().is_some() {
-            self.verdict = Some(Verdict::Fault { code, message });
+            self.verdict = Some((verdict, self.asked.elapsed()));
         }
     }
 
@@ -333,7 +357,7 @@ impl<'a> Session<'a> {
         self.agent.send(ServerMessage::ActionRequest(request));
     }
 
-    fn next_request(&mut self, table: &mut dyn Table, log: &Log) -> ActionRequest {
+    pub(super) fn next_request(&mut self, table: &mut dyn Table, log: &Log) -> ActionRequest {
         self.requests += 1;
         self.last_sent = Instant::now();
         self.agent.consult(&mut || table.advice(self.seat));

@@ -1,23 +1,25 @@
 //! Matches and tournaments in SQLite.
 
 mod replies;
+mod tournaments;
 
-use std::collections::HashSet;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use arena_core::Registry;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use rusqlite_migration::{M, Migrations};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
 use crate::gzip;
 use crate::record::{Record, RecordError, Summary};
 use crate::replay::{self, ReplayError};
 pub use replies::Replies;
+pub use tournaments::{StoredTournament, TournamentRow};
 
 /// Append only: a released migration never changes.
 const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("schema-1.sql"))];
@@ -97,15 +99,6 @@ impl Stored {
     }
 }
 
-#[derive(Serialize)]
-pub struct TournamentRow {
-    pub tournament_id: String,
-    pub started_at: String,
-    pub games: Vec<String>,
-    pub matches: u32,
-    pub finished: bool,
-}
-
 pub struct Store(Connection, PathBuf);
 
 impl Store {
@@ -156,7 +149,7 @@ impl Store {
             .query_row(sql, [id.to_string()], |row| <(String, Option<Vec<u8>>)>::try_from(row));
         Ok(Some(match row.optional()? {
             None => return Ok(None),
-            Some((summary, None)) => Stored::SummaryOnly(parse_summary(&summary)?),
+            Some((summary, None)) => Stored::SummaryOnly(parse(&summary)?),
             Some((_, Some(packed))) => Stored::Whole(Record::from_json(&gzip::unpack(&packed)?)?),
         }))
     }
@@ -173,76 +166,7 @@ impl Store {
         let rows = query.query_map(params![tournament.map(|id| id.to_string()), limit], |row| {
             row.get::<_, String>(0)
         })?;
-        rows.map(|summary| parse_summary(&summary?)).collect()
-    }
-
-    /// The matches of one block, in the order of their legs.
-    pub fn block(&self, tournament: Uuid, block: u32) -> Result<Vec<Summary>, StoreError> {
-        let mut query = self.0.prepare_cached(
-            "SELECT summary FROM matches WHERE tournament_id = ? AND block = ? ORDER BY leg",
-        )?;
-        let rows = query
-            .query_map(params![tournament.to_string(), block], |row| row.get::<_, String>(0))?;
-        rows.map(|summary| parse_summary(&summary?)).collect()
-    }
-
-    pub fn finished_blocks(&self, tournament: Uuid) -> Result<HashSet<u32>, StoreError> {
-        let mut query =
-            self.0.prepare("SELECT block FROM matches WHERE tournament_id = ? AND leg = 0")?;
-        Ok(query
-            .query_map([tournament.to_string()], |row| row.get(0))?
-            .collect::<Result<_, _>>()?)
-    }
-
-    /// The plan of a tournament, as JSON.
-    pub fn plan(&self, id: Uuid) -> Result<Option<String>, StoreError> {
-        let sql = "SELECT plan FROM tournaments WHERE id = ?";
-        Ok(self.0.query_row(sql, [id.to_string()], |row| row.get(0)).optional()?)
-    }
-
-    /// A tournament that is resumed keeps its start.
-    pub fn begin_tournament(&self, id: Uuid, plan: &impl Serialize) -> Result<(), StoreError> {
-        let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
-        self.0.execute(
-            "INSERT INTO tournaments VALUES (?1, ?2, ?3, NULL) ON CONFLICT DO UPDATE SET plan = ?3",
-            [id.to_string(), now, json(plan)],
-        )?;
-        Ok(())
-    }
-
-    pub fn finish_tournament(
-        &self,
-        id: Uuid,
-        standings: &impl Serialize,
-    ) -> Result<(), StoreError> {
-        self.0.execute(
-            "UPDATE tournaments SET standings = ? WHERE id = ?",
-            [json(standings), id.to_string()],
-        )?;
-        self.0.execute("DELETE FROM replies WHERE tournament_id = ?", [id.to_string()])?;
-        Ok(())
-    }
-
-    /// The latest tournaments, newest first.
-    pub fn tournaments(&self, limit: u32) -> Result<Vec<TournamentRow>, StoreError> {
-        let mut query = self.0.prepare(
-            "SELECT id, started_at, standings IS NOT NULL,
-                    (SELECT count(*) FROM matches WHERE tournament_id = tournaments.id),
-                    (SELECT group_concat(value ->> 'game', ' ') FROM json_each(plan, '$.games'))
-             FROM tournaments ORDER BY id DESC LIMIT ?",
-        )?;
-        let rows = query.query_map([limit], |row| {
-            let (tournament_id, started_at, finished, matches, games): (_, _, _, _, String) =
-                row.try_into()?;
-            Ok(TournamentRow {
-                tournament_id,
-                started_at,
-                games: games.split(' ').map(Into::into).collect(),
-                matches,
-                finished,
-            })
-        })?;
-        Ok(rows.collect::<Result<_, _>>()?)
+        rows.map(|summary| parse(&summary?)).collect()
     }
 }
 
@@ -250,6 +174,6 @@ fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("stored types are plain JSON")
 }
 
-fn parse_summary(text: &str) -> Result<Summary, StoreError> {
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T, StoreError> {
     Ok(serde_json::from_str(text).map_err(RecordError::from)?)
 }

@@ -1,10 +1,10 @@
 CREATE TABLE tournaments (
     id TEXT PRIMARY KEY,
     started_at TEXT NOT NULL,
-    -- JSON: the games, agents, blocks and master seed.
-    plan TEXT NOT NULL,
-    -- JSON; null until every block is played.
-    standings TEXT
+    -- JSON: the games, agents, limits and master seed.
+    terms TEXT NOT NULL,
+    -- JSON: the standings, and what the report adds. Null until it is finished.
+    results TEXT
 ) STRICT;
 
 CREATE TABLE matches (

@@ -1,5 +1,6 @@
 //! What a tournament's models would spend, found by playing a sample with the house bot in their place.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::Plan;
@@ -12,6 +13,7 @@ const SAMPLE_BLOCKS: u32 = 24;
 
 #[derive(Serialize)]
 pub struct Estimate {
+    /// The most that would be played or, where only time limits them, those of the first round.
     pub matches: u64,
     pub models: Vec<ModelEstimate>,
 }
@@ -26,29 +28,32 @@ pub struct ModelEstimate {
 /// Calls no model, starts no program and stores nothing.
 pub async fn estimate(plan: &Plan, mut models: Models) -> Result<Estimate, MatchError> {
     models.is_dry_run = true;
-    let is_model = |agent: &usize| matches!(plan.agents[*agent].kind, AgentKind::Llm(_));
-    let rounds = SAMPLE_BLOCKS.div_ceil(plan.blocks_per_round().max(1)).min(plan.blocks);
-    let mut spends = vec![Spend::default(); plan.agents.len()];
-    let blocks = (0..rounds * plan.blocks_per_round()).filter_map(|index| plan.block(index));
+    let (agents, matches) =
+        (&plan.terms.agents, plan.most_matches().unwrap_or(plan.matches_per_round()));
+    let is_model = |agent: &usize| matches!(agents[*agent].kind, AgentKind::Llm(_));
+    let rounds = SAMPLE_BLOCKS
+        .div_ceil(plan.blocks_per_round().max(1))
+        .min(plan.terms.blocks.unwrap_or(u32::MAX));
+    let mut spends = vec![Spend::default(); agents.len()];
+    let blocks = (0..rounds).cartesian_product(plan.line_ups());
+    let blocks = blocks.map(|(round, (contest, line_up))| plan.block(contest, line_up, round));
     for block in blocks.filter(|block| block.circle.iter().flatten().any(is_model)) {
         for (seed, seating) in block.legs() {
             let spec = |agent: &Option<usize>| {
-                let entrant = agent
-                    .filter(|agent| is_model(agent) || plan.agents[*agent].bot_name().is_some());
-                entrant.map_or_else(AgentSpec::filler, |agent| plan.agents[agent].clone())
+                let entrant =
+                    agent.filter(|agent| is_model(agent) || agents[*agent].bot_name().is_some());
+                entrant.map_or_else(AgentSpec::filler, |agent| agents[agent].clone())
             };
             let mut players: Vec<_> =
                 seating.iter().map(|agent| Player::new(&spec(agent), &models)).collect();
             let mut seated: Vec<_> = players.iter_mut().collect();
-            let record =
-                play(&plan.contests[block.contest].setup, seed, &mut seated, Options::default())
-                    .await?;
+            let record = play(plan.setup(&block), seed, &mut seated, Options::default()).await?;
             for (agent, seat) in seating.iter().zip(&record.summary.seats) {
                 agent.inspect(|&agent| spends[agent] += seat.spend);
             }
         }
     }
-    let scale = f64::from(plan.blocks) / f64::from(rounds);
+    let scale = matches as f64 / (plan.matches_per_round() * u64::from(rounds)) as f64;
     let scaled = |count: u64| (count as f64 * scale).round() as u64;
     let model = |agent: usize| {
         let Spend { calls, input_tokens, output_tokens, usd } = spends[agent];
@@ -58,10 +63,7 @@ pub async fn estimate(plan: &Plan, mut models: Models) -> Result<Estimate, Match
             output_tokens: scaled(output_tokens),
             usd: usd * scale,
         };
-        ModelEstimate { agent: plan.agents[agent].name(), spend }
+        ModelEstimate { agent: agents[agent].name(), spend }
     };
-    Ok(Estimate {
-        matches: plan.matches(),
-        models: (0..plan.agents.len()).filter(is_model).map(model).collect(),
-    })
+    Ok(Estimate { matches, models: (0..agents.len()).filter(is_model).map(model).collect() })
 }

@@ -2,8 +2,10 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::str::FromStr;
 
-use arena_core::{Seed, Settings};
+use arena_core::Settings;
+use itertools::Itertools;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -19,24 +21,22 @@ use crate::toml_file;
 #[serde(deny_unknown_fields)]
 struct File {
     #[serde(default)]
-    games: Vec<Spanned<TextOr<GameTable>>>,
+    games: Vec<Spanned<TextOr<GameRequest>>>,
     #[serde(default)]
     agents: Vec<Spanned<TextOr<AgentTable>>>,
     blocks: Option<Spanned<u32>>,
+    max_matches: Option<Spanned<u64>>,
+    until: Option<Spanned<toml::Value>>,
+    gauntlet: Option<Spanned<String>>,
     seed: Option<Spanned<toml::Value>>,
+    #[serde(default)]
+    fresh_deals: bool,
+    all_in_equity: Option<Spanned<bool>>,
     timeout: Option<Timeout>,
     startup: Option<Timeout>,
     on_fault: Option<OnFault>,
     budget: Option<Budget>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct GameTable {
-    name: String,
-    seats: Option<usize>,
-    #[serde(default)]
-    config: Settings,
+    wait: Option<Timeout>,
 }
 
 #[derive(Deserialize)]
@@ -48,7 +48,30 @@ struct AgentTable {
     startup: Option<Timeout>,
     #[serde(default)]
     persistent: bool,
+    #[serde(default)]
+    trusted: bool,
     model: Option<Settings>,
+}
+
+struct Source<'a> {
+    text: &'a str,
+    name: &'a str,
+}
+
+impl Source<'_> {
+    fn placed<T>(&self, value: Spanned<T>) -> Placed<T> {
+        let line = self.text[..value.span().start].matches('\n').count() + 1;
+        Placed { value: value.into_inner(), place: Some(format!("{}, line {line}", self.name)) }
+    }
+
+    fn read<T, U>(
+        &self,
+        value: Spanned<T>,
+        read: impl Fn(&T) -> Result<U, String>,
+    ) -> Result<Placed<U>, PlanError> {
+        let written = self.placed(value);
+        Ok(Placed { value: written.blame(read(&written.value))?, place: written.place })
+    }
 }
 
 impl Request {
@@ -59,42 +82,41 @@ impl Request {
         if text.parse().is_ok_and(|table: toml::Table| table.is_empty()) {
             return Err(PlanError(format!("{name}: it sets nothing; was it saved?")));
         }
-
-        let place =
-            |start: usize| format!("{name}, line {}", text[..start].matches('\n').count() + 1);
-        let games = file.games.into_iter().map(|game| {
-            let place = place(game.span().start);
-            let game = match game.into_inner() {
-                TextOr::Text(name) => GameRequest { name, ..GameRequest::default() },
-                TextOr::Table(GameTable { name, seats, config }) => {
-                    GameRequest { name, seats, config }
-                }
-            };
-            Placed::at(place, game)
-        });
-        let agents = file.agents.into_iter().map(|entry| {
-            let entry = Placed::at(place(entry.span().start), entry.into_inner());
-            Ok(Placed { value: entry.blame(agent(&entry.value))?, place: entry.place })
-        });
-        let seed = file.seed.map(|seed| {
-            let text =
-                seed.get_ref().as_str().map_or_else(|| seed.get_ref().to_string(), str::to_owned);
-            Placed::at(place(seed.span().start), ()).blame(text.parse::<Seed>())
-        });
+        let source = Source { text, name };
+        let all_in_equity = file.all_in_equity.filter(|wish| *wish.get_ref());
         Ok(Self {
-            games: games.collect(),
-            agents: agents.collect::<Result<_, PlanError>>()?,
-            blocks: file
-                .blocks
-                .map(|blocks| Placed::at(place(blocks.span().start), blocks.into_inner())),
-            seed: seed.transpose()?,
+            games: file.games.into_iter().map(|entry| source.read(entry, game)).try_collect()?,
+            agents: file.agents.into_iter().map(|entry| source.read(entry, agent)).try_collect()?,
+            gauntlet: file.gauntlet.map(|name| source.placed(name)),
+            blocks: file.blocks.map(|blocks| source.placed(blocks)),
+            max_matches: file.max_matches.map(|most| source.placed(most)),
+            until: file.until.map(|until| source.read(until, quoted_or_bare)).transpose()?,
+            seed: file.seed.map(|seed| source.read(seed, quoted_or_bare)).transpose()?,
+            fresh_deals: file.fresh_deals,
+            all_in_equity: all_in_equity.map(|wish| source.read(wish, |_| Ok(()))).transpose()?,
             timeout: file.timeout,
             startup: file.startup,
             on_fault: file.on_fault,
             budget: file.budget,
-            skips_missing_bots: false,
+            is_hosted: false,
+            wait: file.wait,
         })
     }
+}
+
+fn quoted_or_bare<T: FromStr<Err = String>>(value: &toml::Value) -> Result<T, String> {
+    match value {
+        toml::Value::String(text) => text.parse(),
+        toml::Value::Datetime(time) => time.to_string().parse(),
+        other => other.to_string().parse(),
+    }
+}
+
+fn game(entry: &TextOr<GameRequest>) -> Result<GameRequest, String> {
+    Ok(match entry {
+        TextOr::Text(name) => GameRequest { name: name.clone(), ..GameRequest::default() },
+        TextOr::Table(game) => game.clone(),
+    })
 }
 
 fn agent(entry: &TextOr<AgentTable>) -> Result<AgentSpec, String> {
@@ -102,8 +124,8 @@ fn agent(entry: &TextOr<AgentTable>) -> Result<AgentSpec, String> {
         TextOr::Text(text) => return text.parse(),
         TextOr::Table(table) => table,
     };
-    let AgentTable { timeout, startup, persistent, .. } = *table;
-    let mut spec = AgentSpec { timeout, startup, persistent, ..table.agent.parse()? };
+    let AgentTable { timeout, startup, persistent, trusted, .. } = *table;
+    let mut spec = AgentSpec { timeout, startup, persistent, trusted, ..table.agent.parse()? };
     if let Some(settings) = &table.model {
         let model = spec.model().ok_or("only an llm: agent has `model` settings")?;
         spec.kind = AgentKind::Llm(Box::new(model.clone().with(settings.clone())?));

@@ -1,16 +1,30 @@
-//! Tournaments: a [`Request`] is checked into a [`Plan`], whose blocks are played on all cores and
-//! tallied into [`Standings`].
+//! Tournaments. A [`Request`] is checked into a [`Plan`]. An [`Agenda`] hands out its blocks round by
+//! round and tallies them into [`Results`]; [`run`] plays them here, and a server plays them among its
+//! agents.
 //!
 //! A block is one seed played by one line-up through every rotation of its seats.
 
+mod agenda;
+mod csv;
 mod estimate;
 mod file;
 mod plan;
+mod ranking;
+pub mod report;
+mod request;
 mod run;
 mod schedule;
+mod sentences;
 mod standings;
+mod tally;
+mod until;
+mod worker;
 
+pub use agenda::{Agenda, Fate};
 pub use estimate::{Estimate, estimate};
-pub use plan::{GameRequest, Placed, Plan, PlanError, Request};
-pub use run::{RunError, Stop, run};
-pub use standings::{GameTable, Row, Standings, Suspension};
+pub use plan::{Plan, Terms};
+pub use request::{GameRequest, Placed, PlanError, Request};
+pub use run::{Progress, RunError, Stop, results_so_far, run};
+pub use schedule::Block;
+pub use standings::{Ending, Figure, GameInfo, Pair, Results, Row, Standings};
+pub use until::Until;

@@ -1,250 +1,140 @@
-//! From what the operator asked for to a tournament that is known to be playable.
+//! A tournament that is settled, and can be stored and taken up again.
 
-use std::fmt::Display;
-
-use arena_core::{Registry, Seed, Settings, Setup};
+use arena_core::{Registry, Seed, Setup};
 use itertools::Itertools;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
-use super::schedule;
+use super::{GameRequest, PlanError, Until, schedule};
 use crate::agent::{AgentSpec, Timeout};
 use crate::llm::Budget;
 use crate::play::OnFault;
+use crate::stats::Sequence;
 
-/// Every order of neighbours comes round equally often in this many blocks, at up to 7 seats.
-const DEFAULT_BLOCKS: u32 = 60;
-const MAX_AGENTS: usize = 256;
-const MAX_BLOCKS_IN_ALL: u64 = 100_000_000;
+/// The setting by which a game is asked to say how much of each payoff was luck.
+pub(super) const ALL_IN_EQUITY: &str = "all_in_equity";
+const MAX_BLOCKS_IN_ALL: u32 = 100_000_000;
 
-/// A tournament as asked for, by a file or by flags. What is left out has a default.
-#[derive(Default)]
-pub struct Request {
-    /// None means every game.
-    pub games: Vec<Placed<GameRequest>>,
-    /// None means each game's built-in bots.
-    pub agents: Vec<Placed<AgentSpec>>,
-    pub blocks: Option<Placed<u32>>,
-    pub seed: Option<Seed>,
-    /// For agents without one of their own.
-    pub timeout: Option<Timeout>,
-    pub startup: Option<Timeout>,
-    pub on_fault: Option<OnFault>,
+/// Every choice, with the defaults filled in. This is part of the stored format.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Terms {
+    pub games: Vec<GameRequest>,
+    /// The rules revision of each game.
+    pub(super) revisions: Vec<u32>,
+    /// Their names differ.
+    pub agents: Vec<AgentSpec>,
+    /// Of a gauntlet, the agent that plays the others.
+    pub challenger: Option<usize>,
+    /// Per line-up and game. Without it, a line-up plays until its pairs are decided.
+    pub blocks: Option<u32>,
+    pub max_matches: Option<u64>,
+    pub until: Option<Until>,
+    pub(super) seed: Seed,
+    pub fresh_deals: bool,
+    pub on_fault: OnFault,
     pub budget: Option<Budget>,
-    /// Whether a built-in bot sits out the games that do not have it, where otherwise it is refused.
-    pub skips_missing_bots: bool,
+    /// Of a hosted tournament, how long an entrant who is away is waited for.
+    pub wait: Option<Timeout>,
 }
-
-#[derive(Clone, Default)]
-pub struct GameRequest {
-    pub name: String,
-    pub seats: Option<usize>,
-    pub config: Settings,
-}
-
-/// A value, and where in a file it was written.
-#[derive(Clone)]
-pub struct Placed<T> {
-    pub value: T,
-    pub place: Option<String>,
-}
-
-impl<T> From<T> for Placed<T> {
-    fn from(value: T) -> Self {
-        Self { value, place: None }
-    }
-}
-
-impl<T> Placed<T> {
-    pub(super) fn at(place: String, value: T) -> Self {
-        Self { value, place: Some(place) }
-    }
-
-    /// Puts this value's place before an error.
-    pub(super) fn blame<U>(&self, result: Result<U, impl Display>) -> Result<U, PlanError> {
-        let place = self.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
-        result.map_err(|problem| PlanError(format!("{place}{problem}")))
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct PlanError(pub(super) String);
 
 pub struct Plan {
+    pub terms: Terms,
     pub(super) contests: Vec<Contest>,
-    /// Their names differ.
-    pub(super) agents: Vec<AgentSpec>,
-    /// Per line-up and game.
-    pub(super) blocks: u32,
-    pub(super) seed: Seed,
-    pub(super) on_fault: OnFault,
-    pub(super) budget: Option<Budget>,
 }
 
-/// One game of a tournament.
+/// One game of a tournament. Agents are indices into [`Terms::agents`].
 pub(super) struct Contest {
     pub(super) setup: Setup,
-    /// Each holds indices into [`Plan::agents`]. Fillers take the seats that it leaves.
+    pub(super) entrants: Vec<usize>,
+    /// Fillers take the seats that a line-up leaves.
     pub(super) line_ups: Vec<Vec<usize>>,
+    /// Those that get a verdict, the earlier entrant first.
+    pub(super) pairs: Vec<(usize, usize)>,
+    pub(super) weight: f64,
+    margin: f64,
 }
 
-impl Request {
-    /// Refuses anything that could not be played, before any match is.
-    pub fn check(mut self, registry: &Registry) -> Result<Plan, PlanError> {
-        let setups = self.setups(registry)?;
-        if self.agents.len() > MAX_AGENTS {
-            return Err(PlanError(format!("a tournament has at most {MAX_AGENTS} agents")));
-        }
-        for (agent, setup) in
-            self.agents.iter().cartesian_product(&setups).filter(|_| !self.skips_missing_bots)
-        {
-            agent.blame(agent.value.bot_name().map(|name| setup.game().bot(name)).transpose())?;
-        }
-        if self.agents.is_empty() {
-            let bots = setups.iter().flat_map(|setup| setup.game().bots()).unique();
-            self.agents = bots.map(|name| AgentSpec::bot(name).into()).collect();
-        }
-        for (agent, budget) in self.agents.iter().cartesian_product(self.budget) {
-            agent.blame(budget.check(agent.value.model()))?;
-        }
-        let agents = self.named_agents()?;
-
-        let contest = |setup: Setup| {
-            let can_play = |&index: &usize| {
-                agents[index].bot_name().is_none_or(|bot| setup.game().bot(bot).is_ok())
-            };
-            let entrants: Vec<_> = (0..agents.len()).filter(can_play).collect();
-            Contest { line_ups: schedule::line_ups(&entrants, setup.seats()), setup }
-        };
-        let contests: Vec<_> = setups.into_iter().map(contest).collect();
-        let blocks = self.blocks.unwrap_or(DEFAULT_BLOCKS.into());
-        let most = MAX_BLOCKS_IN_ALL
-            / contests.iter().map(|c| c.line_ups.len() as u64).sum::<u64>().max(1);
-        if !(1..=most).contains(&blocks.value.into()) {
-            return blocks
-                .blame(Err(format!("blocks must be from 1 to {most} with these line-ups")));
-        }
-        let seed = self.seed.unwrap_or_else(crate::secret_seed);
-        Ok(Plan {
-            contests,
-            agents,
-            blocks: blocks.value,
-            seed,
-            on_fault: self.on_fault.unwrap_or_default(),
-            budget: self.budget,
-        })
+impl Contest {
+    pub(super) fn name(&self) -> &'static str {
+        self.setup.game().name()
     }
 
-    /// The request that gives a stored plan again.
-    pub fn from_plan(json: &str, registry: &Registry) -> Result<Self, PlanError> {
-        #[derive(Deserialize)]
-        struct Stored {
-            games: Vec<StoredGame>,
-            agents: Vec<AgentSpec>,
-            blocks: u32,
-            seed: Seed,
-            on_fault: OnFault,
-            budget: Option<Budget>,
-        }
-        #[derive(Deserialize)]
-        struct StoredGame {
-            game: String,
-            revision: u32,
-            seats: usize,
-            config: Settings,
-        }
-        let plan: Stored =
-            serde_json::from_str(json).map_err(|error| PlanError(error.to_string()))?;
-        let game = |StoredGame { game, revision, seats, config }| match registry.get(&game) {
-            Ok(now) if now.revision() != revision => {
-                Err(PlanError(format!("the rules of {game} have changed since")))
-            }
-            _ => Ok(GameRequest { name: game, seats: Some(seats), config }.into()),
-        };
-        Ok(Self {
-            games: plan.games.into_iter().map(game).collect::<Result<_, _>>()?,
-            agents: plan.agents.into_iter().map(Into::into).collect(),
-            blocks: Some(plan.blocks.into()),
-            seed: Some(plan.seed),
-            on_fault: Some(plan.on_fault),
-            budget: plan.budget,
-            skips_missing_bots: true,
-            ..Self::default()
-        })
-    }
-
-    /// Fills an empty list of games with every game.
-    pub fn default_to_all_games(&mut self, registry: &Registry) {
-        if self.games.is_empty() {
-            let request = |name: &str| GameRequest { name: name.into(), ..GameRequest::default() };
-            self.games = registry.iter().map(|game| request(game.name()).into()).collect();
-        }
-    }
-
-    fn setups(&mut self, registry: &Registry) -> Result<Vec<Setup>, PlanError> {
-        self.default_to_all_games(registry);
-        let mut setups: Vec<Setup> = Vec::new();
-        for request in &self.games {
-            let game = request.blame(registry.get(&request.value.name))?;
-            if setups.iter().any(|setup| setup.game().name() == game.name()) {
-                return request.blame(Err(format!("{} is listed twice", game.name())));
-            }
-            let mut config = game.tournament_defaults().clone();
-            config.extend(request.value.config.clone());
-            let seats = request.value.seats.unwrap_or(game.default_seats());
-            setups.push(request.blame(game.set_up(&config, seats))?);
-        }
-        Ok(setups)
-    }
-
-    /// The same agent may be entered twice, and is then numbered; a given name is used once.
-    fn named_agents(&self) -> Result<Vec<AgentSpec>, PlanError> {
-        let mut agents: Vec<AgentSpec> = Vec::new();
-        for entry in &self.agents {
-            let mut agent = entry.value.clone();
-            let (name, is_taken) =
-                (agent.name(), |name: &String| agents.iter().any(|other| other.name() == *name));
-            if is_taken(&name) {
-                if agent.given_name.is_some() {
-                    return entry.blame(Err(format!("two agents are called {name:?}")));
-                }
-                agent.given_name =
-                    (2..).map(|copy| format!("{name} #{copy}")).find(|name| !is_taken(name));
-            }
-            agent.timeout = agent.timeout.or(self.timeout);
-            agent.startup = agent.startup.or(self.startup);
-            agents.push(agent);
-        }
-        Ok(agents)
+    pub(super) fn counts_luck(&self) -> bool {
+        self.setup.config().get(ALL_IN_EQUITY) == Some(&true.into())
     }
 }
 
 impl Plan {
-    pub fn matches(&self) -> u64 {
-        let per_round =
-            self.contests.iter().map(|contest| contest.line_ups.len() * contest.setup.seats());
-        per_round.sum::<usize>() as u64 * u64::from(self.blocks)
-    }
-
-    /// The stored form.
-    pub(super) fn to_json(&self) -> Value {
-        let game = |Contest { setup, .. }: &Contest| {
-            let game = setup.game();
-            json!({
-                "game": game.name(),
-                "revision": game.revision(),
-                "seats": setup.seats(),
-                "config": setup.config(),
+    /// Fails if a game is gone, or its rules have changed.
+    pub fn of(terms: Terms, registry: &Registry) -> Result<Self, PlanError> {
+        let contest = |(request, &revision): (&GameRequest, &u32)| {
+            let game = registry.get(&request.name).map_err(|error| error.to_string())?;
+            if game.revision() != revision {
+                return Err(format!("the rules of {} have changed since", game.name()));
+            }
+            let setup = game.set_up(&request.config, request.seats.unwrap_or_default());
+            let setup = setup.map_err(|error| error.to_string())?;
+            // Of the built-in bots that are entered by default, each plays the games that have it.
+            let can_play =
+                |agent: &AgentSpec| agent.bot_name().is_none_or(|bot| game.bot(bot).is_ok());
+            let entrants = terms.agents.iter().positions(can_play).collect_vec();
+            let is_judged =
+                |&(a, b): &(usize, usize)| terms.challenger.is_none_or(|one| one == a || one == b);
+            Ok(Contest {
+                line_ups: match terms.challenger {
+                    Some(challenger) => schedule::gauntlet(challenger, &entrants, setup.seats()),
+                    None => schedule::round_robin(&entrants, setup.seats()),
+                },
+                pairs: entrants.iter().copied().tuple_combinations().filter(is_judged).collect(),
+                weight: request.weight.unwrap_or_default(),
+                margin: request.margin.unwrap_or_default(),
+                entrants,
+                setup,
             })
         };
-        json!({
-            "games": self.contests.iter().map(game).collect::<Value>(),
-            "agents": self.agents,
-            "blocks": self.blocks,
-            "seed": self.seed,
-            "on_fault": self.on_fault,
-            "budget": self.budget,
+        let contests = terms.games.iter().zip(&terms.revisions).map(contest).try_collect();
+        Ok(Self { contests: contests.map_err(PlanError)?, terms })
+    }
+
+    pub fn is_hosted(&self) -> bool {
+        self.terms.wait.is_some()
+    }
+
+    /// The most matches that it will play, unless only time limits it.
+    pub fn most_matches(&self) -> Option<u64> {
+        let per_round = self.matches_per_round();
+        let by_blocks = self.terms.blocks.map(|blocks| per_round * u64::from(blocks));
+        by_blocks.into_iter().chain(self.terms.max_matches.map(|most| most.max(per_round))).min()
+    }
+
+    /// The contest and number of every line-up.
+    pub(super) fn line_ups(&self) -> impl Iterator<Item = (usize, usize)> + Clone {
+        let contests = self.contests.iter().enumerate();
+        contests.flat_map(|(index, contest)| {
+            (0..contest.line_ups.len()).map(move |line_up| (index, line_up))
         })
+    }
+
+    pub(super) fn matches_per_round(&self) -> u64 {
+        let matches = |contest: &Contest| (contest.line_ups.len() * contest.setup.seats()) as u64;
+        self.contests.iter().map(matches).sum()
+    }
+
+    pub(super) fn blocks_per_round(&self) -> u32 {
+        self.contests.iter().map(|contest| contest.line_ups.len() as u32).sum()
+    }
+
+    pub(super) fn most_rounds(&self) -> u32 {
+        MAX_BLOCKS_IN_ALL / self.blocks_per_round().max(1)
+    }
+
+    pub(super) fn sequence(&self, contest: &Contest) -> Sequence {
+        Sequence {
+            pairs: self.contests.iter().map(|contest| contest.pairs.len()).sum(),
+            margin: contest.margin,
+            min_blocks: match contest.setup.payoff_label() {
+                Some(_) => Sequence::MIN_PAYOFF_BLOCKS,
+                None => Sequence::MIN_SHARE_BLOCKS,
+            },
+        }
     }
 }

@@ -1,68 +1,87 @@
 //! Who meets whom, in which seats, on which deals.
 
-use arena_core::Seed;
+use arena_core::{Seed, Setup};
 use itertools::Itertools;
 
-use super::plan::Plan;
+use super::plan::{Contest, Plan};
 
 /// With more combinations than this, a balanced selection is played instead of them all.
 const MAX_EXHAUSTIVE_LINE_UPS: usize = 500;
 
 /// One seed played by one line-up through every rotation of its seats.
-pub(super) struct Block {
+#[derive(Clone)]
+pub struct Block {
+    /// Its place in the schedule, by which its matches are stored.
+    pub index: u32,
+    pub round: u32,
     pub(super) contest: usize,
-    /// How many blocks this line-up has played before.
-    pub(super) round: u32,
+    pub(super) line_up: usize,
     /// The agents round the table; `None` is a filler.
     pub(super) circle: Vec<Option<usize>>,
     seed: Seed,
-    /// Whether an agent could remember one leg's cards in the next.
+    /// Whether each leg has cards of its own.
     fresh_deals: bool,
 }
 
 impl Block {
     /// Each match's seed, and its agents in seat order.
-    pub(super) fn legs(&self) -> impl Iterator<Item = (Seed, Vec<Option<usize>>)> {
+    pub fn legs(&self) -> impl Iterator<Item = (Seed, Vec<Option<usize>>)> {
         (0..self.circle.len()).map(|leg| {
             let mut seating = self.circle.clone();
             seating.rotate_right(leg);
-            (
-                if self.fresh_deals { self.seed.derive("leg", leg as u64) } else { self.seed },
-                seating,
-            )
+            let seed =
+                if self.fresh_deals { self.seed.derive("leg", leg as u64) } else { self.seed };
+            (seed, seating)
         })
+    }
+
+    pub fn entrants(&self) -> impl Iterator<Item = usize> + Clone {
+        self.circle.iter().flatten().copied()
+    }
+
+    /// Gives a filler the seat of each entrant that `is_absent`, which is told its seat in the first leg.
+    pub fn without(&self, is_absent: impl Fn(usize, usize) -> bool) -> Self {
+        let stays =
+            |(seat, agent): (usize, &Option<usize>)| agent.filter(|&agent| !is_absent(agent, seat));
+        Self { circle: self.circle.iter().enumerate().map(stays).collect(), ..*self }
     }
 }
 
 impl Plan {
-    pub(super) fn blocks_per_round(&self) -> u32 {
-        self.contests.iter().map(|contest| contest.line_ups.len() as u32).sum()
+    pub(super) fn block(&self, contest: usize, line_up: usize, round: u32) -> Block {
+        let earlier: usize =
+            self.contests[..contest].iter().map(|contest| contest.line_ups.len()).sum();
+        let Contest { setup, line_ups, .. } = &self.contests[contest];
+        let agents = &line_ups[line_up];
+        let could_remember = agents.iter().any(|&agent| self.terms.agents[agent].could_remember());
+        Block {
+            index: round * self.blocks_per_round() + (earlier + line_up) as u32,
+            round,
+            contest,
+            line_up,
+            circle: circle(setup.seats(), round).map(|place| agents.get(place).copied()).collect(),
+            seed: self
+                .terms
+                .seed
+                .derive(setup.game().name(), line_up as u64)
+                .derive("block", round.into()),
+            fresh_deals: self.terms.fresh_deals || could_remember,
+        }
     }
 
-    /// Block number `index`, if there are that many. Every line-up of every game plays a block before
-    /// any plays its next, so a tournament that is cut short is still even.
-    pub(super) fn block(&self, index: u32) -> Option<Block> {
-        let per_round = self.blocks_per_round();
-        let round = index.checked_div(per_round).filter(|&round| round < self.blocks)?;
-        let mut number = (index % per_round) as usize;
-        for (contest_index, contest) in self.contests.iter().enumerate() {
-            let Some(line_up) = contest.line_ups.get(number) else {
-                number -= contest.line_ups.len();
-                continue;
-            };
-            let seed = self.seed.derive(contest.setup.game().name(), number as u64);
-            return Some(Block {
-                contest: contest_index,
-                round,
-                circle: circle(contest.setup.seats(), round)
-                    .map(|place| line_up.get(place).copied())
-                    .collect(),
-                seed: seed.derive("block", round.into()),
-                fresh_deals: line_up.iter().any(|&agent| self.agents[agent].could_remember()),
-            });
-        }
-        None
+    pub fn setup(&self, block: &Block) -> &Setup {
+        &self.contests[block.contest].setup
     }
+}
+
+/// After how many rounds the neighbours are even at tables of all these sizes.
+pub(super) fn rounds_per_cycle(seats: impl Iterator<Item = usize>) -> u32 {
+    seats.map(|seats| (2 * (seats as u32 - 1)).max(1)).fold(1, |common, cycle| {
+        (1..=cycle)
+            .map(|times| times * common)
+            .find(|multiple| multiple % cycle == 0)
+            .unwrap_or(common)
+    })
 }
 
 /// An order of `0..seats` round the table. Over `2 * (seats - 1)` rounds everyone sits directly after
@@ -78,9 +97,24 @@ fn circle(seats: usize, round: u32) -> impl Iterator<Item = usize> {
     [0].into_iter().chain(row)
 }
 
+/// `challenger` with every combination of the other `entrants` or, where those are too many, with each
+/// of them and the next few. There are none if it is no entrant.
+pub(super) fn gauntlet(challenger: usize, entrants: &[usize], seats: usize) -> Vec<Vec<usize>> {
+    let field = entrants.iter().copied().filter(|&agent| agent != challenger).collect_vec();
+    let others = field.len().min(seats - 1);
+    let mut tables =
+        field.iter().copied().combinations(others).take(MAX_EXHAUSTIVE_LINE_UPS + 1).collect_vec();
+    if tables.len() > MAX_EXHAUSTIVE_LINE_UPS {
+        let from = |first| field.iter().copied().cycle().skip(first).take(others).collect();
+        tables = (0..field.len()).map(from).collect();
+    }
+    tables.retain(|_| entrants.contains(&challenger));
+    tables.into_iter().map(|table| [vec![challenger], table].concat()).collect()
+}
+
 /// Every combination of `entrants` that fills the seats or, where those are too many, rounds of
 /// tables until every two entrants have met.
-pub(super) fn line_ups(entrants: &[usize], seats: usize) -> Vec<Vec<usize>> {
+pub(super) fn round_robin(entrants: &[usize], seats: usize) -> Vec<Vec<usize>> {
     let all = entrants.iter().copied().combinations(seats.min(entrants.len()));
     if seats <= 2 || all.clone().nth(MAX_EXHAUSTIVE_LINE_UPS).is_none() {
         return all.collect();
@@ -118,7 +152,9 @@ mod tests {
             for round in 0..2 * (seats as u32 - 1) {
                 let circle = circle(seats, round).map(Some).collect();
                 let block = Block {
+                    index: 0,
                     contest: 0,
+                    line_up: 0,
                     round,
                     circle,
                     seed: Seed::from_number(0),
@@ -138,9 +174,17 @@ mod tests {
 
     #[test]
     fn small_fields_play_every_combination() {
-        assert_eq!(line_ups(&[3, 5], 4), [[3, 5]]);
-        assert_eq!(line_ups(&[0, 1, 2], 2), [[0, 1], [0, 2], [1, 2]]);
-        assert_eq!(line_ups(&[0, 1, 2, 3, 4, 5], 4).len(), 15);
+        assert_eq!(round_robin(&[3, 5], 4), [[3, 5]]);
+        assert_eq!(round_robin(&[0, 1, 2], 2), [[0, 1], [0, 2], [1, 2]]);
+        assert_eq!(round_robin(&[0, 1, 2, 3, 4, 5], 4).len(), 15);
+    }
+
+    #[test]
+    fn a_challenger_meets_each_of_the_field_equally_often() {
+        assert_eq!(gauntlet(1, &[0, 1, 2], 2), [[1, 0], [1, 2]]);
+        let mut played = gauntlet(7, &(0..50).collect_vec(), 4).concat().into_iter().counts();
+        assert_eq!((played.remove(&7), played.len()), (Some(49), 49));
+        assert!(played.values().all(|&tables| tables == 3));
     }
 
     #[test]
@@ -148,7 +192,7 @@ mod tests {
         for (count, seats) in
             (13..40).cartesian_product([4, 6, 9]).chain([(50, 4), (30, 3), (100, 4)])
         {
-            let line_ups = line_ups(&(0..count).collect_vec(), seats);
+            let line_ups = round_robin(&(0..count).collect_vec(), seats);
             let pairs = line_ups
                 .iter()
                 .flat_map(|table| table.iter().sorted().tuple_combinations::<(_, _)>());

@@ -1,187 +1,283 @@
-//! Adding up results.
+//! What a tournament found. These types are the output of `--json` and part of the stored format.
 
-use std::cmp::Ordering::{Equal, Greater};
+use std::collections::BTreeMap;
 
-use arena_core::{Seat, Seed};
-use serde::{Serialize, Serializer};
+use arena_core::Seat;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::plan::Plan;
-use super::schedule::Block;
 use crate::llm::Spend;
-use crate::record::Summary;
+use crate::record::Thinking;
+use crate::stats::Verdict;
 
-/// The result of a tournament; as JSON, the output of `--json`.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Results {
+    pub standings: Standings,
+    /// These differ between two runs of one seed, so they are kept apart.
+    pub conduct: Vec<Conduct>,
+    /// Of the pairs that are neighbours in a ranking.
+    pub convergence: Vec<Convergence>,
+}
+
+/// The tables and verdicts of a tournament.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Standings {
     pub tournament_id: Uuid,
-    pub seed: Seed,
+    /// The master seed. Null while a hosted tournament is running.
+    pub seed: Option<String>,
+    pub ending: Ending,
     pub matches: u64,
-    /// The score is the share of opponents outscored block by block, averaged over the games that the
-    /// agent played.
+    /// Best first. The score is the share of comparisons won.
     pub overall: Vec<Row>,
-    #[serde(serialize_with = "rows_by_game")]
-    pub games: Vec<GameTable>,
-    /// The matches in which a game failed. Their blocks count for nobody.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    /// By game, each best first.
+    pub games: BTreeMap<String, Vec<Row>>,
+    /// In the tournament's order.
+    pub game_info: Vec<GameInfo>,
+    pub pairs: Vec<Pair>,
+    /// About how many more matches would decide the undecided pairs.
+    pub more_matches: u64,
+    /// Who beats whom, and what a reader should be wary of, in sentences.
+    pub findings: Vec<String>,
+    /// Why blocks in which a game failed count for nobody.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failures: Vec<String>,
-    /// Why it stopped early, if a model could not go on. The standings are then of whole rounds.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub suspended: Option<Suspension>,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Suspension {
-    pub reason: String,
-    pub by_budget: bool,
+/// Why a tournament stopped, if it has.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// Every pair is decided.
+    Decided,
+    /// It played the blocks that were asked for.
+    Blocks,
+    MaxMatches,
+    /// Its time was up, or the operator ended it.
+    Until,
+    /// What is undecided could not be played, for absence or for failing games.
+    Stalled,
+    /// The models have used up their budget. It can be resumed.
+    Budget,
+    /// A model could not go on. It can be resumed.
+    Outage,
+    /// It is running, or was interrupted.
+    Unfinished,
 }
 
-#[derive(Debug)]
-pub struct GameTable {
-    pub game: &'static str,
+impl Ending {
+    pub fn is_final(self) -> bool {
+        !matches!(self, Self::Budget | Self::Outage | Self::Unfinished)
+    }
+}
+
+/// An estimate and its 95% interval, which is null after a single block.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Figure {
+    pub value: f64,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+}
+
+impl Figure {
+    pub(super) fn new(value: f64, interval: Option<(f64, f64)>) -> Self {
+        let (low, high) = interval.unzip();
+        Self { value, low, high }
+    }
+
+    pub(super) fn negated(self) -> Self {
+        // Subtracting gives no negative zero.
+        Self::new(0.0 - self.value, self.interval().map(|(low, high)| (0.0 - high, 0.0 - low)))
+    }
+
+    pub fn interval(self) -> Option<(f64, f64)> {
+        self.low.zip(self.high)
+    }
+}
+
+/// One agent in one table.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Row {
+    /// From 1. Agents that tie share the better place.
+    pub place: usize,
+    pub agent: String,
+    /// On the Elo scale, about a mean of 1500.
+    pub rating: f64,
+    /// The 95% interval of the rating.
+    pub low: f64,
+    pub high: f64,
+    /// The 95% range of its rank.
+    pub best_place: usize,
+    pub worst_place: usize,
+    /// The game's own measure against the field. Shares are from 0 to 1.
+    pub score: f64,
+    /// The 95% interval of the score.
+    pub score_low: Option<f64>,
+    pub score_high: Option<f64>,
+    /// Whether it has played too few blocks for the intervals to be trusted.
+    pub provisional: bool,
+    pub blocks: u64,
+    pub matches: u64,
+    pub faults: u64,
+    /// The blocks that it was absent from.
+    pub missed: u64,
+    /// Whether it missed more blocks than it played. It is then placed after the others.
+    pub absent: bool,
+    /// The score with all-in luck removed, if that was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub without_luck: Option<Figure>,
+    /// In a game that is scored by wins.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mean_place: Option<Figure>,
+    /// Its score in each seat.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub by_seat: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Spend::is_nothing")]
+    pub spend: Spend,
+}
+
+impl Row {
+    pub fn score(&self) -> Figure {
+        Figure { value: self.score, low: self.score_low, high: self.score_high }
+    }
+
+    pub fn rating(&self) -> Figure {
+        Figure::new(self.rating, Some((self.low, self.high)))
+    }
+
+    /// Such as `2`, or `1-3`.
+    pub fn places(&self) -> String {
+        match (self.best_place, self.worst_place) {
+            (best, worst) if best == worst => best.to_string(),
+            (best, worst) => format!("{best}-{worst}"),
+        }
+    }
+}
+
+/// How one game was played and judged.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct GameInfo {
+    pub game: String,
     pub seats: usize,
-    /// The name of the game's measure, unless it is win share.
-    pub payoff_label: Option<&'static str>,
+    /// The unit of its scores, such as `bb/100`. Null where they are shares of the wins.
+    pub unit: Option<String>,
+    pub weight: f64,
+    pub margin: f64,
+    /// The fewest blocks on which a pair is judged.
+    pub min_blocks: u32,
     pub matches: u64,
     /// How many matches a turn limit ended.
     pub capped: u64,
-    pub rows: Vec<Row>,
+    /// The score of each seat, whoever sat in it.
+    pub by_seat: Vec<Figure>,
 }
 
-/// Tables list rows best first.
-#[derive(Debug, Serialize)]
-pub struct Row {
+impl GameInfo {
+    pub fn measure(&self) -> &str {
+        self.unit.as_deref().unwrap_or("Wins")
+    }
+
+    /// Such as `+12.5`, or `31.0%`.
+    pub fn score(&self, score: f64) -> String {
+        if self.unit.is_some() { format!("{score:+.1}") } else { format!("{:.1}%", 100.0 * score) }
+    }
+
+    /// A lead as a number of [`GameInfo::lead_unit`].
+    pub fn lead(&self, lead: f64) -> f64 {
+        if self.unit.is_some() { lead } else { 100.0 * lead }
+    }
+
+    pub fn lead_unit(&self) -> &str {
+        self.unit.as_deref().unwrap_or("points of win share")
+    }
+}
+
+/// Two agents at one game.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Pair {
+    pub game: String,
+    pub a: String,
+    pub b: String,
+    pub verdict: Verdict,
+    /// How far `a` scores above `b` at the tables that they share; at two seats for a payoff, what it
+    /// wins from `b`. The interval holds for all pairs at once, however often it is looked at. Null if
+    /// they have not met.
+    pub lead: Option<Figure>,
+    /// The lead with all-in luck removed, if that was asked for. It decides nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub without_luck: Option<Figure>,
+    pub blocks: u32,
+    /// Whether those are too few for a verdict.
+    pub provisional: bool,
+    /// Of an undecided pair, about how many more matches it needs.
+    pub more_matches: Option<u64>,
+}
+
+impl Pair {
+    /// The lead of `agent`, which is one of the two.
+    pub fn lead_of(&self, agent: &str) -> Option<Figure> {
+        self.lead.map(|lead| if self.a == agent { lead } else { lead.negated() })
+    }
+
+    pub fn winner(&self) -> Option<&str> {
+        match self.verdict {
+            Verdict::A => Some(&self.a),
+            Verdict::B => Some(&self.b),
+            Verdict::Equal | Verdict::Undecided => None,
+        }
+    }
+}
+
+impl Standings {
+    /// Each game with its rows, in the tournament's order.
+    pub fn tables(&self) -> impl Iterator<Item = (&GameInfo, &[Row])> {
+        self.game_info
+            .iter()
+            .map(|info| (info, self.games.get(&info.game).map_or(&[][..], Vec::as_slice)))
+    }
+
+    /// The pairs of `game`, under both orders of their names.
+    pub(super) fn pairs_of(&self, game: &str) -> BTreeMap<(&str, &str), &Pair> {
+        let pairs = self.pairs.iter().filter(|pair| pair.game == game);
+        pairs
+            .flat_map(|pair| [((&*pair.a, &*pair.b), pair), ((&*pair.b, &*pair.a), pair)])
+            .collect()
+    }
+}
+
+/// How one agent behaved at one game.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Conduct {
+    pub game: String,
     pub agent: String,
-    pub score: f64,
-    pub matches: u64,
-    pub faults: u64,
-    #[serde(skip_serializing_if = "Spend::is_nothing")]
-    pub spend: Spend,
-    /// A match in which the agent was at fault.
-    #[serde(skip)]
+    pub thinking: Thinking,
+    /// A match in which it was at fault.
     pub faulty_match: Option<Uuid>,
+    /// Its worst matches: by payoff, then the shortest.
+    pub costliest: Vec<Loss>,
 }
 
-fn rows_by_game<S: Serializer>(games: &[GameTable], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(games.iter().map(|table| (table.game, &table.rows)))
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Loss {
+    pub match_id: Uuid,
+    pub seat: Seat,
+    pub rank: u32,
+    pub payoff: i64,
+    pub turns: u32,
 }
 
-/// Running totals. Floats are added, so blocks must come in schedule order.
-pub(super) struct Tally<'a> {
-    plan: &'a Plan,
-    contests: Vec<ContestTally>,
-    failures: Vec<String>,
+/// The interval of `a`'s lead over `b` at each look.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Convergence {
+    pub game: String,
+    pub a: String,
+    pub b: String,
+    pub glimpses: Vec<Glimpse>,
 }
 
-#[derive(Clone)]
-struct ContestTally {
-    matches: u64,
-    capped: u64,
-    agents: Vec<AgentTally>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct AgentTally {
-    matches: u64,
-    faults: u64,
-    spend: Spend,
-    faulty_match: Option<Uuid>,
-    total: f64,
-    weight: f64,
-    /// Opponents with a lower score over a block, ties counting half.
-    outscored: f64,
-    opponents: f64,
-}
-
-impl<'a> Tally<'a> {
-    pub(super) fn new(plan: &'a Plan) -> Self {
-        let empty = ContestTally {
-            matches: 0,
-            capped: 0,
-            agents: vec![AgentTally::default(); plan.agents.len()],
-        };
-        Self { plan, contests: vec![empty; plan.contests.len()], failures: Vec::new() }
-    }
-
-    pub(super) fn add(&mut self, block: &Block, legs: Result<Vec<Summary>, String>) {
-        let legs = match legs {
-            Ok(legs) => legs,
-            Err(failure) => return self.failures.push(failure),
-        };
-        let (setup, contest) =
-            (&self.plan.contests[block.contest].setup, &mut self.contests[block.contest]);
-        contest.matches += legs.len() as u64;
-        contest.capped += legs.iter().filter(|leg| leg.result.capped).count() as u64;
-
-        let seats = block.circle.len();
-        let seats_of =
-            |place: usize| legs.iter().zip(place..).map(move |(leg, seat)| (leg, seat % seats));
-        let score = |place| {
-            let scores =
-                seats_of(place).map(|(leg, seat)| setup.score(&leg.result, Seat::new(seat)));
-            scores.fold((0.0, 0.0), |(total, weight), score| (total + score.0, weight + score.1))
-        };
-        let scores: Vec<(f64, f64)> = (0..seats).map(score).collect();
-        for (place, agent) in block.circle.iter().enumerate() {
-            let Some(agent) = agent.map(|agent| &mut contest.agents[agent]) else { continue };
-            for (leg, seat) in seats_of(place) {
-                let faults = leg.seats[seat].faults;
-                agent.faults += u64::from(faults);
-                agent.spend += leg.seats[seat].spend;
-                agent.faulty_match = agent.faulty_match.or((faults > 0).then_some(leg.match_id));
-            }
-            let (total, weight) = scores[place];
-            agent.matches += legs.len() as u64;
-            agent.total += total;
-            agent.weight += weight;
-            let count = |order| {
-                scores.iter().filter(|other| total.total_cmp(&other.0) == order).count() as f64
-            };
-            agent.outscored += count(Greater) + (count(Equal) - 1.0) / 2.0;
-            agent.opponents += (seats - 1) as f64;
-        }
-    }
-
-    pub(super) fn standings(self, tournament_id: Uuid) -> Standings {
-        let games =
-            self.plan.contests.iter().zip(&self.contests).map(|(contest, tally)| GameTable {
-                game: contest.setup.game().name(),
-                seats: contest.setup.seats(),
-                payoff_label: contest.setup.payoff_label(),
-                matches: tally.matches,
-                capped: tally.capped,
-                rows: self.rows(std::slice::from_ref(tally), |agent| agent.total / agent.weight),
-            });
-        Standings {
-            tournament_id,
-            seed: self.plan.seed,
-            matches: self.contests.iter().map(|contest| contest.matches).sum(),
-            overall: self.rows(&self.contests, |agent| agent.outscored / agent.opponents.max(1.0)),
-            games: games.collect(),
-            failures: self.failures,
-            suspended: None,
-        }
-    }
-
-    /// A row for each agent that played in any of `contests`, with its mean `score` over them.
-    fn rows(&self, contests: &[ContestTally], score: impl Fn(&AgentTally) -> f64) -> Vec<Row> {
-        let mut rows = Vec::new();
-        for (index, spec) in self.plan.agents.iter().enumerate() {
-            let played: Vec<_> =
-                contests.iter().map(|c| &c.agents[index]).filter(|a| a.matches > 0).collect();
-            if !played.is_empty() {
-                rows.push(Row {
-                    agent: spec.name(),
-                    score: played.iter().map(|agent| score(agent)).sum::<f64>()
-                        / played.len() as f64,
-                    matches: played.iter().map(|agent| agent.matches).sum(),
-                    faults: played.iter().map(|agent| agent.faults).sum(),
-                    spend: played.iter().map(|agent| agent.spend).sum(),
-                    faulty_match: played.iter().find_map(|agent| agent.faulty_match),
-                });
-            }
-        }
-        rows.sort_by(|a, b| b.score.total_cmp(&a.score));
-        rows
-    }
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Glimpse {
+    pub blocks: u32,
+    pub low: f32,
+    pub high: f32,
 }

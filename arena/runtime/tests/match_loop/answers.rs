@@ -44,7 +44,7 @@ async fn a_refused_answer_gets_the_reason_and_two_more_tries_in_the_time_left() 
 }
 
 #[tokio::test(start_paused = true)]
-async fn three_refusals_are_one_fault_and_the_default_or_a_random_action() {
+async fn three_refusals_are_one_fault_and_the_default_or_a_bot_action() {
     let stubborn = || scripted(|request| vec![(0, pick(request, 10))]);
     let (agent, inbox) = stubborn();
     let record = rounds(20, [agent, player("bot:random")]).await;

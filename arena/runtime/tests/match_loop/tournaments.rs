@@ -18,9 +18,9 @@ fn a_panic_in_a_game_ends_that_match_alone() {
         .unwrap();
     let folder = tempfile::tempdir().unwrap();
     let mut store = Store::open(folder.path()).unwrap();
-    let standings = tournament::run(
+    let (results, _) = tournament::run(
         uuid::Uuid::now_v7(),
-        &plan,
+        &plan.into(),
         NonZeroUsize::MIN,
         models(),
         &mut store,
@@ -29,6 +29,7 @@ fn a_panic_in_a_game_ends_that_match_alone() {
     )
     .unwrap();
 
+    let standings = results.standings;
     let failed = standings.failures.len() as u64;
     assert!((3..20).contains(&failed), "{failed}");
     assert!(

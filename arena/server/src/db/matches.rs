@@ -20,6 +20,9 @@ pub(crate) struct Known {
     pub(crate) terms: Option<Terms>,
     pub(crate) summary: Option<Summary>,
     pub(crate) void_reason: Option<String>,
+    pub(crate) tournament: Option<Uuid>,
+    /// Matches that are still to come may then share its seed.
+    pub(crate) is_in_unfinished_tournament: bool,
 }
 
 impl Known {
@@ -65,6 +68,11 @@ impl Known {
 
     pub(crate) fn is_live(&self) -> bool {
         self.summary.is_none() && self.void_reason.is_none()
+    }
+
+    /// Whether its seed, hidden cards and thoughts are secret.
+    pub(crate) fn is_sealed(&self) -> bool {
+        self.is_in_unfinished_tournament || self.is_live() && self.kind() != Kind::Exhibition
     }
 }
 
@@ -192,10 +200,18 @@ pub(crate) fn get(db: &Connection, id: Uuid) -> Result<Option<Known>> {
     let hosted = db.rows("SELECT terms, void_reason FROM hosted WHERE id = ?", [Id(id)])?.pop();
     let (terms, void_reason) =
         hosted.map(|(AsJson(terms), reason): (_, Option<_>)| (terms, reason)).unzip();
-    let summary = db
-        .value("SELECT summary FROM matches WHERE id = ?", [Id(id)])?
-        .map(|AsJson(summary)| summary);
-    let known = Known { terms, summary, void_reason: void_reason.flatten() };
+    let finished =
+        db.rows("SELECT summary, tournament_id FROM matches WHERE id = ?", [Id(id)])?.pop();
+    let (summary, tournament) = finished
+        .map(|(AsJson(summary), tournament): (_, Option<Id>)| (summary, tournament))
+        .unzip();
+    let leg = terms.as_ref().and_then(|terms: &Terms| terms.leg);
+    let tournament = tournament.flatten().map(|Id(id)| id).or(leg.map(|leg| leg.tournament));
+    let unfinished =
+        db.value("SELECT results IS NULL FROM tournaments WHERE id = ?", [tournament.map(Id)])?;
+    let (void_reason, is_in_unfinished_tournament) =
+        (void_reason.flatten(), unfinished.unwrap_or(false));
+    let known = Known { terms, summary, void_reason, tournament, is_in_unfinished_tournament };
     Ok((known.terms.is_some() || known.summary.is_some()).then_some(known))
 }
 
@@ -245,7 +261,8 @@ pub(crate) fn untold(db: &Connection, agent: Uuid) -> Result<Vec<(String, GameOv
         AND NOT told";
     let mut endings = Vec::new();
     for (Id(match_id), Id(session_id)) in db.rows(sql, [Id(agent)])? {
-        let Some(Known { terms: Some(terms), summary, void_reason }) = get(db, match_id)? else {
+        let Some(Known { terms: Some(terms), summary, void_reason, .. }) = get(db, match_id)?
+        else {
             continue;
         };
         let outcome = summary.as_ref().map(|summary| Ok(&summary.result));

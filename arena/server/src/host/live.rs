@@ -7,7 +7,7 @@ use arena_core::{Table, Viewer};
 use arena_protocol::Json;
 use arena_runtime::llm::Spend;
 use arena_runtime::play::{Cursor, Gate, Log};
-use tokio::sync::{Notify, watch};
+use tokio::sync::{Notify, SetOnce, watch};
 
 use super::Terms;
 
@@ -58,6 +58,7 @@ pub(crate) struct Live {
     pub(super) stored: AtomicUsize,
     pub(super) spent: Mutex<Spend>,
     pub(super) newcomer: Notify,
+    pub(crate) has_ended: SetOnce<()>,
 }
 
 impl Live {

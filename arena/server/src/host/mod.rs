@@ -8,10 +8,11 @@ use std::sync::{Arc, Mutex};
 
 use arena_core::{Seed, Settings, Setup};
 use arena_protocol::ServerMessage;
-use arena_runtime::agent::{AgentKind, AgentSpec};
+use arena_runtime::agent::{AgentKind, AgentSpec, Timeout};
 use arena_runtime::llm::Spend;
 use arena_runtime::play::{
-    GateState, Identity, MatchError, OnFault, Options, Player, Unrecorded, game_over, play,
+    GateState, Identity, MatchError, OnFault, OnOutage, Options, Player, Unrecorded, game_over,
+    play,
 };
 use arena_runtime::record::Occupant;
 use arena_runtime::store::StoreError;
@@ -38,6 +39,8 @@ pub(crate) enum Kind {
     Practice,
     /// Among built-in bots and models, with nothing hidden.
     Exhibition,
+    /// A leg of a hosted tournament. It is not rated on the ladder.
+    Tournament,
     /// Played by a command on the server's data folder.
     Local,
 }
@@ -59,6 +62,18 @@ pub(crate) struct Terms {
     /// What its models had spent when their present budget began.
     pub(crate) budget_from: Spend,
     pub(crate) notes: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) leg: Option<Leg>,
+}
+
+/// A match's place in a tournament, and that tournament's times.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Leg {
+    pub(crate) tournament: Uuid,
+    pub(crate) block: u32,
+    pub(crate) number: u32,
+    pub(crate) timeout: Timeout,
+    pub(crate) wait: Timeout,
 }
 
 impl Terms {
@@ -76,6 +91,7 @@ impl Terms {
             gate: None,
             budget_from: Spend::default(),
             notes: Value::Null,
+            leg: None,
         }
     }
 
@@ -92,6 +108,15 @@ pub(crate) struct Host(Mutex<HashMap<Uuid, Arc<Live>>>);
 impl Host {
     pub(crate) fn live(&self, id: Uuid) -> Option<Arc<Live>> {
         lock(&self.0).get(&id).cloned()
+    }
+
+    /// By block.
+    pub(crate) fn legs_of(&self, tournament: Uuid) -> HashMap<u32, Arc<Live>> {
+        let leg = |live: &Arc<Live>| {
+            let leg = lock(&live.terms).leg.filter(|leg| leg.tournament == tournament)?;
+            Some((leg.block, live.clone()))
+        };
+        lock(&self.0).values().filter_map(leg).collect()
     }
 
     pub(crate) fn live_count(&self) -> usize {
@@ -183,9 +208,11 @@ impl Hosted {
                 );
             }
             let member = occupant.agent_id.and_then(|id| arena.lobby.member(id));
+            let wait = terms.leg.map(|leg| leg.wait.0);
             let remote =
-                member.map(|member| Box::new(Remote::seat(arena, member, session_id)) as _);
-            Player { occupant: occupant.clone(), move_time: arena.config.timeout.0, agent: remote }
+                member.map(|member| Box::new(Remote::seat(arena, member, session_id, wait)) as _);
+            let Timeout(move_time) = terms.leg.map_or(arena.config.timeout, |leg| leg.timeout);
+            Player { occupant: occupant.clone(), move_time, agent: remote }
         };
         let players = terms.seats.iter().zip(&terms.identity.session_ids).map(player).collect();
         let (live, scribe) = Scribe::new(arena, &setup, terms.clone());
@@ -203,8 +230,16 @@ impl Hosted {
                 // As if resumed, an exhibition waits before its first turn too, while viewers arrive.
                 let so_far = so_far.or(gate.as_ref().map(|_| Vec::new()));
                 let journal = Some(&mut self.scribe as _);
-                let options =
-                    Options { on_fault, gate, journal, identity, so_far, ..Options::default() };
+                let on_outage = if gate.is_some() { OnOutage::Pause } else { OnOutage::PlayOn };
+                let options = Options {
+                    on_fault,
+                    on_outage,
+                    gate,
+                    journal,
+                    identity,
+                    so_far,
+                    skip_log: false,
+                };
                 let mut players: Vec<_> = self.players.iter_mut().collect();
                 match play(&self.setup, seed, &mut players, options).await {
                     Ok(_) => None,
@@ -222,7 +257,9 @@ impl Hosted {
             }
         }
         info!(%id, "match ended");
-        lock(&self.arena.host.0).remove(&id);
+        if let Some(live) = lock(&self.arena.host.0).remove(&id) {
+            let _ = live.has_ended.set(());
+        }
         self.arena.lobby.wake();
     }
 

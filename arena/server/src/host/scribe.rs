@@ -42,6 +42,7 @@ impl Scribe {
             stored: 0.into(),
             spent: Mutex::default(),
             newcomer: Default::default(),
+            has_ended: Default::default(),
         });
         let (arena, setup, next_frame) = (arena.clone(), setup.clone(), Instant::now());
         (live.clone(), Self { arena, setup, live, frames, next_frame, rows: Vec::new() })
@@ -140,7 +141,10 @@ impl Journal for Scribe {
 
     async fn finish(&mut self, record: &Record) -> Result<(), Unrecorded> {
         let (setup, terms) = (self.setup.clone(), lock(&self.live.terms).clone());
-        let (record, rows) = (Packed::whole(record), std::mem::take(&mut self.rows));
+        let (mut record, rows) = (Packed::whole(record), std::mem::take(&mut self.rows));
+        if let Some(leg) = terms.leg {
+            record = record.in_tournament(leg.tournament, leg.block, leg.number);
+        }
         self.arena.db.write(move |db| matches::finish(db, &setup, &terms, &record, &rows)).await?;
         self.arena.metrics.matches_finished.add(1);
         Ok(())

@@ -10,6 +10,7 @@ use arena_runtime::agent::Incoming;
 use tokio::sync::{mpsc, watch};
 use uuid::Uuid;
 
+use super::entry::Attendance;
 use crate::config::Limits;
 use crate::db::agents::{Account, Policy};
 use crate::lock;
@@ -23,6 +24,11 @@ pub(crate) trait Connection: Any + Send + Sync {
     fn deliver(&self, message: ServerMessage);
 
     fn close(&self, why: Farewell);
+
+    /// Whether the agent is there, in a match or not.
+    fn is_attended(&self) -> bool {
+        true
+    }
 
     /// Whether the agent is there to be seated.
     fn is_present(&self) -> bool {
@@ -55,6 +61,7 @@ pub(crate) struct Member {
     pub(crate) invitation: Option<i64>,
     pub(crate) allowance: Mutex<Allowance>,
     pub(super) connection: watch::Sender<Option<Arc<dyn Connection>>>,
+    pub(super) attendance: Mutex<Attendance>,
     state: Mutex<State>,
 }
 
@@ -62,8 +69,8 @@ struct State {
     policy: Policy,
     /// Oldest first, and no more than it has room for.
     requests: VecDeque<(&'static str, QueueMode)>,
-    /// By session id.
-    seats: HashMap<Uuid, mpsc::Sender<Incoming>>,
+    /// By session id, each with whether it is in a tournament.
+    seats: HashMap<Uuid, (mpsc::Sender<Incoming>, bool)>,
 }
 
 /// The match that an agent waits for.
@@ -88,6 +95,7 @@ impl Member {
             invitation,
             allowance: Mutex::new(Allowance::per_second(limits.messages_per_second)),
             connection: watch::Sender::new(None),
+            attendance: Mutex::new(Attendance::new()),
             state: Mutex::new(State { policy, requests: VecDeque::new(), seats: HashMap::new() }),
         }
     }
@@ -98,6 +106,7 @@ impl Member {
     }
 
     pub(super) fn connect(&self, connection: Arc<dyn Connection>) {
+        self.note_awake();
         if let Some(old) = self.connection.send_replace(Some(connection)) {
             old.close(Farewell::Replaced);
             self.withdraw();
@@ -174,17 +183,21 @@ impl Member {
                 Wish { games: standby_games.into(), mode: QueueMode::Standby, daily_limit }
             }
         };
-        (state.room() > 0 && !wish.games.is_empty()).then_some(wish)
+        (state.room() > 0 && !wish.games.is_empty() && !self.is_entered()).then_some(wish)
     }
 
     pub(crate) fn seats(&self) -> usize {
         lock(&self.state).seats.len()
     }
 
-    pub(super) fn sit_down(&self, session_id: Uuid) -> mpsc::Receiver<Incoming> {
+    pub(super) fn seats_outside_tournaments(&self) -> usize {
+        lock(&self.state).seats.values().filter(|(_, is_leg)| !is_leg).count()
+    }
+
+    pub(super) fn sit_down(&self, session_id: Uuid, is_leg: bool) -> mpsc::Receiver<Incoming> {
         let ((sender, inbox), mut state) = (mpsc::channel(INBOX), lock(&self.state));
         state.requests.pop_front();
-        state.seats.insert(session_id, sender);
+        state.seats.insert(session_id, (sender, is_leg));
         inbox
     }
 
@@ -200,7 +213,8 @@ impl Member {
 
     /// Passes a message to the match that the agent knows as `session_id`, or else gives it back.
     pub(crate) fn post(&self, session_id: Uuid, message: Incoming) -> Result<(), Incoming> {
-        let Some(inbox) = lock(&self.state).seats.get(&session_id).cloned() else {
+        self.note_awake();
+        let Some((inbox, _)) = lock(&self.state).seats.get(&session_id).cloned() else {
             return Err(message);
         };
         inbox.try_send(message).map_err(mpsc::error::TrySendError::into_inner)

@@ -1,5 +1,6 @@
 //! The registered agents: who is connected, who wants a match, and who is seated with whom.
 
+mod entry;
 mod matchmaker;
 mod member;
 mod rating;
@@ -12,6 +13,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use arena_protocol::{JoinQueue, QueueJoined, QueueMode};
 use axum::http::StatusCode;
+use itertools::Itertools;
 use tokio::sync::Notify;
 use uuid::Uuid;
 
@@ -20,6 +22,7 @@ use crate::db::agents::{self, Account, Fingerprint, Policy};
 use crate::db::ledger;
 use crate::web::ApiError;
 use crate::{Arena, lock};
+pub(crate) use entry::{Claim, Entry};
 pub(crate) use matchmaker::make_matches;
 pub(crate) use member::{Connection, Farewell, Member};
 pub(crate) use rating::Rating;
@@ -40,6 +43,8 @@ pub(crate) struct Lobby {
 struct Roster {
     by_id: HashMap<Uuid, (Arc<Member>, Option<Fingerprint>)>,
     by_key: HashMap<Fingerprint, Arc<Member>>,
+    /// In lower case.
+    by_name: HashMap<String, Arc<Member>>,
 }
 
 impl Lobby {
@@ -51,6 +56,7 @@ impl Lobby {
 
     pub(crate) fn admit(&self, account: Account, limits: &Limits) -> Arc<Member> {
         let (key, member) = (account.key, Arc::new(Member::new(account, limits)));
+        lock(&self.roster).by_name.insert(member.name.to_lowercase(), member.clone());
         self.set_key(&member, key);
         member
     }
@@ -67,6 +73,22 @@ impl Lobby {
 
     pub(crate) fn member(&self, id: Uuid) -> Option<Arc<Member>> {
         lock(&self.roster).by_id.get(&id).map(|(member, _)| member.clone())
+    }
+
+    /// In any letter case.
+    pub(crate) fn named(&self, name: &str) -> Option<Arc<Member>> {
+        lock(&self.roster).by_name.get(&name.to_lowercase()).cloned()
+    }
+
+    /// Of those that have a key, in the order in which they registered.
+    pub(crate) fn names(&self) -> Vec<String> {
+        let roster = lock(&self.roster);
+        roster
+            .by_key
+            .values()
+            .sorted_by_key(|member| member.number)
+            .map(|member| member.name.clone())
+            .collect()
     }
 
     pub(crate) fn holder_of(&self, key: Fingerprint) -> Option<Arc<Member>> {

@@ -1,6 +1,7 @@
 //! A registered agent's seat, as the match loop sees it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use arena_core::Seed;
 use arena_protocol::{ServerMessage, Tagged};
@@ -14,6 +15,8 @@ use crate::{Arena, lock};
 
 /// Each request earns the agent this many messages: a poll and an answer. So quick play is no flood.
 const MESSAGES_PER_REQUEST: u32 = 2;
+/// How often a tournament's match checks that the agent is still there.
+const ROLL_CALL: Duration = Duration::from_millis(250);
 
 pub(crate) struct Remote {
     arena: Arena,
@@ -24,14 +27,22 @@ pub(crate) struct Remote {
     /// The connection that knows of this match. A newer one gets nothing until the loop has heard
     /// of it, and what is sent meanwhile is not needed: the loop then sends everything again.
     connection: Option<Arc<dyn Connection>>,
+    /// In a tournament, how long it may be away before the match goes on without it.
+    wait: Option<Duration>,
 }
 
 impl Remote {
-    pub(crate) fn seat(arena: &Arena, member: Arc<Member>, session_id: Uuid) -> Self {
-        let (inbox, mut connections) = (member.sit_down(session_id), member.connection.subscribe());
+    pub(crate) fn seat(
+        arena: &Arena,
+        member: Arc<Member>,
+        session_id: Uuid,
+        wait: Option<Duration>,
+    ) -> Self {
+        let (inbox, mut connections) =
+            (member.sit_down(session_id, wait.is_some()), member.connection.subscribe());
         let connection = connections.borrow_and_update().clone();
         arena.lobby.review(&member);
-        Self { arena: arena.clone(), member, session_id, inbox, connections, connection }
+        Self { arena: arena.clone(), member, session_id, inbox, connections, connection, wait }
     }
 }
 
@@ -72,6 +83,10 @@ impl Agent for Remote {
 
     async fn receive(&mut self) -> Result<Incoming, CannotStart> {
         loop {
+            if self.wait.is_some_and(|wait| self.member.away_for().is_some_and(|away| away >= wait))
+            {
+                return Ok(Incoming::Gone("it is absent from the tournament".into()));
+            }
             tokio::select! {
                 // An answer that came over the old connection still counts.
                 biased;
@@ -82,6 +97,7 @@ impl Agent for Remote {
                         return Ok(Incoming::Reconnected);
                     }
                 }
+                () = tokio::time::sleep(ROLL_CALL), if self.wait.is_some() => {}
             }
         }
     }

@@ -180,6 +180,10 @@ impl Seated {
 }
 
 impl Contents {
+    fn is_polled(&self) -> bool {
+        self.visits > 0 || self.present_until.is_some_and(|until| Instant::now() < until)
+    }
+
     fn seat(&mut self, session_id: Uuid) -> Option<&mut Seated> {
         self.seats.iter_mut().find(|seat| seat.start.match_id == session_id)
     }
@@ -272,11 +276,16 @@ impl Connection for Mailbox {
         });
     }
 
+    fn is_attended(&self) -> bool {
+        let contents = lock(&self.contents);
+        let is_thinking =
+            |seat: &Seated| seat.window.as_ref().is_some_and(|window| window.is_shown);
+        contents.is_polled() || contents.seats.iter().any(is_thinking)
+    }
+
     fn is_present(&self) -> bool {
         let contents = lock(&self.contents);
-        let is_there = contents.visits > 0
-            || contents.present_until.is_some_and(|until| Instant::now() < until);
         // A client may stop at the end of a match, so it gets no other until it polls after that.
-        is_there && contents.seats.is_empty() && contents.endings.is_empty()
+        contents.is_polled() && contents.seats.is_empty() && contents.endings.is_empty()
     }
 }

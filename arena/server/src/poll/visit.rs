@@ -41,10 +41,11 @@ impl<'a> Visit<'a> {
         let began = Instant::now();
         loop {
             let news = self.mailbox.news.notified();
-            let between = match (self.member.seats() > 0, self.member.wish()) {
+            let is_waiting = self.member.wish().is_some() || self.member.is_entered();
+            let between = match (self.member.seats() > 0, is_waiting) {
                 (true, _) => Status::Matched,
-                (false, Some(_)) => Status::Waiting,
-                (false, None) => Status::Idle,
+                (false, true) => Status::Waiting,
+                (false, false) => Status::Idle,
             };
             let until = match self.answer(between, began, wait, resync)? {
                 Ok(poll) => {

@@ -12,7 +12,7 @@ use super::{cut_to_page, page_size};
 use crate::Arena;
 use crate::db::matches::{self, Filter, Known};
 use crate::host::Kind;
-use crate::reading::with_record;
+use crate::reading::{sealed, with_record};
 use crate::web::{Api, ApiError, Param, Params};
 
 pub(super) fn add_routes(api: Api) -> Api {
@@ -45,6 +45,8 @@ pub(super) struct Match {
     game: String,
     kind: Kind,
     status: MatchStatus,
+    /// The tournament that it is part of.
+    tournament_id: Option<Uuid>,
     /// Whether it counts for ratings and stakes.
     rated: bool,
     started_at: String,
@@ -119,7 +121,6 @@ impl From<&Known> for Match {
                 tokens: standing.map(|_| seat.spend.tokens()),
             }
         };
-        let is_sealed = known.is_live() && known.kind() != Kind::Exhibition;
         Self {
             match_id: known.id(),
             game: known.game().into(),
@@ -129,12 +130,13 @@ impl From<&Known> for Match {
                 None if known.is_live() => MatchStatus::Live,
                 None => MatchStatus::Void,
             },
+            tournament_id: known.tournament,
             rated: known.void_reason.is_none()
                 && known.terms.as_ref().is_some_and(|terms| terms.rated),
             started_at: known.started_at(),
             config: known.config().clone(),
             seed_hash: known.seed().hash(),
-            seed: (!is_sealed).then(|| known.seed().to_string()),
+            seed: (!known.is_sealed()).then(|| known.seed().to_string()),
             seats: SeatSet::all(known.seats().len())
                 .iter()
                 .zip(agents(known))
@@ -162,8 +164,11 @@ pub(super) async fn one(arena: Arena, Param(id): Param) -> Result<Json<Match>, A
 }
 
 async fn download(arena: Arena, Param(id): Param) -> Result<Json<arena_protocol::Json>, ApiError> {
-    let id = find(&arena, &id).await?.id();
-    with_record(&arena, id, |record| Ok(Json(arena_protocol::Json::of(&record)))).await
+    let known = find(&arena, &id).await?;
+    if known.is_in_unfinished_tournament {
+        return Err(sealed());
+    }
+    with_record(&arena, known.id(), |record| Ok(Json(arena_protocol::Json::of(&record)))).await
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]

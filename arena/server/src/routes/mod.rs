@@ -8,6 +8,7 @@ mod me;
 pub mod registration;
 mod spectating;
 mod summary;
+mod tournaments;
 
 use axum::Json;
 use schemars::JsonSchema;
@@ -37,6 +38,7 @@ pub(crate) fn standard() -> Api {
         exhibitions::add_routes,
         spectating::add_routes,
         summary::add_routes,
+        tournaments::add_routes,
     ];
     modules.into_iter().fold(api, |api, add_routes| add_routes(api))
 }

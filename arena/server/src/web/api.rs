@@ -2,7 +2,7 @@
 
 use axum::handler::Handler;
 use axum::http::{HeaderMap, Method, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{self, MethodFilter};
 use axum::{Json, Router, middleware};
 use schemars::generate::SchemaSettings;
@@ -156,6 +156,12 @@ impl Documented for HeaderMap {}
 impl Documented for String {
     fn document(operation: &mut Operation<'_>) {
         operation.response::<Self>("200", "text/plain", "Success.");
+    }
+}
+
+impl Documented for Html<String> {
+    fn document(operation: &mut Operation<'_>) {
+        operation.response::<String>("200", "text/html", "Success.");
     }
 }
 

@@ -207,6 +207,11 @@ impl Betting {
         Some((top, excess))
     }
 
+    /// At the end of a street: whether cards are to come with nobody left to bet on them.
+    pub(crate) fn is_all_in(&self) -> bool {
+        self.live.len() > 1 && self.able.len() <= 1 && self.street != Street::River
+    }
+
     /// Opens the next street, unless the hand is over.
     pub(crate) fn next_street(&mut self) -> Option<Street> {
         self.street = self.street.next().filter(|_| self.live.len() > 1)?;

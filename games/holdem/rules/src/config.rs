@@ -40,6 +40,9 @@ pub struct Config {
     pub starting_chips: Chips,
     /// The most hands that are played.
     pub max_hands: u32,
+    /// Whether the result says how much of each payoff was all-in luck.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub all_in_equity: bool,
 }
 
 /// The settings of a Hold'em match.
@@ -66,6 +69,9 @@ struct Settings {
     /// The most hands that are played. The default is 10.
     #[schemars(range(min = 1, max = MAX_HANDS))]
     max_hands: Option<u32>,
+    /// Whether the result says how much of each payoff was all-in luck. It does not change play.
+    #[serde(default)]
+    all_in_equity: bool,
 }
 
 impl From<Settings> for Config {
@@ -80,6 +86,7 @@ impl From<Settings> for Config {
             ante: set.ante,
             starting_chips: set.starting_chips.unwrap_or(10_000),
             max_hands: set.max_hands.unwrap_or(10),
+            all_in_equity: set.all_in_equity,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The cards of one hand.
 
-use arena_core::{Seat, Seed, Stream};
+use arena_core::{Seat, SeatSet, Seed, Stream};
 use arrayvec::ArrayVec;
 
 use crate::Card;
@@ -49,15 +49,28 @@ impl Deal {
         [self.0[first], self.0[first + 1]]
     }
 
+    /// The cards that are neither among the first `board_len` of the board nor in a `dealt` hand.
+    pub(crate) fn stub(&self, board_len: usize, dealt: SeatSet) -> ArrayVec<Card, 52> {
+        let places = Self::places_hidden(board_len, |seat| dealt.contains(seat));
+        places.map(|place| self.0[place]).collect()
+    }
+
+    fn places_hidden(
+        board_len: usize,
+        known: impl Fn(Seat) -> bool + Copy,
+    ) -> impl Iterator<Item = usize> + Clone {
+        (board_len..52)
+            .filter(move |&place| place < BOARD || !known(Seat::new((place - BOARD) / 2)))
+    }
+
     /// Shuffles every card but the first `board_len` of the board and those of `known` seats.
     pub(crate) fn reshuffle(
         &mut self,
         board_len: usize,
-        known: impl Fn(Seat) -> bool,
+        known: impl Fn(Seat) -> bool + Copy,
         random: &mut Stream,
     ) {
-        let hidden = |&place: &usize| place < BOARD || !known(Seat::new((place - BOARD) / 2));
-        let places = (board_len..52).filter(hidden);
+        let places = Self::places_hidden(board_len, known);
         let mut cards: ArrayVec<Card, 52> = places.clone().map(|place| self.0[place]).collect();
         random.shuffle(&mut cards);
         places.zip(cards).for_each(|(place, card)| self.0[place] = card);

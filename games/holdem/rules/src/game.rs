@@ -11,7 +11,7 @@ use crate::card::best_hand;
 use crate::deal::Deal;
 use crate::event::{Ending, Move, PotShare, ShownHand};
 use crate::pots::Pot;
-use crate::{Action, Chips, Config, Event, Format, MAX_SEATS, Offer, PerSeat, View, words};
+use crate::{Action, Chips, Config, Event, Format, MAX_SEATS, Offer, PerSeat, View, all_in, words};
 
 /// A match of no-limit Texas Hold'em.
 #[derive(Clone, Debug)]
@@ -25,6 +25,8 @@ pub struct Holdem {
     pub(crate) betting: Betting,
     /// What each seat has won over the finished hands.
     pub(crate) net: [i64; MAX_SEATS],
+    /// How much of that the run-outs of all-in hands gave it beyond its equity, if that is counted.
+    luck: [i64; MAX_SEATS],
     /// Each seat's latest hand and its stack before it, which rank the seats that are out.
     last_dealt: [(u32, Chips); MAX_SEATS],
 }
@@ -48,6 +50,7 @@ impl Holdem {
             deal,
             betting: Betting::new(per_seat, button, config.big_blind),
             net: [0; MAX_SEATS],
+            luck: [0; MAX_SEATS],
             last_dealt: [(0, 0); MAX_SEATS],
         };
         game.open_hand(events);
@@ -115,8 +118,13 @@ impl Holdem {
     /// Deals streets and hands until a seat must act or the match is over.
     #[inline]
     fn advance(&mut self, events: &mut Events<Event>) {
+        let mut expected = None;
         while self.betting.actor.is_none() {
             self.return_uncalled(events);
+            if self.config.all_in_equity && expected.is_none() && self.betting.is_all_in() {
+                let random = &mut self.seed.stream("equity", self.hand);
+                expected = Some(all_in::expected_stacks(&self.betting, &self.deal, random));
+            }
             let seen = self.betting.street.board_len();
             if let Some(phase) = self.betting.next_street() {
                 let cards = &self.deal.board()[seen..phase.board_len()];
@@ -124,6 +132,9 @@ impl Holdem {
                 continue;
             }
             self.settle(events);
+            for (seat, expected) in expected.take().into_iter().flatten().enumerate() {
+                self.luck[seat] += self.betting.stacks[seat] as i64 - expected as i64;
+            }
             match self.next_stacks() {
                 Ok(stacks) => self.next_hand(stacks, events),
                 Err(reason) => return events.public(None, || self.match_result(reason)),
@@ -207,7 +218,8 @@ impl Holdem {
             let is_out = !self.is_cash() && self.betting.stacks[seat] == 0;
             (self.net[seat], is_out.then_some(self.last_dealt[seat]))
         };
-        Outcome::ranked(self.seats.iter().map(Seat::index).map(merit), self.hand).paying(self.net)
+        let merits = self.seats.iter().map(Seat::index).map(merit);
+        Outcome::ranked(merits, self.hand).paying(self.net).with_luck(self.luck)
     }
 
     fn match_result(&self, reason: Ending) -> Event {
@@ -309,6 +321,11 @@ impl Game for Holdem {
             (true, true) if has_chips => "active",
             (true, true) => "allIn",
         }
+    }
+
+    fn wealth(&self, seat: Seat) -> Option<i64> {
+        let start = if self.is_cash() { 0 } else { self.config.starting_chips };
+        Some(start as i64 + self.net[seat.index()])
     }
 
     fn narrate(event: &Event, player: Option<Seat>, names: &Names) -> String {

@@ -4,6 +4,7 @@
 //! hands into a match; [`phh`] drives the same two from hand histories.
 
 mod action;
+mod all_in;
 mod betting;
 mod bots;
 mod card;
@@ -40,13 +41,11 @@ type PerSeat = [Chips; MAX_SEATS];
 
 /// The game `texas_holdem`, with its bots.
 pub fn texas_holdem() -> Definition<Holdem> {
-    Definition::<Holdem>::new("texas_holdem", 2..=MAX_SEATS)
+    bots::add_to(Definition::new("texas_holdem", 2..=MAX_SEATS))
         .tournament_default("format", "cash")
         .tournament_default("max_hands", 100)
         .measure(Measure::PayoffPer100Turns { label: "bb/100", unit: |c| c.big_blind as i64 })
         .highlights("hands", &["hand_result"])
         .rebuild(rebuild::rebuild)
         .text_view(text_view::text_view)
-        .bot("caller", bots::Caller)
-        .bot("house", bots::House::default())
 }

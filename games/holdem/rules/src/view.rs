@@ -38,6 +38,16 @@ impl<'a> View<'a> {
         &self.game.deal.board()[..self.street().board_len()]
     }
 
+    /// The number of the hand, from 1.
+    pub fn hand(&self) -> u32 {
+        self.game.hand
+    }
+
+    /// The seat to whose left this street's betting opens: the big blind, and later the button.
+    pub(crate) fn last_to_act(&self) -> Seat {
+        self.game.betting.last_to_act
+    }
+
     /// The round of betting.
     pub fn street(&self) -> Street {
         self.game.betting.street

@@ -1,7 +1,7 @@
 //! Whole matches, through the public API.
 
 use arena_core::conformance::{self, Suite};
-use arena_core::{Events, Game, Names, Seat, Seed, Viewer, playthrough};
+use arena_core::{Events, Game, GameType, Names, Seat, Seed, Viewer, playthrough};
 use arena_holdem::{Action, Config, Event, Holdem, Offer, phh, texas_holdem};
 use serde_json::{Value, json};
 
@@ -85,6 +85,22 @@ fn chips_are_conserved_and_payoffs_are_chip_changes() {
             assert_eq!(standing.payoff, chips as i64 - 1500);
         }
     }
+}
+
+#[test]
+fn all_in_luck_is_what_the_cards_gave_beyond_a_hands_equity() {
+    let settings = json!({"format": "cash", "max_hands": 1, "all_in_equity": true});
+    let setup = GameType::from(texas_holdem()).set_up(settings.as_object().unwrap(), 2).unwrap();
+    let first_seat = |bots: [&str; 2], seed| {
+        let mut table = setup.start(&Seed::from_number(seed), &bots.map(Some), false);
+        table.play_bots(u32::MAX);
+        table.outcome().unwrap().standings[0]
+    };
+    let shoves: Vec<_> = (0..2000).map(|seed| first_seat(["shover", "caller"], seed)).collect();
+    // No two hands are further apart than 95 to 5, and the standard error of the mean luck is 210.
+    assert!(shoves.iter().all(|shove| (shove.payoff - shove.luck).abs() < 9600));
+    assert!((shoves.iter().map(|shove| shove.luck).sum::<i64>() / 2000).abs() < 600);
+    assert!((0..50).all(|seed| first_seat(["caller", "caller"], seed).luck == 0));
 }
 
 #[test]

@@ -207,6 +207,10 @@ impl Game for Monopoly {
         if self.state.solvent.contains(seat) { "active" } else { "bankrupt" }
     }
 
+    fn wealth(&self, seat: Seat) -> Option<i64> {
+        Some(self.state.net_worth(seat).into())
+    }
+
     fn narrate(event: &Event, player: Option<Seat>, names: &Names) -> String {
         words::narrate(event, player, names)
     }

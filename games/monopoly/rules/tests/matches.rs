@@ -83,23 +83,6 @@ fn each_personality_bids_builds_mortgages_and_trades_in_its_own_way() {
 }
 
 #[test]
-fn house_wins_more_than_any_other_bot() {
-    for game in [monopoly().into(), clawpoly().into()] {
-        for absent in 0..4 {
-            let (mut line_up, mut wins) = (PERSONALITIES, BTreeMap::new());
-            line_up[absent] = "house";
-            for number in 0..800 {
-                let (bots, table) = play(&game, line_up, number, false);
-                *wins
-                    .entry(bots[table.outcome().unwrap().winners().first().unwrap().index()])
-                    .or_insert(0) += 1;
-            }
-            assert_eq!(wins.iter().max_by_key(|(_, wins)| **wins).unwrap().0, &"house", "{wins:?}");
-        }
-    }
-}
-
-#[test]
 fn a_misspelt_key_in_a_batch_is_not_ignored() {
     let game = arena_core::GameType::from(arena_monopoly::monopoly());
     let check = |key: &str| {

@@ -10,7 +10,7 @@ use arena_runtime::agent::AgentSpec;
 use serde_json::json;
 use uuid::Uuid;
 
-use super::remote::Remote;
+use crate::remote::Remote;
 use crate::terminal::note;
 
 pub(super) async fn key(

@@ -2,7 +2,6 @@
 
 mod credentials;
 mod relay;
-mod remote;
 
 use std::time::Duration;
 
@@ -14,11 +13,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use reqwest::Url;
 
 use super::options::ModelOptions;
+use crate::remote::{self, Failure, Remote};
 use crate::signals::until_interrupted;
 use crate::terminal::note;
 use crate::{Context, wrong_usage};
 use relay::Relay;
-use remote::{Failure, Remote};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
@@ -128,8 +127,8 @@ impl Connect {
                     note(&format!("Reconnecting: {why}"))
                 }
                 Failure::Passing(_) => {}
-                Failure::Lasting(error) => {
-                    return Err(error).with_context(|| format!("playing on {} failed", self.url));
+                lasting => {
+                    return Err(lasting).with_context(|| format!("playing on {} failed", self.url));
                 }
             }
             tokio::time::sleep(pause).await;

@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 use tokio_tungstenite::tungstenite::{self, Message};
 use uuid::Uuid;
 
-use super::remote::{Failure, Socket};
+use crate::remote::{Failure, Socket};
 use crate::terminal::{note, printable};
 
 /// After this long without a frame the server is pinged, and after as long again it is given up.

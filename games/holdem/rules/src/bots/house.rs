@@ -1,96 +1,121 @@
-//! The house bot: it bets when it is likely ahead and calls when the pot pays for it.
+//! The house bot. It puts its opponents on a range, from how often they have been seen to bet and to
+//! fold, and weighs its equity against that range with the price and its position.
 
-use arena_core::{Bot, Remark, Stream};
-use arrayvec::ArrayVec;
+use arena_core::{Bot, Remark, Seat, Stream};
 
-use crate::card::best_hand;
-use crate::{Action, Card, Chips, Holdem, Offer, View};
+use super::equity::Equity;
+use super::reads::Reads;
+use super::starting_hands::top_share;
+use super::{check_or_call, check_or_fold, raise_by, to_call};
+use crate::{Action, Holdem, Offer, Street, View};
 
-/// Run-outs per decision. The estimate's standard error is at most five points.
-const SAMPLES: u32 = 100;
+/// The share of hands that it opens with, by how many players are still to act.
+const OPENING_RANGES: [f64; 6] = [0.35, 0.6, 0.4, 0.26, 0.19, 0.14];
+/// How much of its equity it expects to cash, in and out of position, while cards are to come.
+const REALISED: (f64, f64) = (1.0, 0.82);
+/// A bluff, as a share of the pot.
+const BLUFF: f64 = 0.5;
 
 #[derive(Clone, Default)]
-pub(crate) struct House {
-    /// The share of the pot that its cards would win against random hands, at the last decision.
-    equity: f64,
+pub(super) struct House {
+    reads: Reads,
+    /// Of the last decision, for explaining it.
+    equity: Option<f64>,
+    plan: &'static str,
 }
 
 impl Bot<Holdem> for House {
     fn act(&mut self, view: &View<'_>, offers: &[Offer], random: &mut Stream) -> Action {
-        self.equity = equity(view, random);
-        let (pot, call) = (view.pot() as f64, to_call(offers) as f64);
-        // Whoever bets holds better than random cards, and the more so the larger the bet.
-        let pressure = (call / (pot - call).max(1.0)).min(1.5);
-        let raised = view.current_bet() > view.big_blind() || !view.board().is_empty();
-        let equity = if raised {
-            self.equity - 0.8 * pressure * self.equity * (1.0 - self.equity)
-        } else {
-            self.equity
-        };
-        // How far ahead of an even share it is: 0 at par, 1 with a hand that cannot lose.
-        let par = 1.0 / view.live().len() as f64;
-        let edge = (equity - par) / (1.0 - par);
+        let me = view.seat().expect("a bot has a seat");
+        self.reads.update(view, me);
+        let action;
+        (action, self.plan) = self.decide(view, me, offers, random);
+        match action {
+            Action::Raise { amount } => {
+                self.reads.note_raise(view.street(), amount >= view.chips(me) + view.bet(me))
+            }
+            Action::AllIn => self.reads.note_raise(view.street(), true),
+            _ => {}
+        }
+        action
+    }
 
-        let needed = if call > 0.0 && raised { 0.5 } else { 0.12 };
-        let bluffs = call == 0.0 && view.live().len() == 2 && random.chance(8);
-        let size = (pot + call) * if edge > 0.6 { 1.0 } else { 0.7 };
-        if (edge > needed || bluffs)
-            && let Some(raise) = raise_to(view.current_bet() + size as Chips, offers)
-        {
-            raise
-        } else if call == 0.0 {
-            Action::Check
-        } else if equity > call / (pot + call) {
-            Action::Call { amount: None }
-        } else {
-            Action::Fold
+    fn explain(&self, view: &View<'_>, _: &Action) -> Remark {
+        let holding = match (self.equity, view.hole()) {
+            (Some(equity), _) => format!(
+                "About {:.0}% against the best {:.0}% of hands",
+                equity * 100.0,
+                (self.reads.range * 100.0).ceil()
+            ),
+            (None, hole) => {
+                format!("A hand in the top {:.0}%", (hole.map_or(1.0, top_share) * 100.0).ceil())
+            }
+        };
+        Remark::default()
+            .thinking("valuation", format!("{holding}, pot {}: {}.", view.pot(), self.plan))
+    }
+}
+
+impl House {
+    fn decide(
+        &mut self,
+        view: &View<'_>,
+        me: Seat,
+        offers: &[Offer],
+        random: &mut Stream,
+    ) -> (Action, &'static str) {
+        let (hole, street) = (view.hole().expect("a seat that must act has cards"), view.street());
+        let after_me =
+            |last| view.live().clockwise_from(last).skip_while(|&seat| seat != me).count() - 1;
+        let (pot, call, folds) =
+            (view.pot() as f64, to_call(offers) as f64, self.reads.fold_rate(street));
+        self.equity = None;
+        if street == Street::Preflop && view.current_bet() <= view.big_blind() {
+            let behind = after_me(view.last_to_act());
+            let range = OPENING_RANGES[behind.min(OPENING_RANGES.len() - 1)] * (0.6 + 1.5 * folds);
+            return match top_share(hole) {
+                share if share <= range => (
+                    raise_by(if folds < 0.2 { 1.0 } else { 0.7 }, view, offers),
+                    "good enough to open from here",
+                ),
+                share if share <= range * 1.8 && behind <= 1 => {
+                    (check_or_call(offers), "worth a cheap flop")
+                }
+                _ => (check_or_fold(offers), "too weak to open from here"),
+            };
+        }
+
+        let (equities, range) = (Equity::deal(view, hole, random), self.reads.range);
+        let equity = *self.equity.insert(equities.against(range));
+        // How far it is ahead of the hands that would call: 0 at an even share, 1 if it cannot lose.
+        let par = 1.0 / view.live().len() as f64;
+        let edge = (equities.against(range * (1.0 - folds)) - par) / (1.0 - par);
+        let (has_position, is_heads_up) = (after_me(view.button()) == 0, view.live().len() == 2);
+        if edge > if call > 0.0 { 0.5 } else { 0.05 } {
+            // Those who seldom fold are made to pay more.
+            let size = if folds < 0.2 && edge > 0.4 { 4.0 * edge } else { 0.65 + edge / 2.0 };
+            return (raise_by(size, view, offers), "ahead of what would call");
+        }
+        if call == 0.0 {
+            let pays =
+                is_heads_up && street != Street::Preflop && folds * range > BLUFF / (1.0 + BLUFF);
+            return match pays && random.chance(if has_position { 80 } else { 50 }) {
+                true => (raise_by(BLUFF, view, offers), "they fold often enough to bluff"),
+                false => (Action::Check, "not enough to bet"),
+            };
+        }
+        let is_last_bet = street == Street::River
+            || !offers.iter().any(|offer| matches!(offer, Offer::Raise { .. }));
+        let realised = match (is_last_bet, has_position) {
+            (true, _) => 1.0,
+            (false, true) => REALISED.0,
+            (false, false) => REALISED.1,
+        };
+        // What an opponent has bet beyond this seat's stack cannot be won.
+        let out_of_reach = view.current_bet().saturating_sub(view.bet(me) + view.chips(me)) as f64;
+        match equity * realised > call / (pot - out_of_reach + call) {
+            true => (check_or_call(offers), "the pot pays for a call"),
+            false => (Action::Fold, "too little for the price"),
         }
     }
-
-    fn explain(&self, view: &View<'_>, action: &Action) -> Remark {
-        let plan = match action {
-            Action::Fold => "too little for the price",
-            Action::Check => "not enough to bet",
-            Action::Call { .. } => "the pot pays for a call",
-            _ if self.equity * view.live().len() as f64 > 1.0 => "worth building the pot",
-            _ => "only a bet can win this",
-        };
-        let (percent, pot) = (self.equity * 100.0, view.pot());
-        let thought = format!("About {percent:.0}% against random cards, pot {pot}: {plan}.");
-        Remark::default().thinking("valuation", thought)
-    }
-}
-
-fn to_call(offers: &[Offer]) -> Chips {
-    offers.iter().map(|offer| if let Offer::Call { amount } = offer { *amount } else { 0 }).sum()
-}
-
-/// The legal raise nearest to `total`.
-fn raise_to(total: Chips, offers: &[Offer]) -> Option<Action> {
-    offers.iter().find_map(|offer| match *offer {
-        Offer::Raise { min, max, .. } => Some(Action::Raise { amount: total.clamp(min, max) }),
-        Offer::AllIn => Some(Action::AllIn),
-        _ => None,
-    })
-}
-
-/// Estimates the viewer's share of the pot by dealing out the unseen cards.
-fn equity(view: &View<'_>, random: &mut Stream) -> f64 {
-    let hole = view.hole().expect("a seat that must act has cards");
-    let unseen = |card: &Card| !hole.contains(card) && !view.board().contains(card);
-    let mut deck: ArrayVec<Card, 52> = Card::deck().into_iter().filter(unseen).collect();
-    let (to_come, opponents) = (5 - view.board().len(), view.live().len() - 1);
-
-    let mut share = 0.0;
-    for _ in 0..SAMPLES {
-        let (run_out, holes) = random.deal(&mut deck, to_come + 2 * opponents).split_at(to_come);
-        let board: ArrayVec<Card, 5> = view.board().iter().chain(run_out).copied().collect();
-        let mine = best_hand(&hole, &board);
-        let ways =
-            holes.chunks(2).map(|theirs| best_hand(theirs, &board)).try_fold(1, |ways, theirs| {
-                (theirs <= mine).then_some(ways + u32::from(theirs == mine))
-            });
-        share += ways.map_or(0.0, |ways| 1.0 / f64::from(ways));
-    }
-    share / f64::from(SAMPLES)
 }

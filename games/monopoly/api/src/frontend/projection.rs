@@ -130,7 +130,7 @@ impl Projection {
                     self.spent[seat.index()] += (&**call).into();
                     continue;
                 }
-                Entry::Action { .. } | Entry::Event { .. } => continue,
+                Entry::Action { .. } | Entry::Event { .. } | Entry::Answer { .. } => continue,
             };
             messages.push(self.number(payload, line, log));
         }

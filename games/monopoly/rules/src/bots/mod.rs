@@ -4,6 +4,8 @@ mod estate;
 mod haggling;
 mod remarks;
 mod style;
+#[cfg(test)]
+mod swindler;
 pub(crate) mod worth;
 
 use arena_core::{Bot, Definition, Remark, Seat, Stream};

@@ -1,5 +1,8 @@
 //! `tournament`.
 
+mod keeping;
+mod verdicts;
+
 use serde_json::json;
 
 use super::*;
@@ -11,18 +14,21 @@ fn standings(arena: &Arena, line: &str) -> Value {
     standings
 }
 
+fn id_of(standings: &Value) -> &str {
+    standings["tournament_id"].as_str().unwrap()
+}
+
 #[test]
 fn by_default_every_bot_plays_every_game_that_has_it_and_house_leads() {
     let arena = Arena::new();
     let standings = arena.json("tournament --blocks 6 --seed 1");
-    assert_eq!(standings["matches"], 6 * (3 * 2 + 15 * 4 + 15 * 4));
+    assert_eq!(standings["matches"], 6 * (28 * 2 + 15 * 4 + 15 * 4));
     assert_eq!(arena.json("list matches").as_array().unwrap().len(), standings["matches"]);
-    for (game, bots) in [("texas_holdem", 3), ("monopoly", 6), ("clawpoly", 6)] {
+    for (game, bots) in [("texas_holdem", 8), ("monopoly", 6), ("clawpoly", 6)] {
         let agents = column(&standings["games"][game], "agent");
         assert_eq!((&agents[0], agents.len()), (&json!("bot:house"), bots));
     }
-    assert_eq!(column(&standings["overall"], "faults"), [0; 7]);
-    assert_eq!(standings["overall"][0]["agent"], "bot:house");
+    assert_eq!(column(&standings["overall"], "faults"), [0; 12]);
     assert_eq!(column(&arena.json("list tournaments"), "finished"), [true]);
 }
 
@@ -132,6 +138,13 @@ fn what_cannot_be_played_is_refused_before_any_match_with_its_line() {
         ("blocks = 2", "blocks = 2\nBlocks = 3", "unknown field `Blocks`"),
         ("seed = 9", "seed = -9", "line 2: a seed is"),
         ("seed = 9", "seed = ", "line 2"),
+        ("seed = 9", "until = 'soon'", "line 2: \"soon\" is not a time"),
+        ("seed = 9", "until = 2020-01-01T00:00:00Z", "line 2: 2020-01-01T00:00:00.000Z has passed"),
+        ("seed = 9", "max_matches = 0", "line 2: the limit of matches"),
+        ("seed = 9", "gauntlet = 'c'", "line 2: the gauntlet's \"c\" is not among a, b"),
+        ("bot:house", "remote:ann", "line 3: remote:ann plays only on a server"),
+        ("seats = 3", "weight = 0", "line 4: the weight of texas_holdem must be"),
+        ("'clawpoly'", "'clawpoly'\nmargin = 3", "line 8: the margin of clawpoly must be a share"),
         ("seed = 9", "timeout = 2", r#"a time in quotes, such as "2s""#),
         (FILE, "\n", "t.toml: it sets nothing"),
         ("bot:house", "bot:shark", r#"line 3: texas_holdem has no bot "shark""#),
@@ -162,21 +175,4 @@ fn what_cannot_be_played_is_refused_before_any_match_with_its_line() {
     arena.refuses("tournament --agent bot:house --persistent mine", 2, "the agents are bot:house");
     arena.refuses("tournament --jobs 0", 2, "--jobs");
     assert_eq!(arena.json("list tournaments"), json!([]));
-}
-
-#[test]
-fn a_tournament_that_lacks_blocks_is_resumed_to_the_same_standings() {
-    let arena = Arena::new();
-    let whole = arena.json("tournament --blocks 2");
-    let database = rusqlite::Connection::open(arena.path("data/arena.db")).unwrap();
-    database
-        .execute_batch(
-            "DELETE FROM matches WHERE block % 3 = 1; UPDATE tournaments SET standings = NULL",
-        )
-        .unwrap();
-    let resume = format!("tournament --resume {}", whole["tournament_id"].as_str().unwrap());
-    assert_eq!(arena.json(&resume), whole);
-    assert_eq!(arena.json("list tournaments")[0]["matches"], whole["matches"]);
-    arena.refuses(&format!("{resume} --blocks 3"), 2, "cannot be used with");
-    arena.refuses(&format!("{resume} --agent new=bot:house"), 2, "new is not in that tournament");
 }

@@ -1,9 +1,9 @@
-//! The server that `arena connect` talks to.
+//! The server that a command talks to.
 
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use arena_runtime::http;
+use arena_runtime::http::{self, BodyError};
 use reqwest::{Client, RequestBuilder, Response, StatusCode, Upgraded, Url};
 use serde_json::Value;
 use tokio_tungstenite::WebSocketStream;
@@ -11,13 +11,19 @@ use tokio_tungstenite::tungstenite::handshake::client::generate_key;
 use tokio_tungstenite::tungstenite::protocol::Role;
 
 const PATIENCE: Duration = Duration::from_secs(20);
-const MAX_REPLY_BYTES: usize = 64 * 1024;
+const MAX_REPLY_BYTES: usize = 64 << 20;
 
-pub(super) type Socket = WebSocketStream<Upgraded>;
+pub(crate) type Socket = WebSocketStream<Upgraded>;
 
-pub(super) enum Failure {
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Failure {
     /// Trying again may help.
+    #[error("{0}")]
     Passing(String),
+    /// The server found fault with what was asked.
+    #[error("{0}")]
+    Refused(String),
+    #[error(transparent)]
     Lasting(anyhow::Error),
 }
 
@@ -27,8 +33,17 @@ impl From<reqwest::Error> for Failure {
     }
 }
 
+impl From<BodyError> for Failure {
+    fn from(error: BodyError) -> Self {
+        match error {
+            BodyError::TooLong => Self::Lasting(anyhow!("the server's reply is too long")),
+            BodyError::Broken(error) => error.into(),
+        }
+    }
+}
+
 /// Takes the address of the server or of its WebSocket, with or without a scheme.
-pub(super) fn base_url(text: &str) -> Result<Url, String> {
+pub(crate) fn base_url(text: &str) -> Result<Url, String> {
     let (scheme, rest) = text.trim().split_once("://").unwrap_or(("http", text.trim()));
     let scheme = match scheme.to_lowercase().as_str() {
         "http" | "ws" => "http",
@@ -39,27 +54,36 @@ pub(super) fn base_url(text: &str) -> Result<Url, String> {
     Url::parse(&format!("{scheme}://{rest}/")).map_err(|error| error.to_string())
 }
 
-pub(super) struct Remote {
-    pub(super) url: Url,
+pub(crate) struct Remote {
+    pub(crate) url: Url,
     client: Client,
 }
 
 impl Remote {
-    pub(super) fn new(url: Url) -> Result<Self> {
+    pub(crate) fn new(url: Url) -> Result<Self> {
         Ok(Self { client: http::client(&url).map_err(anyhow::Error::msg)?, url })
     }
 
     /// Returns the server's reply.
-    pub(super) async fn register(&self, form: &Value) -> Result<Value> {
+    pub(crate) async fn register(&self, form: &Value) -> Result<Value> {
         let request = self.client.post(format!("{}api/agents/register", self.url)).json(form);
-        match send(request, StatusCode::CREATED).await {
-            Ok(response) => Ok(json(response).await),
-            Err(Failure::Passing(why)) => Err(anyhow!(why)),
-            Err(Failure::Lasting(error)) => Err(error),
-        }
+        Ok(json(send(request, StatusCode::CREATED).await?).await)
     }
 
-    pub(super) async fn socket(&self, key: &str) -> Result<Socket, Failure> {
+    pub(crate) async fn start_tournament(&self, form: &Value) -> Result<Vec<u8>, Failure> {
+        let request = self.client.post(format!("{}api/tournaments", self.url)).json(form);
+        let request = std::env::var("ARENA_ADMIN_TOKEN")
+            .iter()
+            .fold(request, |request, token| request.bearer_auth(token.trim()));
+        Ok(http::body(send(request, StatusCode::CREATED).await?, MAX_REPLY_BYTES).await?)
+    }
+
+    pub(crate) async fn get(&self, path: &str) -> Result<Vec<u8>, Failure> {
+        let response = send(self.client.get(format!("{}{path}", self.url)), StatusCode::OK).await?;
+        Ok(http::body(response, MAX_REPLY_BYTES).await?)
+    }
+
+    pub(crate) async fn socket(&self, key: &str) -> Result<Socket, Failure> {
         let request =
             self.client.get(format!("{}api/ws", self.url)).header("X-API-Key", key.trim());
         let upgrade =
@@ -90,8 +114,11 @@ async fn send(request: RequestBuilder, expected: StatusCode) -> Result<Response,
         Some(error) => error.to_owned(),
         None => format!("it answered {status}; is it an arena?"),
     };
-    let may_pass = status.is_server_error() || matches!(status.as_u16(), 408 | 429);
-    Err(if may_pass { Failure::Passing(why) } else { Failure::Lasting(anyhow!(why)) })
+    Err(match status.as_u16() {
+        408 | 429 | 500.. => Failure::Passing(why),
+        400 => Failure::Refused(why),
+        _ => Failure::Lasting(anyhow!(why)),
+    })
 }
 
 /// Null unless the body is JSON.

@@ -1,0 +1,249 @@
+//! The flags that say what is to be played, laid over a tournament file.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use anyhow::{Result, ensure};
+use arena_runtime::agent::{AgentSpec, Timeout};
+use arena_runtime::tournament::{GameRequest, Request, Terms, Until};
+use clap::Args;
+use serde_json::Value;
+
+use crate::commands::options::{MatchOptions, ModelOptions, setting};
+use crate::{Context, wrong_usage};
+
+pub(super) const SETTLED_AT_THE_START: [&str; 15] = [
+    "file",
+    "games",
+    "gauntlet",
+    "persistent",
+    "trusted",
+    "settings",
+    "seats",
+    "weights",
+    "margins",
+    "blocks",
+    "fresh_deals",
+    "all_in_equity",
+    "wait",
+    "seed",
+    "on_fault",
+];
+
+#[derive(Args)]
+pub(super) struct Choices {
+    /// A tournament file. Flags override it; --agent adds to its agents
+    #[arg(value_name = "FILE.toml")]
+    file: Option<PathBuf>,
+
+    /// A game to play [default: every game]
+    #[arg(long = "game", value_name = "GAME")]
+    games: Vec<String>,
+
+    /// An entrant: bot:NAME, cmd:COMMAND, llm:PROVIDER/MODEL or a webhook's URL, perhaps after
+    /// NAME= [default: every built-in bot]
+    #[arg(long = "agent", value_name = "AGENT")]
+    agents: Vec<AgentSpec>,
+
+    /// Play only this agent against the others
+    #[arg(long, value_name = "NAME")]
+    gauntlet: Option<String>,
+
+    /// Keep this agent's program running from match to match
+    #[arg(long, value_name = "NAME")]
+    persistent: Vec<String>,
+
+    /// Repeat deals for this persistent, webhook or remote agent too, as it will not remember them
+    #[arg(long, value_name = "NAME")]
+    trusted: Vec<String>,
+
+    /// Change a setting of one game
+    #[arg(long = "set", value_name = "GAME.KEY=VALUE", value_parser = game_setting)]
+    settings: Vec<(String, String, Value)>,
+
+    /// The seats at each table, of one game or of all
+    #[arg(long, value_name = "[GAME=]N")]
+    seats: Vec<PerGame<usize>>,
+
+    /// A game's say in the overall ranking [default: 1]
+    #[arg(long = "weight", value_name = "GAME=N")]
+    weights: Vec<PerGame<f64>>,
+
+    /// The lead within which two agents are equal, in the game's measure [default: 5 for a payoff,
+    /// 0.03 for a share of the wins]
+    #[arg(long = "margin", value_name = "[GAME=]N")]
+    margins: Vec<PerGame<f64>>,
+
+    /// Play exactly this many blocks per line-up and game; a block is one deal in every seat rotation
+    /// [default: until every pair is decided]
+    #[arg(long, value_name = "N")]
+    blocks: Option<u32>,
+
+    /// Stop at the last whole round within this many matches [default: 50000 without --blocks or
+    /// --until; 1000 for models without a --budget]
+    #[arg(long, value_name = "N")]
+    max_matches: Option<u64>,
+
+    /// Stop after this long, such as 90m, or at a moment, such as 2027-01-31T18:00:00Z
+    #[arg(long, value_name = "TIME")]
+    until: Option<Until>,
+
+    /// Deal every match anew, where otherwise a block repeats its deal in every seat
+    #[arg(long)]
+    fresh_deals: bool,
+
+    /// Also score poker with the luck of all-in run-outs removed
+    #[arg(long)]
+    all_in_equity: bool,
+
+    /// How long a server waits for an entrant who is away [default: 60s]
+    #[arg(long, value_name = "TIME", requires = "server")]
+    wait: Option<Timeout>,
+
+    #[command(flatten)]
+    options: MatchOptions,
+
+    #[command(flatten)]
+    pub(super) model_options: ModelOptions,
+}
+
+fn game_setting(text: &str) -> Result<(String, String, Value), &'static str> {
+    const FORM: &str = "write it as GAME.KEY=VALUE";
+    let (path, value) = setting(text).map_err(|_| FORM)?;
+    let (game, key) = path.split_once('.').ok_or(FORM)?;
+    Ok((game.into(), key.into(), value))
+}
+
+/// A number for one game, or for all.
+#[derive(Clone)]
+struct PerGame<T>(Option<String>, T);
+
+impl<T: FromStr> FromStr for PerGame<T> {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (game, number) =
+            text.split_once('=').map_or((None, text), |(game, n)| (Some(game.into()), n));
+        Ok(Self(game, number.parse().map_err(|_| "write it as N or GAME=N")?))
+    }
+}
+
+/// A flag that names a game wins over one that does not.
+fn set_per_game<T: Copy>(
+    request: &mut Request,
+    mut flags: Vec<PerGame<T>>,
+    field: fn(&mut GameRequest) -> &mut Option<T>,
+) -> Result<()> {
+    flags.sort_by_key(|PerGame(game, _)| game.is_some());
+    for PerGame(game, value) in flags {
+        match game {
+            Some(game) => *field(flagged_game(request, &game)?) = Some(value),
+            None => request.games.iter_mut().for_each(|game| *field(&mut game.value) = Some(value)),
+        }
+    }
+    Ok(())
+}
+
+/// The game that a flag names. What is wrong with it from here on may not be the file's fault.
+fn flagged_game<'a>(request: &'a mut Request, name: &str) -> Result<&'a mut GameRequest> {
+    let names =
+        request.games.iter().map(|game| game.value.name.as_str()).collect::<Vec<_>>().join(", ");
+    let game = request.games.iter_mut().find(|game| game.value.name.eq_ignore_ascii_case(name));
+    let game = game.ok_or_else(|| {
+        wrong_usage(format!("{name:?} is not in this tournament; its games are {names}"))
+    })?;
+    game.place = None;
+    Ok(&mut game.value)
+}
+
+fn flagged_agent<'a>(
+    request: &'a mut Request,
+    flag: &str,
+    name: &str,
+) -> Result<&'a mut AgentSpec> {
+    let advice = match request.agents.iter().map(|agent| agent.value.name()).collect::<Vec<_>>() {
+        names if names.is_empty() => format!("add it with --agent {name}=…"),
+        names => format!("the agents are {}", names.join(", ")),
+    };
+    let agent =
+        request.agents.iter_mut().map(|agent| &mut agent.value).find(|agent| agent.is_called(name));
+    agent.ok_or_else(|| wrong_usage(format!("{flag} {name}: {advice}")))
+}
+
+impl Choices {
+    pub(super) fn into_request(self, context: &Context) -> Result<Request> {
+        let mut request = match &self.file {
+            Some(path) => Request::from_toml(&context.read_text(path)?, &path.to_string_lossy())
+                .map_err(wrong_usage)?,
+            None => Request::default(),
+        };
+        if !self.games.is_empty() {
+            let choose = |name: String| {
+                let in_file =
+                    request.games.iter().find(|game| game.value.name.eq_ignore_ascii_case(&name));
+                in_file
+                    .cloned()
+                    .unwrap_or_else(|| GameRequest { name, ..GameRequest::default() }.into())
+            };
+            request.games = self.games.into_iter().map(choose).collect();
+        }
+        request.default_to_all_games(&context.registry);
+        for (game, key, value) in self.settings {
+            flagged_game(&mut request, &game)?.config.insert(key, value);
+        }
+        set_per_game(&mut request, self.seats, |game| &mut game.seats)?;
+        set_per_game(&mut request, self.weights, |game| &mut game.weight)?;
+        set_per_game(&mut request, self.margins, |game| &mut game.margin)?;
+
+        request.agents.extend(self.agents.into_iter().map(Into::into));
+        for name in self.persistent {
+            flagged_agent(&mut request, "--persistent", &name)?.persistent = true;
+        }
+        for name in self.trusted {
+            flagged_agent(&mut request, "--trusted", &name)?.trusted = true;
+        }
+        let MatchOptions { seed, timeout, startup, on_fault } = self.options;
+        Ok(Request {
+            gauntlet: self.gauntlet.map(Into::into).or(request.gauntlet),
+            blocks: self.blocks.map(Into::into).or(request.blocks),
+            max_matches: self.max_matches.map(Into::into).or(request.max_matches),
+            until: self.until.map(Into::into).or(request.until),
+            seed: seed.map(Into::into).or(request.seed),
+            fresh_deals: self.fresh_deals || request.fresh_deals,
+            all_in_equity: self.all_in_equity.then(|| ().into()).or(request.all_in_equity),
+            timeout: timeout.or(request.timeout),
+            startup: startup.or(request.startup),
+            on_fault: on_fault.or(request.on_fault),
+            budget: self.model_options.budget.or(request.budget),
+            wait: self.wait.or(request.wait),
+            ..request
+        })
+    }
+
+    /// Changes what may change when a tournament is resumed.
+    pub(super) fn amend(self, terms: &mut Terms) -> Result<()> {
+        ensure!(
+            terms.wait.is_none(),
+            wrong_usage("a hosted tournament cannot be resumed once it has ended")
+        );
+        for new in self.agents {
+            let old = terms.agents.iter_mut().find(|old| old.name() == new.name());
+            old.ok_or_else(|| wrong_usage(format!("{} is not in that tournament", new.name())))?
+                .replace(new.kind)
+                .map_err(wrong_usage)?;
+        }
+        terms.budget = self.model_options.budget.or(terms.budget);
+        terms.until = self.until.or(terms.until);
+        terms.max_matches = self.max_matches.or(terms.max_matches);
+        for agent in &mut terms.agents {
+            agent.timeout = self.options.timeout.or(agent.timeout);
+            agent.startup = self.options.startup.or(agent.startup);
+            terms
+                .budget
+                .map(|budget| budget.check(agent.model()))
+                .transpose()
+                .map_err(wrong_usage)?;
+        }
+        Ok(())
+    }
+}

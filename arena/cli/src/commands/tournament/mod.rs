@@ -1,0 +1,196 @@
+//! `arena tournament`
+
+mod choices;
+mod hosted;
+mod output;
+
+use std::io;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, bail};
+use arena_runtime::llm::Models;
+use arena_runtime::play::MatchError;
+use arena_runtime::store::{Store, StoredTournament};
+use arena_runtime::tournament::{self, Ending, Plan, Progress, Results, Stop};
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+use reqwest::Url;
+use uuid::Uuid;
+
+use crate::signals::until_interrupted;
+use crate::terminal::{note, print_json};
+use crate::{Context, remote, wrong_usage};
+use choices::{Choices, SETTLED_AT_THE_START};
+use output::Output;
+
+const MAX_JOBS: i64 = 1024;
+
+/// Play agents against each other until it is clear which is better
+#[derive(Args)]
+#[command(after_help = "Examples:
+  arena tournament
+  arena tournament --game texas_holdem --agent mine='cmd:python3 examples/bot.py' --agent bot:house
+  arena tournament --game texas_holdem --seats 6 --blocks 200 --report report.html
+  arena tournament examples/tournament.toml --until 10m
+  arena tournament --server http://localhost:8000 --game clawpoly --until 1h")]
+pub(crate) struct Tournament {
+    #[command(flatten)]
+    choices: Choices,
+
+    /// Matches played at once; the result does not depend on it [default: one per core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_JOBS))]
+    jobs: Option<u16>,
+
+    /// Play nothing, and estimate the models' calls, tokens and cost
+    #[arg(long, conflicts_with_all = ["resume", "show", "server", "report", "csv"])]
+    dry_run: bool,
+
+    /// Go on with a tournament, perhaps to a larger limit. --agent replaces the entrant of its name
+    #[arg(long, value_name = "ID", conflicts_with_all = SETTLED_AT_THE_START, conflicts_with = "server")]
+    resume: Option<Uuid>,
+
+    /// Play nothing, and show a past or running tournament
+    #[arg(long, value_name = "ID", conflicts_with_all = SETTLED_AT_THE_START)]
+    #[arg(conflicts_with_all = ["resume", "agents", "until", "max_matches"])]
+    show: Option<Uuid>,
+
+    /// Have this server play it, among remote:NAME agents [default: all that are registered]
+    #[arg(long, value_name = "URL", value_parser = remote::base_url)]
+    #[arg(conflicts_with_all = ["jobs", "persistent", "startup", "budget"])]
+    server: Option<Url>,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Tournament {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        if let Some(url) = self.server {
+            return hosted::run(context, url, self.show, self.choices, &self.output);
+        }
+        if let Some(id) = self.show {
+            return show(context, id, &self.output);
+        }
+        let models = Models::new(context.registry.clone(), self.choices.model_options.concurrency);
+        let plan = Arc::new(match self.resume {
+            Some(id) => {
+                let mut terms = stored(&context.open_store()?, id)?.terms;
+                self.choices.amend(&mut terms)?;
+                Plan::of(terms, &context.registry)?
+            }
+            None => {
+                self.choices.into_request(context)?.check(&context.registry).map_err(wrong_usage)?
+            }
+        });
+        if self.dry_run {
+            let estimate = until_interrupted(tournament::estimate(&plan, models))?
+                .context("interrupted")??;
+            return Ok(match self.output.json {
+                true => print_json(&estimate),
+                false => output::write_estimate(
+                    &mut io::stdout(),
+                    &estimate,
+                    plan.terms.blocks.is_some(),
+                ),
+            }?);
+        }
+
+        let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        let jobs = self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())).unwrap_or(cores);
+        let (id, mut store) = (self.resume.unwrap_or_else(Uuid::now_v7), context.open_store()?);
+        let resume = format!("`arena tournament --resume {id}`");
+        let (results, suspension) = play(id, &plan, jobs, models, &mut store)
+            .inspect_err(|_| note(&format!("What was played is stored; go on with {resume}.")))?;
+        self.output.write_local(context, &store, &results)?;
+
+        let (standings, played) = (&results.standings, results.standings.matches);
+        match (standings.ending, suspension) {
+            (Ending::Unfinished, _) => {
+                bail!("interrupted after {played} matches, which are stored; go on with {resume}")
+            }
+            (Ending::Outage, Some(reason)) => {
+                bail!(
+                    "{reason}\nThe tournament is suspended after {played} matches; go on with {resume}"
+                )
+            }
+            (Ending::Budget, _) => note(&format!(
+                "The budget is used up. These are the {played} matches that make whole rounds; go on \
+                 with {resume} and a larger --budget."
+            )),
+            (Ending::MaxMatches, _) => {
+                note(&format!("To play on, give {resume} a larger --max-matches."))
+            }
+            (Ending::Until, _) => note(&format!("To play on, give {resume} another --until.")),
+            _ => {}
+        }
+        if let [first, ..] = &standings.failures[..] {
+            bail!("{} blocks were left out; in the first, {first}", standings.failures.len());
+        }
+        Ok(())
+    }
+}
+
+fn stored(store: &Store, id: Uuid) -> Result<StoredTournament> {
+    let unknown =
+        || wrong_usage(format!("there is no tournament {id}; see `arena list tournaments`"));
+    let stored = store.tournament(id)?.ok_or_else(unknown)?;
+    if stored.terms.wait.is_some() && stored.results.is_none() {
+        bail!("a server is playing that tournament; see it with --server URL --show {id}");
+    }
+    Ok(stored)
+}
+
+fn show(context: &Context, id: Uuid, output: &Output) -> Result<()> {
+    let mut store = context.open_store()?;
+    let results = match stored(&store, id)? {
+        StoredTournament { results: Some(results), .. } => results,
+        StoredTournament { terms, .. } => tournament::results_so_far(
+            id,
+            &Arc::new(Plan::of(terms, &context.registry)?),
+            &mut store,
+        )?,
+    };
+    output.write_local(context, &store, &results)
+}
+
+/// It shows only on a terminal.
+fn progress_bar(plan: &Plan) -> Result<ProgressBar> {
+    let (bar, template) = match plan.most_matches().filter(|_| plan.terms.blocks.is_some()) {
+        Some(matches) => {
+            (ProgressBar::new(matches), "{bar:40} {human_pos}/{human_len} matches, {eta} left")
+        }
+        None => (
+            ProgressBar::no_length(),
+            "{elapsed_precise} {human_pos} matches; {msg}. Ctrl-C shows the standings",
+        ),
+    };
+    Ok(bar.with_style(ProgressStyle::with_template(template)?))
+}
+
+fn play(
+    id: Uuid,
+    plan: &Arc<Plan>,
+    jobs: NonZeroUsize,
+    models: Models,
+    store: &mut Store,
+) -> Result<(Results, Option<MatchError>)> {
+    let (bar, stop) = (&progress_bar(plan)?, &Stop::default());
+    let show = |Progress { matches, undecided_pairs }| {
+        bar.set_message(format!("pairs undecided: {undecided_pairs}"));
+        bar.set_position(matches);
+    };
+    let (running, ended) = tokio::sync::oneshot::channel::<()>();
+    let played = std::thread::scope(|scope| {
+        let runner = scope.spawn(move || {
+            let _running = running;
+            tournament::run(id, plan, jobs, models, store, stop, show)
+        });
+        if !matches!(until_interrupted(ended), Ok(Some(_))) {
+            stop.stop();
+        }
+        runner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    });
+    bar.finish_and_clear();
+    Ok(played?)
+}

@@ -1,0 +1,178 @@
+//! A tournament's tables and files.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result};
+use arena_runtime::store::Store;
+use arena_runtime::tournament::{Estimate, Figure, GameInfo, Results, Row, Standings, report};
+use clap::Args;
+
+use crate::Context;
+use crate::terminal::{note, print_json, printable, table};
+
+#[derive(Args)]
+pub(super) struct Output {
+    /// Also write a page with plots, the head-to-head matrix and the costliest hands
+    #[arg(long, value_name = "FILE.html")]
+    pub(super) report: Option<PathBuf>,
+
+    /// Also write the tables for a spreadsheet
+    #[arg(long, value_name = "FILE.csv")]
+    csv: Option<PathBuf>,
+
+    /// Print the standings as JSON
+    #[arg(long)]
+    pub(super) json: bool,
+}
+
+impl Output {
+    pub(super) fn write_local(
+        &self,
+        context: &Context,
+        store: &Store,
+        results: &Results,
+    ) -> Result<()> {
+        let matches = report::Matches { store, registry: &context.registry, are_served: false };
+        self.write(
+            &results.standings,
+            self.report.as_ref().map(|_| report::page(results, Some(matches))),
+        )?;
+        for Row { agent, .. } in &results.standings.overall {
+            let mut own = results.conduct.iter().filter(|conduct| conduct.agent == *agent);
+            if let Some(id) = own.find_map(|conduct| conduct.faulty_match) {
+                note(&format!("{agent} was at fault; see why with `arena replay {id}`"));
+            }
+        }
+        Ok(())
+    }
+
+    /// One that fails does not keep the others from being written.
+    pub(super) fn write(&self, standings: &Standings, page: Option<String>) -> Result<()> {
+        let save = |path: &Path, bytes: &[u8]| {
+            let again = format!("`arena tournament --show {}`", standings.tournament_id);
+            std::fs::write(path, bytes).with_context(|| {
+                format!("{} cannot be written; try another path with {again}", path.display())
+            })
+        };
+        let page = self
+            .report
+            .as_deref()
+            .zip(page)
+            .map_or(Ok(()), |(path, page)| save(path, page.as_bytes()));
+        let csv = self.csv.as_deref().map_or(Ok(()), |path| save(path, &standings.to_csv()));
+        let shown = if self.json {
+            print_json(standings)
+        } else {
+            write_standings(&mut io::stdout(), standings)
+        };
+        page.and(csv).and(shown.map_err(Into::into))
+    }
+}
+
+fn write_standings(out: &mut impl Write, standings: &Standings) -> io::Result<()> {
+    writeln!(out, "Tournament {}", standings.tournament_id)?;
+    standings.seed.iter().try_for_each(|seed| writeln!(out, "Seed {seed}"))?;
+    for (info, rows) in standings.tables() {
+        write!(out, "\n{}: {} matches of {} seats", info.game, info.matches, info.seats)?;
+        if info.capped > 0 {
+            write!(out, ", {} ended by the turn limit", info.capped)?;
+        }
+        writeln!(out, "\n{}", ranking(Some(info), rows))?;
+        if info.unit.is_none() && !info.by_seat.is_empty() {
+            let seats: Vec<_> = info.by_seat.iter().map(|seat| info.score(seat.value)).collect();
+            writeln!(out, "  Wins by seat: {}", seats.join(", "))?;
+        }
+        if rows.len() < info.seats {
+            writeln!(out, "  House bots took the spare seats, and the rest of the winnings.")?;
+        }
+    }
+    if standings.games.len() > 1 {
+        writeln!(
+            out,
+            "\nOverall: one fit to all the games\n{}",
+            ranking(None, &standings.overall)
+        )?;
+    }
+    let is_provisional = standings.games.values().flatten().any(|row| row.provisional);
+    writeln!(
+        out,
+        "\nBrackets hold 95% intervals{}.",
+        if is_provisional { "; ? marks one as provisional" } else { "" }
+    )?;
+    for row in standings.overall.iter().filter(|row| !row.spend.is_nothing()) {
+        writeln!(out, "{} used {}", printable(&row.agent), row.spend)?;
+    }
+    writeln!(out)?;
+    standings.findings.iter().try_for_each(|finding| writeln!(out, "{}", printable(finding)))
+}
+
+fn ranking(game: Option<&GameInfo>, rows: &[Row]) -> String {
+    let cells = |row: &Row| {
+        let range = if row.best_place < row.worst_place {
+            format!("[{}]", row.places())
+        } else {
+            String::new()
+        };
+        let name = format!("{}{}", row.agent, if row.absent { " (absent)" } else { "" });
+        let mut cells = vec![
+            (">#".to_owned(), row.place.to_string()),
+            (String::new(), range),
+            ("Agent".into(), name),
+        ];
+        let mut add = |heading: &str, figure: Option<Figure>, format: &dyn Fn(f64) -> String| {
+            let (figure, mark) =
+                (figure.filter(|_| row.blocks > 0), if row.provisional { "?" } else { "" });
+            let interval = figure
+                .and_then(Figure::interval)
+                .map(|(low, high)| format!("[{}, {}]{mark}", format(low), format(high)));
+            cells.push((
+                format!(">{heading}"),
+                figure.map_or("-".into(), |figure| format(figure.value)),
+            ));
+            cells.push((String::new(), interval.unwrap_or_default()));
+        };
+        add("Rating", Some(row.rating()), &|elo| format!("{elo:.0}"));
+        if let Some(info) = game {
+            add(info.measure(), Some(row.score()), &|score| info.score(score));
+            if rows.iter().any(|row| row.without_luck.is_some()) {
+                add("Without luck", row.without_luck, &|score| info.score(score));
+            }
+            if info.unit.is_none() {
+                let place =
+                    row.mean_place.map_or("-".into(), |place| format!("{:.2}", place.value));
+                cells.push((">Place".into(), place));
+            }
+        }
+        cells.extend([
+            (">Matches".into(), row.matches.to_string()),
+            (">Faults".into(), row.faults.to_string()),
+        ]);
+        cells.into_iter().unzip::<_, _, Vec<_>, Vec<_>>()
+    };
+    let headings = rows.first().map(|row| cells(row).0).unwrap_or_default();
+    table(&headings, rows.iter().map(|row| cells(row).1))
+}
+
+pub(super) fn write_estimate(
+    out: &mut impl Write,
+    estimate: &Estimate,
+    is_exact: bool,
+) -> io::Result<()> {
+    writeln!(
+        out,
+        "{}{} matches would be played.",
+        if is_exact { "" } else { "Up to " },
+        estimate.matches
+    )?;
+    for model in &estimate.models {
+        writeln!(out, "{} would use about {}", printable(&model.agent), model.spend)?;
+    }
+    if !estimate.models.is_empty() {
+        writeln!(
+            out,
+            "That is if they play like the house bot, without reasoning tokens, retries or caching."
+        )?;
+    }
+    Ok(())
+}

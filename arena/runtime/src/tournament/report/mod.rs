@@ -1,0 +1,100 @@
+//! A tournament as one HTML page, which needs no script and no other file.
+
+mod conduct;
+mod plots;
+mod tables;
+
+use arena_core::Registry;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::{Results, Standings};
+use crate::store::Store;
+
+/// The server's pages use it too.
+pub const STYLE: &str = concat!(include_str!("theme.css"), include_str!("report.css"));
+
+/// Where the matches are that the report points to.
+#[derive(Clone, Copy)]
+pub struct Matches<'a> {
+    pub store: &'a Store,
+    pub registry: &'a Registry,
+    /// Whether to link to a server's pages, or else to give commands.
+    pub are_served: bool,
+}
+
+/// Without `matches`, it leaves out the costliest.
+pub fn page(results: &Results, matches: Option<Matches<'_>>) -> String {
+    let standings = &results.standings;
+    let games = standings.game_info.iter().map(|info| &*info.game).collect::<Vec<_>>().join(", ");
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+                link rel="icon" href="data:,";
+                title { "Arena tournament: " (games) }
+                style { (PreEscaped(STYLE)) }
+            }
+            body { main.report {
+                header {
+                    h1 { "Tournament" }
+                    p.muted { (standings.overall.len()) " agents · " (standings.matches) " matches · " (games) }
+                }
+                (findings(standings))
+                @if standings.games.len() > 1 {
+                    section {
+                        h2 { "Overall" }
+                        p.muted { "One fit to all the games, weighted " (weights(standings)) "." }
+                        (tables::overall(&standings.overall))
+                    }
+                }
+                @for (info, rows) in standings.tables() {
+                    section {
+                        h2 { (info.game) }
+                        p.muted {
+                            (info.matches) " matches of " (info.seats) " seats"
+                            @if info.capped > 0 { ", " (info.capped) " ended by the turn limit" } "."
+                        }
+                        (tables::ranking(info, rows))
+                        (tables::head_to_head(standings, info, rows))
+                        (plots::convergence(info, &results.convergence))
+                        (tables::by_seat(info, rows))
+                    }
+                }
+                (conduct::section(results))
+                @if let Some(matches) = matches { (conduct::costliest(results, matches)) }
+                footer.muted {
+                    p { "Intervals are 95%; " span.provisional { "provisional" } " ones rest on too few blocks." }
+                    p { "Tournament " code { (standings.tournament_id) } }
+                    @if let Some(seed) = &standings.seed { p { "Seed " code { (seed) } } }
+                }
+            } }
+        }
+    };
+    page.into_string()
+}
+
+fn findings(standings: &Standings) -> Markup {
+    html! {
+        @if let Some((conclusion, others)) = standings.findings.split_last() {
+            section.findings {
+                h2 { (conclusion) }
+                ul { @for finding in others { li { (finding) } } }
+            }
+        }
+    }
+}
+
+fn weights(standings: &Standings) -> String {
+    match standings.game_info.windows(2).all(|two| two[0].weight == two[1].weight) {
+        true => "equally".into(),
+        false => standings
+            .game_info
+            .iter()
+            .map(|info| format!("{} {}", info.game, info.weight))
+            .collect::<Vec<_>>()
+            .join(", "),
+    }
+}

@@ -1,0 +1,206 @@
+//! Tournaments among registered agents.
+
+use std::sync::atomic::AtomicBool;
+
+use super::*;
+
+const POKER: &str = "--game texas_holdem --set texas_holdem.max_hands=2";
+
+fn poker() -> Value {
+    json!([{"name": "texas_holdem", "config": {"max_hands": 2}}])
+}
+
+/// Runs `test` while agents of these names play whatever they are seated at, through restarts too.
+fn with_players(server: &Server, names: &[&str], test: impl FnOnce()) {
+    struct Ending<'a>(&'a AtomicBool, &'a Server);
+    impl Drop for Ending<'_> {
+        fn drop(&mut self) {
+            self.0.store(true, Ordering::Relaxed);
+            self.1.stop("-KILL");
+        }
+    }
+    let is_over = AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        let _ending = Ending(&is_over, server);
+        for name in names {
+            let (mut agent, is_over) = (server.agent(name), &is_over);
+            scope.spawn(move || {
+                while !is_over.load(Ordering::Relaxed) {
+                    match agent.next() {
+                        Ok(message) if message["type"] == "action_request" => {
+                            agent.answer(&message["data"], passive(&message["data"]))
+                        }
+                        Ok(_) => {}
+                        Err(_) => {
+                            std::thread::sleep(Duration::from_millis(20));
+                            agent = Agent::connect(server, &agent.key).unwrap_or(agent);
+                        }
+                    }
+                }
+            });
+        }
+        test();
+    });
+}
+
+fn start(server: &Server, form: Value) -> String {
+    format!(
+        "/api/tournaments/{}",
+        text(&server.ok("POST /api/tournaments", "", form)["tournament_id"])
+    )
+}
+
+fn ended(server: &Server, path: &str) -> Value {
+    assert!(eventually(|| server.get(path)["ending"] != "unfinished"), "{}", server.get(path));
+    server.get(path)
+}
+
+#[test]
+fn the_command_starts_one_among_all_who_are_registered_and_the_absent_block_nobody() {
+    let server = Server::start("");
+    server.register("truant");
+    with_players(&server, &["ann", "bob", "cy"], || {
+        let line = format!(
+            "tournament --server {} {POKER} --game clawpoly --set clawpoly.max_turns=4",
+            server.address()
+        );
+        let found = server.arena.json(&format!(
+            "{line} --blocks 2 --wait 1s --report {}",
+            server.arena.quoted("r.html")
+        ));
+        assert_eq!(
+            (&found["ending"], &found["matches"]),
+            (&json!("blocks"), &json!(2 * (3 * 2 + 4)))
+        );
+        assert_eq!(column(&found["overall"], "faults"), [0; 4]);
+        assert_eq!(column(&found["overall"], "absent"), [false, false, false, true]);
+        let last = &found["overall"][3];
+        assert_eq!(
+            [&last["agent"], &last["place"], &last["missed"]],
+            [&json!("truant"), &json!(4), &json!(8)]
+        );
+        assert!(server.arena.read("r.html").contains("truant was absent"));
+        assert_eq!(
+            distinct(&column(&server.get("/api/matches")["matches"], "seed")),
+            20,
+            "no deal is repeated"
+        );
+        assert_eq!(server.get("/api/tournaments")["tournaments"][0]["hosted"], true);
+        assert_eq!(server.get("/api/leaderboards/texas_holdem")["agents"], json!([]));
+
+        server.arena.refuses(&format!("{line} --seed 1"), 2, "takes no seed");
+        server.arena.refuses(
+            &format!("{line} --agent remote:nobody"),
+            2,
+            "nobody is registered as nobody",
+        );
+        server.arena.refuses(
+            &format!("{line} --agent remote:ann --agent remote:ANN"),
+            2,
+            "entered twice",
+        );
+        server.arena.refuses("tournament --agent remote:ann", 2, "add --server URL");
+    });
+}
+
+#[test]
+fn it_runs_until_those_present_are_decided_and_survives_a_kill() {
+    let server = Server::start("");
+    server.register("truant");
+    with_players(&server, &["ann", "bob"], || {
+        let path = start(
+            &server,
+            json!({"games": poker(), "trusted": ["ann", "bob", "truant"], "wait": "3s"}),
+        );
+        assert!(eventually(|| server.count("SELECT count(*) FROM matches") > 20));
+        server.stop("-KILL");
+        server.revive();
+        let found = ended(&server, &path);
+        assert_eq!(column(&found["pairs"], "verdict"), ["undecided", "undecided", "equal"]);
+        assert_eq!((&found["ending"], &found["matches"]), (&json!("stalled"), &json!(212)));
+        assert_eq!(column(&found["overall"], "place"), [1, 1, 3]);
+        assert_eq!(server.count("SELECT count(*) FROM hosted"), 212);
+    });
+}
+
+#[test]
+fn matches_stay_sealed_until_it_ends_and_then_everyone_has_a_place() {
+    let server = Server::start("");
+    let _late = server.register("late");
+    with_players(&server, &["ann"], || {
+        let agents = ["remote:ann", "remote:late", "bot:rock"];
+        let path =
+            start(&server, json!({"games": poker(), "agents": agents, "blocks": 3, "until": "1h"}));
+        assert!(eventually(|| server.get(&path)["matches"] == 6));
+        let played = server.get("/api/matches")["matches"][0].take();
+        let record = format!("GET /api/matches/{}/record", id(&played));
+        assert!(
+            played["status"] == "finished"
+                && played["seed"].is_null()
+                && server.get(&path)["seed"].is_null()
+        );
+        assert_eq!(server.refusal(&record, "", Value::Null), refused(403, "sealed"));
+        assert!(
+            !server
+                .exchange(&format!("GET {path}/report"), "", "")
+                .unwrap()
+                .1
+                .contains("Costliest")
+        );
+
+        let found = server.ok(&format!("POST {path}/end"), "", Value::Null);
+        assert_eq!(
+            (&found["ending"], &found["overall"][2]["agent"]),
+            (&json!("until"), &json!("late"))
+        );
+        assert!(server.ok(&record, "", Value::Null)["seed"].is_string());
+    });
+}
+
+#[test]
+fn an_entrant_that_is_connected_but_silent_is_soon_absent_too() {
+    let server = Server::start("");
+    let _mute = server.agent("mute");
+    with_players(&server, &["ann", "bob"], || {
+        let games = json!([{"name": "texas_holdem", "config": {"max_hands": 6}}]);
+        let found = ended(
+            &server,
+            &start(&server, json!({"games": games, "blocks": 20, "timeout": "500ms"})),
+        );
+        let last = &found["overall"][2];
+        assert!(last["agent"] == "mute" && last["absent"] == true && last["blocks"] == 1, "{last}");
+    });
+}
+
+#[test]
+fn long_polls_take_part_and_only_the_operator_starts_one() {
+    let server = Server::stopped("");
+    let mut command = server.command();
+    command.env("ARENA_ADMIN_TOKEN", "sesame");
+    server.launch(command);
+    let key = server.register("poller");
+    let form = json!({"games": poker(), "agents": ["remote:poller", "bot:house"], "blocks": 2});
+    assert_eq!(
+        server.refusal("POST /api/tournaments", &key, form.clone()),
+        refused(401, "admin_only")
+    );
+    let program = json!({"agents": ["cmd:true"]});
+    assert_eq!(
+        server.refusal("POST /api/tournaments", "sesame", program),
+        refused(400, "invalid_request")
+    );
+    let path = format!(
+        "/api/tournaments/{}",
+        text(&server.ok("POST /api/tournaments", "sesame", form)["tournament_id"])
+    );
+    let mut finished = 0;
+    while finished < 4 {
+        let poll = server.ok("GET /api/v1/agents/game/", &key, Value::Null);
+        assert_ne!(poll["status"], "idle");
+        finished += u32::from(poll["status"] == "finished");
+        if poll["is_your_turn"] == true {
+            server.ok("POST /api/v1/agents/action/", &key, poll["legal_actions"][0].clone());
+        }
+    }
+    assert_eq!(column(&ended(&server, &path)["overall"], "faults"), [0, 0]);
+}
