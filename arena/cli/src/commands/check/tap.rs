@@ -1,4 +1,4 @@
-//! Listening in on an agent. A record has only its faults; this also sees what a retry put right.
+//! Listening in on an agent, to see each message as it passes.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
