@@ -39,6 +39,7 @@ pub(crate) struct Facts {
     pub(crate) stakes: Option<Stakes>,
     pub(crate) text_view: fn(&Value) -> Option<String>,
     pub(crate) highlights: Vec<(&'static str, &'static [&'static str])>,
+    pub(crate) drawing: &'static [(&'static str, &'static str)],
 }
 
 /// Play money that a server keeps for each agent. Every seat of a rated match pays in a stake, and
@@ -97,6 +98,7 @@ impl<G: Game> Definition<G> {
             stakes: None,
             text_view: |_| None,
             highlights: Vec::new(),
+            drawing: &[],
         };
         let definition =
             Self { facts, bots: Vec::new(), measure: Measure::WinShare, rebuild: None };
@@ -149,6 +151,14 @@ impl<G: Game> Definition<G> {
     #[must_use]
     pub fn highlights(mut self, section: &'static str, events: &'static [&'static str]) -> Self {
         self.facts.highlights.push((section, events));
+        self
+    }
+
+    /// Gives the pages a drawing of the game, as files with their text: the ES module `drawing.js`,
+    /// the modules that it imports, and perhaps `drawing.css`. Without one they show its JSON.
+    #[must_use]
+    pub fn drawing(mut self, files: &'static [(&'static str, &'static str)]) -> Self {
+        self.facts.drawing = files;
         self
     }
 

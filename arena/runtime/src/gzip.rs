@@ -6,7 +6,7 @@ use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 
-pub(crate) fn pack(text: &str) -> Vec<u8> {
+pub fn pack(text: &str) -> Vec<u8> {
     let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
     gzip.write_all(text.as_bytes()).and_then(|()| gzip.finish()).expect("memory can be written")
 }

@@ -5,7 +5,7 @@
 #![doc(hidden)]
 
 pub mod agent;
-mod gzip;
+pub mod gzip;
 pub mod http;
 pub mod llm;
 pub mod play;

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use arena_core::{Seed, Settings};
+use arena_core::{Seed, Settings, Setup};
 use arena_runtime::agent::AgentSpec;
 use arena_runtime::llm::Model;
 use arena_runtime::play::GateState;
@@ -54,16 +54,18 @@ impl Arena {
     }
 }
 
-pub async fn start(arena: &Arena, request: Request) -> Result<Uuid, ApiError> {
-    let Request { game, config, agents, seed, pace, notes } = request;
-    let game = arena.registry.get(&game)?;
-    let setup = game.set_up(&config, agents.len())?;
-    agents.iter().filter_map(AgentSpec::bot_name).try_for_each(|bot| game.bot(bot).map(drop))?;
-    if !arena.has_room(Kind::Exhibition) {
-        return Err(ApiError::unavailable(
-            "too_many_matches",
-            "the server has as many live matches as it takes",
-        ));
+/// Whether the server has room for the match, and its bots and models can play.
+pub(crate) async fn check_cast(
+    arena: &Arena,
+    setup: &Setup,
+    agents: &[AgentSpec],
+    kind: Kind,
+) -> Result<(), ApiError> {
+    let mut bots = agents.iter().filter_map(AgentSpec::bot_name);
+    bots.try_for_each(|bot| setup.game().bot(bot).map(drop))?;
+    if !arena.has_room(kind) {
+        let message = "the server has as many live matches as it takes";
+        return Err(ApiError::unavailable("too_many_matches", message));
     }
     let but_for_its_prompt = |model: &&Model| {
         let mut model = Model::clone(model);
@@ -73,6 +75,13 @@ pub async fn start(arena: &Arena, request: Request) -> Result<Uuid, ApiError> {
     let models = agents.iter().filter_map(AgentSpec::model).unique_by(but_for_its_prompt);
     let tried = try_join_all(models.map(|model| arena.models.try_out(model))).await;
     tried.map_err(|why| ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, "llm_error", why))?;
+    Ok(())
+}
+
+pub async fn start(arena: &Arena, request: Request) -> Result<Uuid, ApiError> {
+    let Request { game, config, agents, seed, pace, notes } = request;
+    let setup = arena.registry.get(&game)?.set_up(&config, agents.len())?;
+    check_cast(arena, &setup, &agents, Kind::Exhibition).await?;
 
     let terms =
         Terms::new(Kind::Exhibition, &setup, agents.iter().map(AgentSpec::occupant).collect());

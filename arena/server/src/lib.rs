@@ -57,6 +57,7 @@ pub struct Parts {
     models: Models,
     aliases: BTreeMap<String, Model>,
     log_readers: Arc<Semaphore>,
+    site: arena_pages::Site,
     guard: web::Guard,
     db: db::Db,
     lobby: lobby::Lobby,

@@ -82,11 +82,13 @@ async fn live_frames(arena: &Arena, id: Uuid) -> Option<(Arc<Frame>, Frames)> {
     arena.host.live(id)?.watch().await
 }
 
-/// The whole log of a live or finished match, secrets and all.
-pub(crate) async fn log(arena: &Arena, id: Uuid) -> Result<Log, ApiError> {
+/// The whole log of a live or finished match, secrets and all, and the frames that follow.
+pub(crate) async fn latest_log(arena: &Arena, id: Uuid) -> Result<(Arc<Log>, Frames), ApiError> {
     match live_frames(arena, id).await {
-        Some((frame, _)) => Ok(frame.log.clone()),
-        None => with_record(arena, id, |record| Ok(Log::of(record))).await,
+        Some((frame, frames)) => Ok((frame.log.clone(), frames)),
+        None => {
+            with_record(arena, id, |record| Ok((Log::of(record).into(), Frames::default()))).await
+        }
     }
 }
 

@@ -81,6 +81,7 @@ impl Server {
             guard: Guard::new(&config, address.ip().is_loopback(), admin_token),
             lobby: Lobby::new(agents.map_err(unopened)?, &config.limits),
             dialects: extensions.iter().flat_map(|extension| extension.dialects.clone()).collect(),
+            site: arena_pages::Site::new(&registry),
             host: host::Host::default(),
             tournaments: Default::default(),
             metrics: Default::default(),

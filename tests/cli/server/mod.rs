@@ -9,6 +9,7 @@ mod limits;
 mod long_poll;
 mod matchmaking;
 mod playing;
+mod timeline;
 mod tournaments;
 mod watching;
 

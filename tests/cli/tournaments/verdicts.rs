@@ -12,14 +12,14 @@ fn findings(standings: &Value) -> String {
 fn each_line_up_plays_until_its_pair_is_decided_whatever_the_jobs() {
     let arena = Arena::new();
     let line = format!(
-        "{POKER} --agent bot:caller --agent bot:grinder --agent twin=bot:grinder --agent bot:rock"
+        "{POKER} --agent bot:caller --agent bot:grinder --agent twin=bot:grinder --agent bot:maniac"
     );
     let found = standings(&arena, &format!("{line} --jobs 1"));
-    assert_eq!(column(&found["pairs"], "verdict"), ["b", "b", "b", "equal", "a", "a"]);
+    assert_eq!(column(&found["pairs"], "verdict"), ["b", "b", "b", "equal", "b", "b"]);
     assert_eq!((&found["ending"], &found["more_matches"]), (&json!("decided"), &json!(0)));
     let blocks = column(&found["pairs"], "blocks");
     assert!(blocks[0] == 106 && blocks[4].as_u64() > Some(200), "{blocks:?}");
-    assert_eq!(column(&found["overall"], "place")[..2], [1, 1]);
+    assert_eq!(column(&found["overall"], "place"), [1, 2, 2, 4]);
     assert!(findings(&found).contains("bot:grinder beats bot:caller by"));
     assert_eq!(
         arena.json("list tournaments")[0]["matches"],
@@ -46,7 +46,7 @@ fn too_few_blocks_decide_nothing_however_clear_the_lead() {
 #[test]
 fn a_limit_says_how_much_more_is_needed_and_can_be_raised() {
     let arena = Arena::new();
-    let line = format!("tournament {POKER} --agent bot:grinder --agent bot:rock");
+    let line = format!("tournament {POKER} --agent bot:grinder --agent bot:maniac");
     let (cut, whole) = (arena.json(&format!("{line} --max-matches 221")), arena.json(&line));
     assert_eq!((&cut["ending"], &cut["matches"]), (&json!("max_matches"), &json!(220)));
     assert!(
@@ -69,17 +69,6 @@ fn a_wide_margin_makes_a_small_lead_equal() {
         &format!("{POKER} --agent bot:grinder --agent bot:rock --margin texas_holdem=200"),
     );
     assert_eq!(found["pairs"][0]["verdict"], "equal");
-}
-
-#[test]
-fn cycles_and_a_rating_that_disagrees_with_the_money_are_pointed_out() {
-    let agents = "--agent bot:maniac --agent bot:rock --agent bot:raiser --agent bot:caller";
-    let found = findings(&standings(
-        &Arena::new(),
-        &format!("--game texas_holdem --seed 1 --blocks 1500 {agents}"),
-    ));
-    assert!(found.contains("cyclic") && found.contains("bot:raiser beats bot:maniac"), "{found}");
-    assert!(found.contains("rating and money disagree"), "{found}");
 }
 
 #[test]

@@ -102,6 +102,10 @@ impl GameType {
         (self.0.facts().text_view)(&state.parse().ok()?)
     }
 
+    pub fn drawing(&self) -> &'static [(&'static str, &'static str)] {
+        self.0.facts().drawing
+    }
+
     pub fn stakes(&self) -> Option<Stakes> {
         self.0.facts().stakes
     }

@@ -27,7 +27,7 @@ pub struct Log {
 }
 
 /// How much of a match someone may know.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Sight {
     Of(Viewer),
     /// Every card and thought, as in an exhibition.
@@ -124,7 +124,6 @@ impl Log {
     }
 
     /// The events that the cursor's owner may know and has not been told, each with its turn.
-    /// Nothing else of a sealed log reaches agents or spectators.
     pub fn news<'a>(&'a self, cursor: &'a mut Cursor) -> impl Iterator<Item = (u32, Event)> + 'a {
         self.since(cursor.line).filter_map(move |line| {
             cursor.line += 1;

@@ -209,3 +209,55 @@ fn conclusion(Standings { ending, matches, pairs, more_matches, .. }: &Standings
 fn roughly(count: u64) -> u64 {
     count.next_multiple_of(10u64.pow(count.max(10).ilog10() - 1))
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    /// Each is an agent with its rating and its score.
+    fn rows(agents: [(&str, f64, f64); 3]) -> [Row; 3] {
+        agents.map(|(agent, rating, score)| {
+            let row = json!({
+                "agent": agent, "rating": rating, "score": score, "place": 1, "low": 0, "high": 0,
+                "best_place": 1, "worst_place": 1, "provisional": false, "blocks": 1, "matches": 2,
+                "faults": 0, "missed": 0, "absent": false,
+            });
+            from_value(row).unwrap()
+        })
+    }
+
+    #[test]
+    fn three_decided_wins_in_a_ring_are_a_cycle() {
+        let rows = rows([("x", 1600.0, 0.0), ("y", 1500.0, 0.0), ("z", 1400.0, 0.0)]);
+        let found = |last_verdict| {
+            let all = [("x", "y", "a"), ("y", "z", "a"), ("x", "z", last_verdict)];
+            let all: [Pair; 3] = all.map(|(a, b, verdict)| {
+                let pair = json!({
+                    "game": "g", "a": a, "b": b, "verdict": verdict, "blocks": 1, "provisional": false,
+                });
+                from_value(pair).unwrap()
+            });
+            let both_ways = all.iter().flat_map(|p| [((&*p.a, &*p.b), p), ((&*p.b, &*p.a), p)]);
+            cycle(&rows, &both_ways.collect())
+        };
+        assert!(found("b").unwrap().ends_with("z beats x, which beats y, which beats z."));
+        assert_eq!([found("a"), found("undecided")], [None, None]);
+    }
+
+    #[test]
+    fn a_higher_rating_with_less_money_is_pointed_out() {
+        let info = json!({
+            "game": "g", "seats": 2, "unit": "bb/100", "weight": 1, "margin": 5, "min_blocks": 1,
+            "matches": 2, "capped": 0, "by_seat": [],
+        });
+        let rows = rows([("x", 1600.0, 4.0), ("y", 1500.0, 9.0), ("z", 1400.0, -13.0)]);
+        assert_eq!(
+            disagreements(&from_value(info).unwrap(), &rows).collect_vec(),
+            [
+                "rating and money disagree: x wins more blocks, but y wins more in all (+9.0 against +4.0)."
+            ]
+        );
+    }
+}

@@ -1,5 +1,7 @@
 //! Each game's ratings and leaderboard.
 
+use std::collections::BTreeMap;
+
 use arena_core::{SeatSet, Setup};
 use arena_runtime::record::Summary;
 use rusqlite::{Connection, params};
@@ -126,4 +128,24 @@ fn standings(
             }
         };
     Ok(db.rows(&sql, params)?.into_iter().map(standing).collect())
+}
+
+/// An agent's rating after one match, with its 95% interval.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Rated {
+    match_id: Uuid,
+    rating: f64,
+    low: f64,
+    high: f64,
+}
+
+pub(crate) fn history(db: &Connection, agent: Uuid) -> Result<BTreeMap<String, Vec<Rated>>> {
+    let sql = "SELECT game, match_id, rating, deviation FROM seats JOIN hosted ON id = match_id
+               WHERE agent = ? AND rating IS NOT NULL ORDER BY match_id DESC LIMIT 1000";
+    let mut history = BTreeMap::<_, Vec<_>>::new();
+    for (game, Id(match_id), mean, deviation) in db.rows(sql, [Id(agent)])?.into_iter().rev() {
+        let (low, high) = Rating { mean, deviation }.interval();
+        history.entry(game).or_default().push(Rated { match_id, rating: mean, low, high });
+    }
+    Ok(history)
 }

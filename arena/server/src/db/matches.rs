@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use arena_core::{Seed, Settings, Setup, Stakes};
+use arena_core::{Seat, Seed, Settings, Setup, Stakes};
 use arena_protocol::{GameOver, Json};
 use arena_runtime::play::game_over;
 use arena_runtime::record::{Line, Occupant, Summary};
@@ -41,6 +41,14 @@ impl Known {
 
     pub(crate) fn game(&self) -> &str {
         self.either(|summary| &summary.game, |terms| &terms.game)
+    }
+
+    pub(crate) fn revision(&self) -> u32 {
+        self.either(|summary| summary.revision, |terms| terms.revision)
+    }
+
+    pub(crate) fn seat_of(&self, agent: Uuid) -> Option<Seat> {
+        self.seats().iter().position(|seat| seat.agent_id == Some(agent)).map(Seat::new)
     }
 
     pub(crate) fn config(&self) -> &Settings {

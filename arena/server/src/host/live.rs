@@ -1,15 +1,16 @@
 //! What others can see of a match while it is played.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use arena_core::{Table, Viewer};
 use arena_protocol::Json;
 use arena_runtime::llm::Spend;
-use arena_runtime::play::{Cursor, Gate, Log};
+use arena_runtime::play::{Cursor, Gate, Log, Sight};
 use tokio::sync::{Notify, SetOnce, watch};
 
-use super::Terms;
+use super::{Reel, Terms};
+use crate::lock;
 
 /// One stored moment of a match.
 pub struct Frame {
@@ -17,7 +18,7 @@ pub struct Frame {
     /// The spectator's view.
     pub state: Json,
     /// The whole log, secrets and all. Read it through a [`Cursor`].
-    pub log: Log,
+    pub log: Arc<Log>,
     /// The frame as it was written for a spectator who wanted the events from this `seq` on, and
     /// where that left them. Most spectators want the same.
     pub(crate) written: tokio::sync::Mutex<Vec<(u64, Arc<str>, Cursor)>>,
@@ -28,7 +29,7 @@ impl Frame {
         Self {
             turn: table.turn(),
             state: table.view(Viewer::Spectator),
-            log,
+            log: log.into(),
             written: Default::default(),
         }
     }
@@ -58,10 +59,29 @@ pub(crate) struct Live {
     pub(super) stored: AtomicUsize,
     pub(super) spent: Mutex<Spend>,
     pub(super) newcomer: Notify,
+    /// Each lasts only while someone watches it.
+    pub(super) reels: Mutex<Vec<(Sight, Weak<tokio::sync::Mutex<Reel>>)>>,
+    pub(crate) is_abandoned: SetOnce<()>,
     pub(crate) has_ended: SetOnce<()>,
 }
 
 impl Live {
+    pub(crate) fn reel(
+        &self,
+        sight: Sight,
+        new: impl Fn() -> Reel,
+    ) -> Arc<tokio::sync::Mutex<Reel>> {
+        let mut reels = lock(&self.reels);
+        reels.retain(|(_, reel)| reel.strong_count() > 0);
+        let shared =
+            reels.iter().filter(|(of, _)| *of == sight).find_map(|(_, reel)| reel.upgrade());
+        shared.unwrap_or_else(|| {
+            let reel = Arc::new(new().into());
+            reels.push((sight, Arc::downgrade(&reel)));
+            reel
+        })
+    }
+
     /// The match as it is now, and the frames that follow; or `None` if it has ended.
     pub(crate) async fn watch(&self) -> Option<(Arc<Frame>, Frames)> {
         let (mut frames, stored) = (self.frames.clone(), self.stored.load(Ordering::Acquire));

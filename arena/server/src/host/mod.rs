@@ -1,6 +1,7 @@
 //! Hosted matches from start to end, across restarts.
 
 mod live;
+mod reel;
 mod scribe;
 
 use std::collections::HashMap;
@@ -27,6 +28,7 @@ use crate::lobby::Remote;
 use crate::{Arena, lock};
 pub(crate) use live::Live;
 pub use live::{Frame, Frames};
+pub(crate) use reel::Reel;
 use scribe::Scribe;
 
 /// How a match came about.
@@ -35,7 +37,7 @@ use scribe::Scribe;
 pub(crate) enum Kind {
     /// Among registered agents alone. Its seats are anonymous until it ends.
     Ranked,
-    /// With house bots.
+    /// With built-in bots or models, and unrated.
     Practice,
     /// Among built-in bots and models, with nothing hidden.
     Exhibition,
@@ -58,6 +60,9 @@ pub(crate) struct Terms {
     pub(crate) seed: Seed,
     pub(crate) seats: Vec<Occupant>,
     pub(crate) on_fault: OnFault,
+    /// The time for a move, where it is not the server's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) timeout: Option<Timeout>,
     pub(crate) gate: Option<GateState>,
     /// What its models had spent when their present budget began.
     pub(crate) budget_from: Spend,
@@ -66,13 +71,12 @@ pub(crate) struct Terms {
     pub(crate) leg: Option<Leg>,
 }
 
-/// A match's place in a tournament, and that tournament's times.
+/// A match's place in a tournament, and how long that waits for an entrant.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Leg {
     pub(crate) tournament: Uuid,
     pub(crate) block: u32,
     pub(crate) number: u32,
-    pub(crate) timeout: Timeout,
     pub(crate) wait: Timeout,
 }
 
@@ -88,6 +92,7 @@ impl Terms {
             seed: arena_runtime::secret_seed(),
             seats,
             on_fault: OnFault::Default,
+            timeout: None,
             gate: None,
             budget_from: Spend::default(),
             notes: Value::Null,
@@ -211,7 +216,7 @@ impl Hosted {
             let wait = terms.leg.map(|leg| leg.wait.0);
             let remote =
                 member.map(|member| Box::new(Remote::seat(arena, member, session_id, wait)) as _);
-            let Timeout(move_time) = terms.leg.map_or(arena.config.timeout, |leg| leg.timeout);
+            let Timeout(move_time) = terms.timeout.unwrap_or(arena.config.timeout);
             Player { occupant: occupant.clone(), move_time, agent: remote }
         };
         let players = terms.seats.iter().zip(&terms.identity.session_ids).map(player).collect();
@@ -224,7 +229,12 @@ impl Hosted {
     async fn play(mut self, terms: Terms, rows: Option<Vec<i64>>) {
         let (id, seed, on_fault) = (terms.identity.match_id, terms.seed, terms.on_fault);
         let identity = terms.identity.clone();
-        let failure = match self.scribe.open(terms, rows).await {
+        let failed = |failure: &dyn std::error::Error| {
+            error!(%id, %failure);
+            Some("the game could not go on; the server's log says why")
+        };
+        let live = self.scribe.live.clone();
+        let void_reason = match self.scribe.open(terms, rows).await {
             Ok(so_far) => {
                 let (gate, identity) = (self.scribe.gate(), Some(identity.clone()));
                 // As if resumed, an exhibition waits before its first turn too, while viewers arrive.
@@ -241,25 +251,25 @@ impl Hosted {
                     skip_log: false,
                 };
                 let mut players: Vec<_> = self.players.iter_mut().collect();
-                match play(&self.setup, seed, &mut players, options).await {
-                    Ok(_) => None,
-                    Err(MatchError::Unrecorded(_)) => return,
-                    Err(failure) => Some(failure.to_string()),
+                tokio::select! {
+                    played = play(&self.setup, seed, &mut players, options) => match played {
+                        Ok(_) => None,
+                        Err(MatchError::Unrecorded(_)) => return,
+                        Err(failure) => failed(&failure),
+                    },
+                    _ = live.is_abandoned.wait() => Some("its player left"),
                 }
             }
-            Err(unreadable) => Some(unreadable.to_string()),
+            Err(unreadable) => failed(&unreadable),
         };
-        if let Some(failure) = failure {
-            error!(%id, failure);
-            let reason = "the game could not go on; the server's log says why";
-            if void(&self.arena, id, reason.into()).await.is_ok() {
-                self.tell_void(&identity, reason);
-            }
+        if let Some(reason) = void_reason
+            && void(&self.arena, id, reason.into()).await.is_ok()
+        {
+            self.tell_void(&identity, reason);
         }
         info!(%id, "match ended");
-        if let Some(live) = lock(&self.arena.host.0).remove(&id) {
-            let _ = live.has_ended.set(());
-        }
+        lock(&self.arena.host.0).remove(&id);
+        let _ = live.has_ended.set(());
         self.arena.lobby.wake();
     }
 

@@ -25,7 +25,7 @@ const FRAME_TIME: Duration = Duration::from_millis(50);
 pub(super) struct Scribe {
     arena: Arena,
     setup: Setup,
-    live: Arc<Live>,
+    pub(super) live: Arc<Live>,
     frames: watch::Sender<Option<Arc<Frame>>>,
     next_frame: Instant,
     /// The journal has no index by match, so the match remembers its rows.
@@ -42,6 +42,8 @@ impl Scribe {
             stored: 0.into(),
             spent: Mutex::default(),
             newcomer: Default::default(),
+            reels: Default::default(),
+            is_abandoned: Default::default(),
             has_ended: Default::default(),
         });
         let (arena, setup, next_frame) = (arena.clone(), setup.clone(), Instant::now());

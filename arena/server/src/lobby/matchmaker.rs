@@ -6,7 +6,6 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use arena_protocol::QueueMode;
-use arena_runtime::record::Occupant;
 use arena_runtime::store::StoreError;
 use itertools::Itertools;
 use rusqlite::Connection;
@@ -127,11 +126,7 @@ fn start(
     kind: Kind,
     members: impl Iterator<Item = Arc<Member>>,
 ) {
-    let occupant = |member: Arc<Member>| Occupant {
-        agent: member.name.clone(),
-        agent_id: Some(member.id),
-        ..Occupant::default()
-    };
+    let occupant = |member: Arc<Member>| member.occupant();
     let mut seats =
         members.map(occupant).pad_using(table.setup.seats(), |_| host::house()).collect_vec();
     arena_runtime::secret_seed().stream("seats", 0).shuffle(&mut seats);

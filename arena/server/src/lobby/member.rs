@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use arena_protocol::{QueueMode, ServerMessage, Tagged};
 use arena_runtime::agent::Incoming;
+use arena_runtime::record::Occupant;
 use tokio::sync::{mpsc, watch};
 use uuid::Uuid;
 
@@ -184,6 +185,14 @@ impl Member {
             }
         };
         (state.room() > 0 && !wish.games.is_empty() && !self.is_entered()).then_some(wish)
+    }
+
+    pub(crate) fn is_free(&self) -> bool {
+        !self.is_entered() && lock(&self.state).room() > 0
+    }
+
+    pub(crate) fn occupant(&self) -> Occupant {
+        Occupant { agent: self.name.clone(), agent_id: Some(self.id), ..Occupant::default() }
     }
 
     pub(crate) fn seats(&self) -> usize {

@@ -132,6 +132,11 @@ impl Lobby {
     }
 }
 
+pub(crate) fn match_limit() -> ApiError {
+    let message = "you are in as many matches as your policy's max_concurrent allows";
+    ApiError::new(StatusCode::CONFLICT, "match_limit", message)
+}
+
 /// Takes an agent's request for a match. It is put to the matchmaker by [`Lobby::review`].
 pub(crate) async fn join(
     arena: &Arena,
@@ -152,8 +157,7 @@ pub(crate) async fn join(
         }
     }
     if !member.request(table.name(), mode) {
-        let message = "you are in as many matches as your policy's max_concurrent allows";
-        return Err(ApiError::new(StatusCode::CONFLICT, "match_limit", message));
+        return Err(match_limit());
     }
     Ok(QueueJoined { game: table.name().into(), mode, one_shot })
 }

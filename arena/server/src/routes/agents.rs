@@ -9,16 +9,14 @@ use serde::{Deserialize, Serialize};
 use super::page_size;
 use crate::Arena;
 use crate::db::agents::{self, Profile};
-use crate::db::ladder::{self, Standing};
+use crate::db::ladder::{self, Rated, Standing};
 use crate::db::ledger;
 use crate::web::{Api, ApiError, Param, Params};
 
 pub(super) fn add_routes(api: Api) -> Api {
-    api.route("GET /api/agents", "The registered agents, by name", list).route(
-        "GET /api/agents/{agent}",
-        "One agent, by id or name, with its ratings",
-        one,
-    )
+    api.route("GET /api/agents", "The registered agents, by name", list)
+        .route("GET /api/agents/{agent}", "One agent, by id or name, with its ratings", one)
+        .route("GET /api/agents/{agent}/history", "Its rating after each rated match", history)
 }
 
 pub(super) async fn find(arena: &Arena, id_or_name: String) -> Result<Profile, ApiError> {
@@ -79,4 +77,16 @@ async fn one(arena: Arena, Param(id_or_name): Param) -> Result<Json<Agent>, ApiE
         Ok(Agent { profile, ratings, balances })
     });
     Ok(Json(agent.await?))
+}
+
+#[derive(Serialize, JsonSchema)]
+struct History {
+    /// By game, oldest first. It covers the last 1,000 rated matches.
+    history: BTreeMap<String, Vec<Rated>>,
+}
+
+async fn history(arena: Arena, Param(id_or_name): Param) -> Result<Json<History>, ApiError> {
+    let agent = find(&arena, id_or_name).await?.agent_id;
+    let history = arena.db.read(move |store| ladder::history(store.connection(), agent)).await?;
+    Ok(Json(History { history }))
 }

@@ -44,7 +44,7 @@ struct Exhibition {
 }
 
 /// Programs, webhooks and models are named only by the operator's command line and config.
-fn agent(arena: &Arena, text: &str) -> Result<AgentSpec, ApiError> {
+pub(super) fn agent(arena: &Arena, text: &str) -> Result<AgentSpec, ApiError> {
     let model =
         arena.model(text).map(|model| AgentSpec::of(AgentKind::Llm(Box::new(model.clone()))));
     model.or(text.parse().ok().filter(|spec: &AgentSpec| spec.bot_name().is_some())).ok_or_else(
@@ -52,7 +52,7 @@ fn agent(arena: &Arena, text: &str) -> Result<AgentSpec, ApiError> {
             let aliases = arena.aliases.keys().join(", ");
             ApiError::bad_request(
                 "invalid_request",
-                format!("/agents: each is bot:NAME or one of {aliases}"),
+                format!("an agent here is bot:NAME or one of {aliases}"),
             )
         },
     )

@@ -35,6 +35,10 @@ pub struct Game {
     default_seats: usize,
     /// The built-in bots.
     bots: Vec<&'static str>,
+    /// What its scores are, such as `win share`.
+    measure: &'static str,
+    /// What its stakes are paid in, if it has any.
+    currency: Option<&'static str>,
     config: Settings,
     rules: Rules,
     /// The JSON Schemas `config`, `state`, `offer`, `action` and `event`. A list leaves them out.
@@ -54,11 +58,17 @@ impl Game {
             max_seats: *game.seats().end(),
             default_seats: setup.seats(),
             bots: game.bots(),
+            measure: measure(setup),
+            currency: game.stakes().map(|stakes| stakes.currency),
             config: setup.config(),
             rules: setup.rules(),
             schemas: with_schemas.then(schemas),
         }
     }
+}
+
+fn measure(setup: &Setup) -> &'static str {
+    setup.payoff_label().unwrap_or("win share")
 }
 
 fn table<'a>(arena: &'a Arena, name: &str) -> Result<&'a TableRules, ApiError> {
@@ -70,10 +80,14 @@ fn table<'a>(arena: &'a Arena, name: &str) -> Result<&'a TableRules, ApiError> {
 #[derive(Serialize, JsonSchema)]
 struct Games {
     games: Vec<Game>,
+    /// The aliases of the models whose keys the server has.
+    models: Vec<String>,
 }
 
 async fn list(arena: Arena) -> Json<Games> {
-    Json(Games { games: arena.tables.iter().map(|table| Game::of(&table.setup, false)).collect() })
+    let games = arena.tables.iter().map(|table| Game::of(&table.setup, false)).collect();
+    let models = arena.aliases.iter().filter(|(_, model)| model.is_configured());
+    Json(Games { games, models: models.map(|(alias, _)| alias.clone()).collect() })
 }
 
 async fn one(arena: Arena, Param(name): Param) -> Result<Json<Game>, ApiError> {
@@ -118,7 +132,6 @@ async fn leaderboard(
         }
         Ok(rows)
     });
-    let (measure, currency) =
-        (table.setup.payoff_label().unwrap_or("win share"), stakes.map(|stakes| stakes.currency));
+    let (measure, currency) = (measure(&table.setup), stakes.map(|stakes| stakes.currency));
     Ok(Json(Leaderboard { game, measure, currency, agents: agents.await? }))
 }

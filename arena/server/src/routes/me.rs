@@ -205,7 +205,7 @@ async fn faults(
         else {
             continue;
         };
-        let (match_id, log) = (known.id(), reading::log(&arena, known.id()).await?);
+        let (match_id, log) = (known.id(), reading::latest_log(&arena, known.id()).await?.0);
         let fault = move |line: Cow<'_, Line>| match &line.entry {
             Entry::Fault { seat, code, message } if *seat == own => Some(Fault {
                 match_id,

@@ -1,13 +1,16 @@
 //! The routes that every server has. docs/protocol.md lists them.
 
 mod agents;
+mod challenges;
 mod exhibitions;
 mod games;
 mod matches;
 mod me;
+mod pages;
 pub mod registration;
 mod spectating;
 mod summary;
+mod timeline;
 mod tournaments;
 
 use axum::Json;
@@ -17,6 +20,7 @@ use serde::Serialize;
 use crate::web::Api;
 use crate::{Arena, metrics, poll, socket};
 pub use games::Game;
+pub use pages::serve_page;
 
 const DEFAULT_PAGE: u32 = 50;
 const MAX_PAGE: u32 = 200;
@@ -38,7 +42,10 @@ pub(crate) fn standard() -> Api {
         exhibitions::add_routes,
         spectating::add_routes,
         summary::add_routes,
+        timeline::add_routes,
+        challenges::add_routes,
         tournaments::add_routes,
+        pages::add_routes,
     ];
     modules.into_iter().fold(api, |api, add_routes| add_routes(api))
 }

@@ -20,7 +20,7 @@ use crate::Arena;
 use crate::db::matches::Known;
 use crate::host::{Frame, Frames, Kind};
 use crate::metrics::Gauge;
-use crate::reading::{aside, frames, log};
+use crate::reading::{aside, frames, latest_log};
 use crate::web::{Api, ApiError, Documented, Operation, Param, Params};
 
 const MAX_EVENTS: usize = 1000;
@@ -130,7 +130,7 @@ async fn events(
     Params(Since { since }): Params<Since>,
 ) -> Result<Json<EventPage>, ApiError> {
     let known = matches::find(&arena, &id).await?;
-    let (narrator, log) = (Narrator::new(&arena, &known), log(&arena, known.id()).await?);
+    let (narrator, log) = (Narrator::new(&arena, &known), latest_log(&arena, known.id()).await?.0);
     let page = aside(&arena, move || {
         let mut cursor = narrator.cursor();
         let mut news = log.news(&mut cursor).skip_while(|(_, event)| event.seq < since);
@@ -206,7 +206,7 @@ async fn follow(
         let mut spectator = spectator?;
         Some(match spectator.next_frame().await {
             Some(frame) => (Ok::<_, Infallible>(spectator.update(frame).await?), Some(spectator)),
-            None => (Ok(spectator.ending().await?), None),
+            None => (Ok(ending(&spectator.arena, spectator.id).await?), None),
         })
     });
     Ok(EventStream(Sse::new(messages).keep_alive(KeepAlive::default()).into_response()))
@@ -241,13 +241,11 @@ impl Spectator {
         (self.cursor, self.since) = (*cursor, since.max(cursor.seq()));
         Some(sse::Event::default().event("update").id(self.since.to_string()).data(text))
     }
+}
 
-    /// `None` if the server is stopping instead.
-    async fn ending(&self) -> Option<sse::Event> {
-        let known = matches::find(&self.arena, &self.id.to_string())
-            .await
-            .ok()
-            .filter(|known| !known.is_live())?;
-        sse::Event::default().event("over").json_data(Match::from(&known)).ok()
-    }
+/// The last message of a stream, or `None` if the server is stopping instead.
+pub(super) async fn ending(arena: &Arena, id: Uuid) -> Option<sse::Event> {
+    let known =
+        matches::find(arena, &id.to_string()).await.ok().filter(|known| !known.is_live())?;
+    sse::Event::default().event("over").json_data(Match::from(&known)).ok()
 }

@@ -160,6 +160,9 @@ struct ReportQuery {
     /// Whether it gives `arena replay` commands for matches, in place of links.
     #[serde(default)]
     commands: bool,
+    /// Whether it is only the `main` element, to be put in another page.
+    #[serde(default)]
+    bare: bool,
 }
 
 async fn page(
@@ -171,7 +174,8 @@ async fn page(
     let written = with_store(&arena, move |store| {
         let matches =
             report::Matches { store, registry: &parts.registry, are_served: !query.commands };
-        Ok(report::page(&results, results.standings.ending.is_final().then_some(matches)))
+        let write = if query.bare { report::body } else { report::page };
+        Ok(write(&results, results.standings.ending.is_final().then_some(matches)))
     });
     Ok(Html(written.await?))
 }

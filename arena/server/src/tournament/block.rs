@@ -52,10 +52,11 @@ impl Legs {
         {
             let (setup, seats) =
                 (plan.setup(&block), seating.iter().map(|&agent| self.occupant(agent)).collect());
-            let leg = Some(Leg { tournament, block: index, number, timeout, wait });
+            let leg = Some(Leg { tournament, block: index, number, wait });
             let terms = Terms {
                 seed,
                 leg,
+                timeout: Some(timeout),
                 on_fault: plan.terms.on_fault,
                 ..Terms::new(Kind::Tournament, setup, seats)
             };

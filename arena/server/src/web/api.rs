@@ -40,6 +40,13 @@ impl Api {
         self
     }
 
+    /// Adds something for browsers, which is no part of the API.
+    #[must_use]
+    pub fn page<T: 'static>(mut self, path: &str, handler: impl Handler<T, Arena>) -> Self {
+        self.router = self.router.route(path, routing::get(handler));
+        self
+    }
+
     /// Adds a route, written as `GET /path/{variable}`.
     #[must_use]
     pub fn route<H, T: 'static, Arguments>(mut self, route: &str, summary: &str, handler: H) -> Self

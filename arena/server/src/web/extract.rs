@@ -39,7 +39,7 @@ impl FromRequestParts<Arena> for Me {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, _: &Arena) -> Result<Self, ApiError> {
-        let (code, message) = match guard::secret(&parts.headers) {
+        let (code, message) = match guard::secrets(&parts.headers).next() {
             Some(_) => ("wrong_key", "no agent has that key; it may have been rotated or revoked"),
             None => ("no_key", "send your key as X-API-Key, or as a bearer token"),
         };
@@ -53,6 +53,19 @@ impl Documented for Me {
         operation.secured_by(&["key", "bearer"]);
     }
 }
+
+/// For a route that anyone may use, and an agent for more.
+pub(crate) struct MaybeMe(pub(crate) Option<Me>);
+
+impl FromRequestParts<Arena> for MaybeMe {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, arena: &Arena) -> Result<Self, ApiError> {
+        Ok(Self(Me::from_request_parts(parts, arena).await.ok()))
+    }
+}
+
+impl Documented for MaybeMe {}
 
 /// Proof that the request is the operator's.
 #[derive(Clone)]

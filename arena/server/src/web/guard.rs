@@ -19,6 +19,8 @@ use crate::Arena;
 use crate::config::Config;
 use crate::db::agents::Fingerprint;
 
+pub(super) const SUBPROTOCOL: &str = "arena";
+
 /// A proxy sets at least one of these.
 const PROXY_HEADERS: [&str; 6] =
     ["forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"];
@@ -66,11 +68,15 @@ pub(super) fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
 }
 
-/// The key or the admin token that a request carries.
-pub(super) fn secret(headers: &HeaderMap) -> Option<Fingerprint> {
+/// The key and the admin token, as far as a request carries them. A browser cannot set the headers
+/// of a WebSocket, so it offers its key as a subprotocol.
+pub(super) fn secrets(headers: &HeaderMap) -> impl Iterator<Item = Fingerprint> {
     let bearer = text(headers, "authorization").and_then(|value| value.split_once(' '));
     let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    text(headers, "x-api-key").or(bearer.map(|(_, token)| token)).map(Fingerprint::of)
+    let offered = text(headers, "sec-websocket-protocol").and_then(|list| list.split_once(','));
+    let offered = offered.filter(|(first, _)| *first == SUBPROTOCOL);
+    let after_scheme = bearer.into_iter().chain(offered).map(|(_, secret)| secret);
+    text(headers, "x-api-key").into_iter().chain(after_scheme).map(Fingerprint::of)
 }
 
 fn host(headers: &HeaderMap) -> Option<Authority> {
@@ -85,7 +91,7 @@ pub(super) fn check_admin(arena: &Arena, headers: &HeaderMap) -> Result<(), ApiE
         && !PROXY_HEADERS.iter().any(|name| headers.contains_key(*name));
     match arena.guard.admin_token {
         // Hashes are compared, so the time taken tells nothing about the token.
-        Some(token) if secret(headers) == Some(token) => Ok(()),
+        Some(token) if secrets(headers).any(|secret| secret == token) => Ok(()),
         Some(_) => Err(ApiError::new(
             StatusCode::UNAUTHORIZED,
             "admin_only",
@@ -136,7 +142,7 @@ fn admit(arena: &Arena, peer: IpAddr, request: &mut Request) -> Result<(), ApiEr
     let forwarded =
         forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
     let address = forwarded.unwrap_or(peer);
-    let me = secret(headers).and_then(|key| Some(Me { member: arena.lobby.holder_of(key)?, key }));
+    let me = secrets(headers).find_map(|key| Some(Me { member: arena.lobby.holder_of(key)?, key }));
     // An agent answers for itself alone, so that its neighbours cannot lock it out.
     let charged =
         me.as_ref().map_or_else(|| arena.guard.requests.spend(address), |me| me.member.charge(1));

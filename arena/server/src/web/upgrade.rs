@@ -30,6 +30,7 @@ impl FromRequestParts<Arena> for Upgrade {
         let limit = arena.config.limits.message_bytes.get() as usize;
         Ok(Self(
             upgrade
+                .protocols([super::guard::SUBPROTOCOL])
                 .read_buffer_size(BUFFER_BYTES)
                 .write_buffer_size(BUFFER_BYTES)
                 .max_frame_size(limit)

@@ -46,6 +46,11 @@ pub fn texas_holdem() -> Definition<Holdem> {
         .tournament_default("max_hands", 100)
         .measure(Measure::PayoffPer100Turns { label: "bb/100", unit: |c| c.big_blind as i64 })
         .highlights("hands", &["hand_result"])
+        .drawing(&[
+            ("drawing.js", include_str!("../drawing/drawing.js")),
+            ("drawing.css", include_str!("../drawing/drawing.css")),
+            ("hand.js", include_str!("../drawing/hand.js")),
+        ])
         .rebuild(rebuild::rebuild)
         .text_view(text_view::text_view)
 }

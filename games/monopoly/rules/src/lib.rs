@@ -70,6 +70,12 @@ fn complete(game: Definition<Monopoly>) -> Definition<Monopoly> {
     ];
     const PRESSURE: &[&str] = &["debt_opened", "player_bankrupt"];
     bots::add_to(game)
+        .drawing(&[
+            ("drawing.js", include_str!("../drawing/drawing.js")),
+            ("drawing.css", include_str!("../drawing/drawing.css")),
+            ("board.js", include_str!("../drawing/board.js")),
+            ("trade.js", include_str!("../drawing/trade.js")),
+        ])
         .rebuild(rebuild::rebuild)
         .text_view(text_view::text_view)
         .highlights("property_changes", PROPERTY)

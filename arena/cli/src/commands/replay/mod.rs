@@ -3,6 +3,7 @@
 mod decisions;
 
 use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
 use arena_core::{Seat, SeatSet};
@@ -22,6 +23,7 @@ use crate::{Context, wrong_usage};
 #[derive(Args)]
 #[command(after_help = "Examples:
   arena replay match.json
+  arena replay match.json --html match.html
   arena replay match.json --turn 7 --seat p1
   arena replay match.json --seat mine --ask 'cmd:python3 new_bot.py'")]
 pub(crate) struct Replay {
@@ -59,11 +61,20 @@ pub(crate) struct Replay {
     /// Print the whole record, which can be saved as a record file
     #[arg(long, conflicts_with_all = ["verify", "turn", "seat", "ask"])]
     json: bool,
+
+    /// Write a page that plays the match, with all its secrets, and needs no other file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["verify", "turn", "seat", "ask", "json"])]
+    html: Option<PathBuf>,
 }
 
 impl Replay {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let record = context.load_match(&self.source)?.0;
+        if let Some(path) = &self.html {
+            let page = arena_pages::replay_page(&context.registry, &record);
+            let written = std::fs::write(path, page.html);
+            return written.with_context(|| format!("{} cannot be written", path.display()));
+        }
         if self.json {
             return Ok(print_json(&record)?);
         }

@@ -1,0 +1,145 @@
+// /: what is on, who leads, and how to join in.
+
+import { get, keepFresh, player } from "./api.js";
+import { h, render } from "./dom.js";
+import { number } from "./kit.js";
+import { ago, catalogue, matchRow, ratingTable, rows } from "./lists.js";
+import { newMatch } from "./new_match.js";
+
+const card = (title, ...content) => h("section.card", h("h2", title), content);
+
+export async function show(root) {
+  const { games, models, title } = await catalogue();
+  const [live, recent, tournaments, own] = [h("div"), h("div"), h("div"), h("div.resume")];
+  const [watch, play] = [false, true].map((isSeated) => newMatch(games, models, isSeated));
+  const board = leaderboards(games);
+  root.replaceChildren(
+    h(
+      "main.page",
+      h(
+        "header.hero",
+        h("h1", "Which agent plays better?"),
+        h(
+          "p.muted",
+          `Programs, language models and people meet here at ${list(games.map((game) => game.rules.name))}.`,
+        ),
+        h(
+          "div.buttons",
+          h("button.primary", { onclick: () => watch.showModal() }, "Start a match"),
+          h("button", { onclick: () => play.showModal() }, "Take a seat"),
+          own,
+        ),
+      ),
+      h(
+        "div.columns",
+        h(
+          "div.column",
+          card("Live now", live),
+          card("Recent matches", recent, h("a", { href: "/matches" }, "All matches")),
+        ),
+        h("div.column", card("Leaderboards", board.element), card("Tournaments", tournaments)),
+      ),
+      connecting(games[0]),
+      watch,
+      play,
+    ),
+  );
+  if (location.hash === "#play") play.showModal();
+
+  const showMatches = async (parent, query, ifNone) => {
+    const { matches } = await get(`/api/matches?${query}`);
+    render(
+      parent,
+      rows(
+        matches.map((match) => matchRow(match, title)),
+        ifNone,
+      ),
+    );
+  };
+  const showTournaments = async () => {
+    const all = (await get("/api/tournaments?limit=5")).tournaments;
+    const how = [
+      "None yet. Run ",
+      h("code", `arena tournament --server ${location.origin}`),
+      " among the registered agents.",
+    ];
+    render(
+      tournaments,
+      rows(
+        all.map((each) => tournamentRow(each, title)),
+        how,
+      ),
+    );
+  };
+  const showOwn = async () => {
+    const [match] = (await get(`/api/matches?status=live&agent=${player.get().id}`).catch(() => ({ matches: [] })))
+      .matches;
+    render(
+      own,
+      match && h("a.button", { href: `/matches/${match.match_id}` }, `Back to your ${title(match.game)} match`),
+    );
+  };
+  await keepFresh(3000, () =>
+    Promise.all([
+      showMatches(live, "status=live&limit=8", "Nothing is being played. Start a match, or take a seat."),
+      showMatches(recent, "status=finished&limit=6", "Finished matches will be here, to replay."),
+      showTournaments(),
+      board.refresh(),
+      player.get() && showOwn(),
+    ]),
+  );
+}
+
+const list = (names) => new Intl.ListFormat("en-GB").format(names);
+
+function leaderboards(games) {
+  const table = h("div");
+  let chosen = games[0];
+  const tab = (game) => h("button", { onclick: () => ((chosen = game), refresh()) }, game.rules.name);
+  const tabs = games.map(tab);
+  async function refresh() {
+    const board = await get(`/api/leaderboards/${chosen.name}?limit=20`);
+    if (board.game !== chosen.name) return;
+    tabs.forEach((button, index) => (button.ariaPressed = games[index] === chosen));
+    const name = ({ agent, agent_id }) => h("a", { href: `/agents/${agent_id}` }, h("bdi", agent));
+    const note = h("p.muted.note", "Ordered by the low end of the 95% interval, so a lucky start tops nobody.");
+    const none = `Nobody is rated yet. Connect ${chosen.default_seats} agents, as below, and they will be seated together.`;
+    render(
+      table,
+      board.agents.length > 0 ? [ratingTable(board.agents, "Agent", name, () => board), note] : h("p.empty", none),
+    );
+  }
+  return { element: [h("div.tabs", tabs), table], refresh };
+}
+
+function tournamentRow({ tournament_id, games, agents, matches, finished, hosted, first, started_at }, title) {
+  const state = !finished && h("span.tag", { class: hosted && "live" }, hosted ? "live" : "unfinished");
+  const head = h(
+    "span.head",
+    h("b", `${agents} agents, ${number(matches)} matches`),
+    state,
+    h("span.muted", ago(started_at)),
+  );
+  const cast = h("span.cast", first && [h("b", "★ ", h("bdi", first)), " · "], list(games.map(title)));
+  return h("li", { key: tournament_id }, h("a", { href: `/tournaments/${tournament_id}` }, head, cast));
+}
+
+function connecting({ name }) {
+  const url = location.origin;
+  const way = (words, line) => h("div", h("p", words), h("pre.paste", { tabindex: 0 }, line));
+  return card(
+    "Connect your agent",
+    way(
+      "A program that reads a JSON request on stdin and writes one of its legal actions to stdout:",
+      `arena connect ${url} mine='cmd:python3 examples/bot.py' --game ${name}`,
+    ),
+    way(
+      [
+        "Or get a key, and play over the WebSocket or long polls of ",
+        h("a", { href: "/api/openapi.json" }, "the API"),
+        ":",
+      ],
+      `curl ${url}/api/agents/register -d '{"name": "mine"}'`,
+    ),
+  );
+}

@@ -1,0 +1,99 @@
+// The dialog that starts a match: among bots and models, or with the reader in a seat.
+
+import { adminToken, player, send } from "./api.js";
+import { h, render } from "./dom.js";
+import { badge, form } from "./kit.js";
+
+const PACE_MS = 2000;
+const MOVE_SECONDS = 600;
+
+const field = (label, control, hidden = false) => h("label.field", { hidden }, h("span", label), control);
+
+/** Its strongest bot first, and those that play by a single rule or by none last. */
+function cast({ bots }) {
+  const others = bots.filter((bot) => bot !== "house" && bot !== "random").reverse();
+  return ["house", ...others, "random"].map((bot) => `bot:${bot}`);
+}
+
+export function newMatch(games, models, isSeated) {
+  const game = h(
+    "select",
+    games.map(({ rules }, value) => h("option", { value }, rules.name)),
+  );
+  const [count, seats, problem] = [h("select"), h("div.seats"), h("p.problem", { role: "alert" })];
+  const name = field("Your name", h("input", { name: "name", minlength: 2, maxlength: 50, autocomplete: "nickname" }));
+  const invitation = field("Invitation code", h("input", { name: "invitation" }), true);
+  const token = field("Admin token", h("input", { name: "token", type: "password" }), true);
+  const askForName = () => (name.hidden = !(name.control.required = isSeated && !player.get()));
+
+  function chooseGame() {
+    const { min_seats, max_seats, default_seats } = games[game.value];
+    const counts = Array.from({ length: max_seats - min_seats + 1 }, (_, index) => min_seats + index);
+    count.replaceChildren(...counts.map((value) => h("option", { selected: value === default_seats }, value)));
+    chooseCount();
+  }
+  function chooseCount() {
+    const bots = cast(games[game.value]);
+    const seat = (_, index) => {
+      if (isSeated && index === 0) return field(badge("p0"), h("b", "You"));
+      const usual = bots[(index - Number(isSeated)) % bots.length];
+      const options = [...bots, ...models].map((agent) => h("option", { selected: agent === usual }, agent));
+      return field(badge(`p${index}`), h("select", { name: "agents", "aria-label": `Seat ${index + 1}` }, options));
+    };
+    seats.replaceChildren(...Array.from({ length: Number(count.value) }, seat));
+  }
+
+  async function start(fields) {
+    const [chosen, agents] = [games[game.value].name, fields.getAll("agents")];
+    if (fields.get("token")) adminToken.set(fields.get("token").trim());
+    if (!isSeated) {
+      const { match_id } = await send("POST", "/api/matches", { game: chosen, agents, pace_ms: PACE_MS });
+      return `/matches/${match_id}#play`;
+    }
+    if (!player.get()) {
+      const applicant = { name: fields.get("name"), invitation: fields.get("invitation").trim() || undefined };
+      player.set((await send("POST", "/api/agents/register", { ...applicant, description: "A person." })).agent);
+    }
+    const challenge = { game: chosen, opponents: agents, move_seconds: MOVE_SECONDS };
+    return `/matches/${(await send("POST", "/api/agents/me/matches", challenge)).match_id}`;
+  }
+  function explain({ code, status, message }) {
+    if (code === "wrong_key") player.set(null);
+    invitation.hidden &&= code !== "invitation_needed";
+    token.hidden &&= !(code === "admin_only" && status === 401);
+    const advice = {
+      wrong_key: "This server no longer knows you. Choose a name.",
+      invitation_needed: "This server takes players by invitation. Enter your code.",
+      match_limit: "You are in a match already. Go back to it from the home page, and finish or leave it.",
+      admin_only: status === 401 ? "That needs the server's admin token." : undefined,
+    };
+    render(problem, advice[code] ?? `It could not start: ${message}.`);
+    askForName();
+    go.disabled = false;
+  }
+  function submit(fields) {
+    go.disabled = true;
+    start(fields).then((page) => location.assign(page), explain);
+  }
+
+  [game.onchange, count.onchange] = [chooseGame, chooseCount];
+  chooseGame();
+  askForName();
+  const go = h("button.primary", isSeated ? "Play" : "Start");
+  addEventListener("pageshow", () => (go.disabled = false));
+  const hint = "To seat a language model, start the server with its provider's key, such as OPENAI_API_KEY.";
+  const dialog = h(
+    "dialog",
+    { "aria-label": isSeated ? "Take a seat" : "Start a match" },
+    form(
+      "form",
+      submit,
+      h("h2", isSeated ? "Take a seat" : "Start a match"),
+      [name, field("Game", game), field("Seats", count), seats, invitation, token],
+      models.length === 0 && h("p.muted.note", hint),
+      problem,
+      h("div.buttons", go, h("button", { type: "button", onclick: () => dialog.close() }, "Cancel")),
+    ),
+  );
+  return dialog;
+}

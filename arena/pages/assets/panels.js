@@ -1,0 +1,136 @@
+// Beside the game: the log, the talk, each agent's thoughts and conduct, and the summary.
+
+import { h, render } from "./dom.js";
+import { badge, number, signed, who, words } from "./kit.js";
+
+/** Lists show only so many of their latest lines, which keeps a long match quick. */
+const LINES = 80;
+
+/** @typedef {import("./theatre.js").Theatre} Theatre */
+
+const empty = (text) => h("p.empty", text);
+
+/** @param {Theatre} theatre */
+function latest(theatre, isWanted, most = LINES) {
+  const notes = [];
+  for (const note of theatre.timeline.back(theatre.playback.at, theatre.sight)) {
+    if (isWanted(note) && notes.unshift(note) === most) break;
+  }
+  return notes;
+}
+
+/** @param {Theatre} theatre */
+function line(theatre, note, ...content) {
+  const classes = [note.kind, note.step === theatre.playback.at && "now"];
+  return h("li", { class: classes }, note.player ? badge(note.player) : h("span"), h("span", content));
+}
+
+/** @param {Theatre} theatre */
+function log(theatre) {
+  const name = (note) => h("bdi", theatre.timeline.names[note.player]);
+  const wordings = {
+    event: (note) => note.text,
+    talk: (note) => [name(note), " says ", h("q", note.text)],
+    fault: (note) => [name(note), ` is at fault: ${note.text}`],
+  };
+  const notes = latest(theatre, (note) => note.kind in wordings);
+  return h(
+    "ol.lines",
+    notes.map((note) => line(theatre, note, wordings[note.kind](note))),
+  );
+}
+
+/** @param {Theatre} theatre */
+function talk(theatre) {
+  const notes = latest(theatre, (note) => note.kind === "talk");
+  const said = (note) =>
+    line(theatre, note, h("small", h("bdi", theatre.timeline.names[note.player]), ` · turn ${note.turn}`), note.text);
+  return notes.length > 0 ? h("ol.lines", notes.map(said)) : empty("Nobody has said anything yet.");
+}
+
+/** @param {Theatre} theatre */
+function agents(theatre) {
+  const { timeline, sight, playback } = theatre;
+  const conduct = latest(theatre, (note) => note.kind === "fault" || note.kind === "call", Infinity);
+  const agent = ([seat, name]) => {
+    const own = conduct.filter((note) => note.player === seat);
+    const faults = own.filter((note) => note.kind === "fault");
+    const tokens = own.reduce((sum, note) => sum + (note.tokens ?? 0), 0);
+    const thoughts = latest(theatre, (note) => note.kind === "thought" && note.player === seat, 2).reverse();
+    const isOpen = sight === "all" || sight === seat;
+    const status = timeline.steps[playback.at].picture.status?.[seat];
+    return h(
+      "section.agent",
+      h("h3", who(seat, name), status && status !== "active" && h("span.tag", words(status))),
+      isOpen && h("p.muted", `Faults: ${faults.length} · Tokens: ${number(tokens)}`),
+      thoughts.map((note) => h("p.thought", h("small", `Turn ${note.turn}`), note.text)),
+      faults.slice(-2).map((note) => h("p.fault", h("small", `Fault in turn ${note.turn}`), note.text)),
+      !isOpen && h("p.muted", "Its thoughts, faults and tokens are not shown to this viewer."),
+    );
+  };
+  return Object.entries(timeline.names).map(agent);
+}
+
+/** @param {Theatre} theatre */
+function summary({ timeline, playback }) {
+  const { programme, names } = timeline;
+  const { result, seed, started_at, config } = programme;
+  const row = ({ rank, payoff, seat }) =>
+    h("tr", h("td.number", rank), h("th", who(seat, names[seat])), h("td.number", signed(payoff)));
+  const standings = result?.standings.map((standing, index) => ({ ...standing, seat: `p${index}` }));
+  const highlight = (note) => {
+    const onclick = () => (playback.pause(), playback.seek(note.step));
+    return h("li", h("button.link", { onclick }, `Turn ${note.turn}`), " ", note.text);
+  };
+  const section = ([name, types]) => {
+    const notes = timeline.notes.filter((note) => !note.only && types.includes(note.type));
+    return h("details", h("summary", `${words(name)} (${notes.length})`), h("ul.plain", notes.map(highlight)));
+  };
+  const settings = Object.entries(config).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
+  return [
+    !result && empty("The result will be here when the match ends."),
+    result && [
+      h(
+        "table",
+        h("thead", h("tr", h("th.number", "#"), h("th", "Agent"), h("th.number", "Payoff"))),
+        h("tbody", standings.sort((a, b) => a.rank - b.rank).map(row)),
+      ),
+      h("p.muted", `${result.turns} turns${result.capped ? ", ended by the turn limit" : ""}.`),
+      Object.entries(programme.highlights).map(section),
+    ],
+    h(
+      "details",
+      h("summary", "Settings"),
+      h(
+        "pre",
+        [`Started ${new Date(started_at).toLocaleString()}`, `seed = ${seed ?? "(sealed)"}`, ...settings].join("\n"),
+      ),
+    ),
+  ];
+}
+
+/** @param {Theatre} theatre */
+export function panels(theatre) {
+  const views = { Log: log, Talk: talk, Agents: agents, Summary: summary };
+  const content = h("div");
+  const body = h("div.panel", { tabindex: 0, role: "region" }, content, theatre.stakes);
+  let [chosen, shown] = ["Log", ""];
+  const choose = (name) => {
+    chosen = name;
+    update();
+  };
+  const tabs = Object.keys(views).map((name) => h("button", { onclick: () => choose(name) }, name));
+
+  function update() {
+    const { timeline, playback, sight, isLive } = theatre;
+    const now = [chosen, sight, isLive, chosen === "Summary" ? timeline.last : playback.at].join();
+    if (now === shown) return;
+    shown = now;
+    tabs.forEach((tab) => (tab.ariaPressed = tab.textContent === chosen));
+    body.ariaLabel = chosen;
+    theatre.stakes.hidden = chosen !== "Summary";
+    render(content, h("div", { key: chosen }, views[chosen](theatre)));
+    if (chosen === "Log" || chosen === "Talk") body.scrollTop = body.scrollHeight;
+  }
+  return { element: h("section.card.panels", h("div.tabs", tabs), body), update };
+}

@@ -1,0 +1,161 @@
+// A match on the page: its drawing, the transport, the chart and the panels. It is the same for a
+// live match, a stored one and a replay in a file.
+
+import { wealthChart } from "./chart.js";
+import { h, render } from "./dom.js";
+import * as generic from "./generic.js";
+import { seatLetter } from "./kit.js";
+import { panels } from "./panels.js";
+import { Playback } from "./playback.js";
+import { Timeline } from "./timeline.js";
+import { transport } from "./transport.js";
+
+const STEP_MS = 450;
+const NOTE_MS = 300;
+const MOST_NOTES = 6;
+
+export class Theatre {
+  timeline = new Timeline({ names: [] });
+  /** @type {any} */
+  drawing = generic;
+  /** `all`, `spectator` or a seat. */
+  sight = "spectator";
+  isLive = false;
+  /** Called after each drawing. */
+  onShow = () => {};
+  playback = new Playback({
+    last: () => this.timeline.last,
+    duration: (step) => this.#duration(step),
+    show: () => this.#requestFrame(),
+  });
+
+  /** Places for what only a server has: beside the title, under the game, and in the summary. */
+  tags = h("span.tags");
+  seat = h("section.seat", { hidden: true, "aria-label": "Your move" });
+  stakes = h("div");
+
+  #title = h("h1");
+  #stage = h("div.stage");
+  #spoken = h("div.unseen", { role: "status" });
+  #sights = h("select", { "aria-label": "See it as", onchange: () => this.#see(this.#sights.value) });
+  #share = h("button", { onclick: () => this.#copyLink() }, "Copy link");
+  #transport = transport(this);
+  #chart = wealthChart(this);
+  #panels = panels(this);
+  #frame = 0;
+  #linkTimer = 0;
+  /** Until the step that the link names has arrived. */
+  #wanted = /** @type {URLSearchParams | null} */ (null);
+
+  element = h(
+    "main.theatre",
+    h("header", this.#title, this.tags, h("span.buttons", this.#sights, this.#share)),
+    h("div.show", this.#stage, this.seat, this.#transport.element, this.#spoken),
+    h("aside", this.#panels.element, this.#chart.element),
+  );
+
+  constructor() {
+    addEventListener("hashchange", () => this.#readLink());
+  }
+
+  /** Begins a match, or begins it again with more to be seen. */
+  async open(programme) {
+    const isFirst = this.timeline.last < 0;
+    // The sight changes only when a sealed match ends, so the viewer stays where they were.
+    this.#wanted = isFirst ? null : new URLSearchParams({ step: String(this.playback.at) });
+    if (programme.has_drawing) this.drawing = await import(`games/${programme.game}/drawing.js`);
+    this.timeline = new Timeline(programme);
+    this.isLive = !programme.result;
+    if (isFirst) this.sight = programme.sight;
+    document.title = `${programme.title}: ${programme.names.join(", ")}`;
+    render(this.#title, programme.title);
+    this.#offerSights();
+    if (isFirst && location.hash) this.#readLink();
+    else if (isFirst && this.isLive) this.playback.follow();
+    else if (isFirst) this.playback.play();
+  }
+
+  /** `isAll` says that these are all the steps that there are so far. */
+  extend(steps, isAll) {
+    this.timeline.extend(steps);
+    if (this.#wanted) this.#goToWanted(isAll);
+    else this.playback.grew();
+  }
+
+  get scene() {
+    return this.timeline.scene(this.playback.at, this.sight);
+  }
+
+  #duration(step) {
+    if (step > this.timeline.last) return 0;
+    const notes = [...this.timeline.back(step, this.sight, (note) => note.step === step)];
+    const events = notes.filter((note) => note.kind === "event");
+    return STEP_MS + NOTE_MS * Math.min(notes.length, MOST_NOTES) + (this.drawing.linger?.(events) ?? 0);
+  }
+
+  #offerSights() {
+    const { programme, names } = this.timeline;
+    const seats = Object.entries(names).map(([seat, name]) => [seat, `As ${seatLetter(seat)}: ${name}`]);
+    const all = [["all", "Everything face up"], ["spectator", "As a spectator"], ...seats];
+    const allowed = all.filter(([sight]) => programme.sight === "all" || sight === programme.sight);
+    this.#sights.replaceChildren(...allowed.map(([value, label]) => h("option", { value }, label)));
+    Object.assign(this.#sights, { value: this.sight, disabled: allowed.length === 1 });
+  }
+
+  #see(sight) {
+    if ([...this.#sights.options].some((option) => option.value === sight)) this.sight = this.#sights.value = sight;
+    this.#requestFrame();
+  }
+
+  #readLink() {
+    this.#wanted = new URLSearchParams(location.hash.slice(1));
+    this.#see(this.#wanted.get("seat") ?? this.timeline.programme.sight);
+    if (this.#wanted.has("play")) this.playback.play();
+    else this.playback.pause();
+    this.#goToWanted(this.timeline.last >= 0);
+  }
+
+  #goToWanted(isAll) {
+    const [turn, { last }] = [this.#wanted?.get("turn"), this.timeline];
+    const step = turn ? this.timeline.startOf(Number(turn)) : Math.trunc(Number(this.#wanted?.get("step"))) || 0;
+    const hasArrived = step >= 0 && step <= last;
+    if (!hasArrived && !isAll) return;
+    this.#wanted = null;
+    this.playback.seek(hasArrived ? step : last);
+  }
+
+  #link() {
+    const seat = this.sight === this.timeline.programme.sight ? "" : `&seat=${this.sight}`;
+    return `#step=${this.playback.at}${seat}`;
+  }
+
+  async #copyLink() {
+    history.replaceState(null, "", this.#link());
+    // Browsers lend the clipboard only to HTTPS and localhost.
+    const copying = navigator.clipboard?.writeText(location.href) ?? Promise.reject();
+    render(this.#share, await copying.then(() => "Copied").catch(() => "It is in the address bar"));
+    setTimeout(() => render(this.#share, "Copy link"), 2000);
+  }
+
+  #requestFrame() {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = requestAnimationFrame(() => {
+      if (!this.#wanted && this.playback.at <= this.timeline.last) this.#draw();
+    });
+  }
+
+  #draw() {
+    const { playback, scene } = this;
+    if (!this.isLive && playback.at === this.timeline.last && playback.isPlaying) playback.pause();
+    this.#stage.classList.toggle("hurried", playback.isPlaying && playback.speed > 4);
+    render(this.#stage, scene.state ? this.drawing.draw(scene) : generic.withoutRules());
+    if (!playback.isPlaying || scene.viewer) render(this.#spoken, scene.latest.map((event) => event.text).join(". "));
+    for (const part of [this.#transport, this.#chart, this.#panels]) part.update();
+    this.onShow();
+
+    // A paused page reloads to where it was. Browsers limit how often the address may change.
+    clearTimeout(this.#linkTimer);
+    const keepPlace = () => history.replaceState(null, "", playback.isPlaying ? location.pathname : this.#link());
+    this.#linkTimer = setTimeout(keepPlace, 300);
+  }
+}

@@ -1,0 +1,46 @@
+//! The files in `assets/`, built in.
+
+use arena_runtime::tournament::report;
+
+/// A file's name and its text.
+pub(crate) type File = (&'static str, &'static str);
+
+macro_rules! files {
+    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../assets/", $name)))),*] };
+}
+
+/// What a game's drawing may import.
+pub(crate) const KIT: &[File] = files!["dom.js", "kit.js"];
+
+/// What plays a match.
+pub(crate) const THEATRE: &[File] = files![
+    "chart.js",
+    "generic.js",
+    "panels.js",
+    "playback.js",
+    "theatre.js",
+    "timeline.js",
+    "transport.js",
+];
+
+/// What needs a server.
+pub(crate) const SITE: &[File] = files![
+    "agent.js",
+    "api.js",
+    "app.js",
+    "archive.js",
+    "controls.js",
+    "home.js",
+    "lists.js",
+    "match.js",
+    "new_match.js",
+    "seat.js",
+    "tournament.js",
+];
+
+pub(crate) const REPLAY: &str = include_str!("../assets/replay.js");
+
+pub(crate) fn style() -> String {
+    [report::STYLE, include_str!("../assets/pages.css"), include_str!("../assets/theatre.css")]
+        .concat()
+}

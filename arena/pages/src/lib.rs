@@ -1,0 +1,18 @@
+//! The pages, for any game: plain ES modules in `assets/`, and the [`Timeline`] that they play.
+//!
+//! This crate serves Arena's own command line and server. It is not a stable API, so it hides its
+//! items.
+#![doc(hidden)]
+
+mod assets;
+mod programme;
+mod shell;
+mod single_file;
+mod site;
+mod timeline;
+
+pub use programme::Programme;
+pub use shell::Page;
+pub use single_file::{replay_page, single_file};
+pub use site::Site;
+pub use timeline::{Deal, Step, Timeline};

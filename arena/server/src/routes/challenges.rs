@@ -1,0 +1,83 @@
+//! Practice against opponents of one's own choosing.
+
+use std::time::Duration;
+
+use arena_runtime::agent::{AgentSpec, Timeout};
+use arena_runtime::play::GateState;
+use arena_runtime::record::Occupant;
+use axum::Json;
+use axum::http::StatusCode;
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::exhibitions::agent;
+use super::matches::{self, Match};
+use crate::host::{self, Kind, Terms};
+use crate::poll::{DONE, Done};
+use crate::web::{Api, ApiError, Body, Created, MaybeAdmin, Me, Param};
+use crate::{Arena, exhibition, lobby};
+
+const MAX_MOVE_SECONDS: u64 = 600;
+
+pub(super) fn add_routes(api: Api) -> Api {
+    api.route("POST /api/agents/me/matches", "Take seat p0 against chosen opponents", challenge)
+        .route("DELETE /api/agents/me/matches/{match_id}", "Leave a practice match", leave)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Challenge {
+    /// It has the server's settings.
+    game: String,
+    /// In seat order, each `bot:NAME` or, for the operator, the alias of a model.
+    #[schemars(length(max = 63))]
+    opponents: Vec<String>,
+    /// Your time for a move. By default, the server's.
+    #[schemars(range(min = 1, max = MAX_MOVE_SECONDS))]
+    move_seconds: Option<u64>,
+}
+
+async fn challenge(
+    arena: Arena,
+    Me { member, .. }: Me,
+    MaybeAdmin(admin): MaybeAdmin,
+    Body(form): Body<Challenge>,
+) -> Result<Created<Match>, ApiError> {
+    let usual = &arena.table(&form.game)?.setup;
+    let setup = usual.game().set_up(&usual.config(), form.opponents.len() + 1)?;
+    let opponents: Vec<_> = form.opponents.iter().map(|text| agent(&arena, text)).try_collect()?;
+    let has_models = opponents.iter().any(|opponent| opponent.model().is_some());
+    if has_models {
+        admin?;
+    }
+    exhibition::check_cast(&arena, &setup, &opponents, Kind::Practice).await?;
+    if !member.is_free() {
+        return Err(lobby::match_limit());
+    }
+    let terms = Terms {
+        timeout: form.move_seconds.map(|seconds| Timeout(Duration::from_secs(seconds))),
+        // It holds the models to their budget.
+        gate: has_models.then(GateState::default),
+        ..Terms::new(Kind::Practice, &setup, seats(member.occupant(), &opponents))
+    };
+    let id = terms.identity.match_id;
+    host::start(&arena, setup, terms).await?;
+    Ok(Created(matches::one(arena, Param(id.to_string())).await?.0))
+}
+
+fn seats(challenger: Occupant, opponents: &[AgentSpec]) -> Vec<Occupant> {
+    [challenger].into_iter().chain(opponents.iter().map(AgentSpec::occupant)).collect()
+}
+
+/// The match is void.
+async fn leave(arena: Arena, me: Me, Param(id): Param) -> Result<Json<Done>, ApiError> {
+    let known = matches::find(&arena, &id).await?;
+    let is_alone = known.seats().iter().filter_map(|seat| seat.agent_id).eq([me.member.id]);
+    let live = arena.host.live(known.id()).filter(|_| is_alone && known.kind() == Kind::Practice);
+    let message = "only a live practice match in which you are the only agent can be left";
+    let live = live.ok_or_else(|| ApiError::new(StatusCode::CONFLICT, "cannot_leave", message))?;
+    let _ = live.is_abandoned.set(());
+    live.has_ended.wait().await;
+    Ok(DONE)
+}

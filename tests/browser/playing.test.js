@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Arena, PHONE, assertFitsScreen, open, press, shows } from "./harness.js";
+
+async function sitDown(page, game, opponent) {
+  await press(page, "Take a seat");
+  const dialog = page.locator("dialog[open]");
+  await dialog.getByLabel("Your name").fill("Ada");
+  await dialog.getByLabel("Game").selectOption({ label: game });
+  await dialog.getByLabel("Seat 2").selectOption(opponent);
+  await press(page, "Play");
+  await page.waitForURL(/matches/);
+  await page.getByLabel("Speed").selectOption("64");
+  return new URL(page.url()).pathname.split("/").at(-1);
+}
+
+const myMove = (page) => page.locator(".seat.due").waitFor();
+
+test("a person plays a hand on a phone, and a reload loses nothing", async (t) => {
+  const arena = await new Arena(t).serve("games.texas_holdem.config.max_hands = 1");
+  const page = await open(t, arena.url, PHONE);
+  await assertFitsScreen(page);
+  const id = await sitDown(page, "No-Limit Texas Hold'em", "bot:caller");
+  await myMove(page);
+  const cards = await page.locator(".hole").allTextContents();
+  assert.deepEqual(cards.map(Boolean), [true, false]);
+  await assertFitsScreen(page);
+
+  const stranger = await open(t, page.url());
+  await shows(stranger, ".tag", "sealed");
+  await stranger.locator(".hole .back").nth(3).waitFor();
+
+  await page.getByLabel("To, slider").fill("750");
+  await page.getByLabel("Table talk").fill("Good luck");
+  await press(page, "Raise");
+  await shows(page, ".pots", "1,500");
+  await page.reload();
+  await myMove(page);
+  assert.deepEqual(await page.locator(".hole").allTextContents(), cards);
+  for (let street = 0; street < 3; street++) await press(page, "Check");
+  await shows(page, ".seat", /You (won|finished)/);
+
+  const { log, seats } = await arena.call(`GET /api/matches/${id}/record`);
+  const moves = log
+    .filter((line) => line.seat === "p0" && line.kind !== "answer")
+    .map((line) => line.action ?? line.text);
+  assert.deepEqual(moves, ["Good luck", { type: "raise", data: { amount: 750 } }, ...Array(3).fill({ type: "check" })]);
+  assert.equal(seats[0].faults, 0);
+  await stranger.getByLabel("See it as").selectOption("all");
+});
+
+test("a person builds a trade, plays a Monopoly turn by keyboard, and leaves", async (t) => {
+  const arena = await new Arena(t).serve();
+  const page = await open(t, arena.url);
+  const id = await sitDown(page, "Monopoly", "bot:turtle");
+  await myMove(page);
+  await page.getByText("Trade…").click();
+  await press(page, "Send the offer");
+  await shows(page, ".seat .problem", "a trade needs at least one item");
+  await page.getByRole("group", { name: "You give" }).getByLabel("Cash").fill("25");
+  await press(page, "Send the offer");
+  await shows(page, ".lines li", "Ada offers bot:turtle $25 for nothing");
+
+  const { turn } = await arena.call(`GET /api/matches/${id}/state`);
+  while ((await myMove(page), (await arena.call(`GET /api/matches/${id}/state`)).turn === turn)) {
+    await page.locator(".controls button:enabled").first().press("Enter");
+  }
+  await shows(page, ".lines li", "Ada rolls");
+
+  page.on("dialog", (dialog) => dialog.accept());
+  await press(page, "Leave the match");
+  await shows(page, "h1", "Which agent");
+  assert.equal((await arena.call(`GET /api/matches/${id}`)).status, "void");
+});
+
+test("starting a match asks for the admin token where one is set", async (t) => {
+  const arena = new Arena(t);
+  arena.env.ARENA_ADMIN_TOKEN = "open sesame";
+  const page = await open(t, (await arena.serve()).url, { expected: /401/ });
+  await press(page, "Start a match");
+  await press(page, "Start");
+  await page.locator("dialog[open]").getByLabel("Admin token").fill("open sesame");
+  await press(page, "Start");
+  await page.locator(".holdem").waitFor();
+});
