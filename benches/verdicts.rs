@@ -1,15 +1,17 @@
 //! Whether verdicts and intervals keep their promises on real matches, and what blocks save:
-//! `cargo bench --bench verdicts`.
+//! `cargo bench --bench verdicts [-- WORD]`, for the rows that have the word.
 //!
 //! Each pair of bots plays many blocks. Less their mean, those results are a world in which the two are
 //! equal but as erratic as they really are, and tournaments are simulated by drawing from it.
 
-use arena_core::{GameType, Seat, Seed, Setup};
+use arena_core::{GameType, Seat, Seed, Setup, Stream, Table};
 use arena_runtime::stats::{Mean, Sample, Sequence, Verdict, next_look};
 
 const BLOCKS: u64 = 3000;
 const TOURNAMENTS: u32 = 2000;
 const LIMIT: u32 = 5000;
+/// A near twin of `house`, which plays the default action at one move in a hundred.
+const SLOPPY: &str = "sloppy";
 const MINIMUMS: [u32; 4] = [2, 10, 30, 100];
 
 fn main() {
@@ -17,17 +19,20 @@ fn main() {
     let (monopoly, clawpoly) =
         (arena_monopoly::monopoly().into(), arena_monopoly::clawpoly().into());
     let cases = [
+        (&holdem, 100, ["house", SLOPPY]),
         (&holdem, 100, ["house", "grinder"]),
         (&holdem, 100, ["grinder", "rock"]),
         (&holdem, 100, ["grinder", "maniac"]),
         (&holdem, 100, ["rock", "shover"]),
         (&holdem, 100, ["rock", "raiser"]),
-        (&holdem, 100, ["raiser", "caller"]),
+        (&holdem, 10, ["house", SLOPPY]),
         (&holdem, 10, ["grinder", "rock"]),
         (&holdem, 10, ["rock", "raiser"]),
+        (&monopoly, 0, ["house", SLOPPY]),
         (&monopoly, 0, ["shark", "hustler"]),
         (&monopoly, 0, ["professor", "turtle"]),
         (&monopoly, 0, ["house", "shark"]),
+        (&clawpoly, 0, ["house", SLOPPY]),
         (&clawpoly, 0, ["shark", "hustler"]),
         (&clawpoly, 0, ["professor", "turtle"]),
         (&clawpoly, 0, ["house", "shark"]),
@@ -36,7 +41,13 @@ fn main() {
         "{:44}{:>8}  False winners, judged from {MINIMUMS:?} blocks{:>22}",
         "", "Saved", "Covered at 300 blocks"
     );
+    let word = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
     for (game, hands, bots) in cases {
+        let length = if hands > 0 { format!(", {hands} hands") } else { String::new() };
+        let name = format!("{}{length}: {}", game.name(), bots.join(", "));
+        if !name.contains(&word) {
+            continue;
+        }
         let mut settings = game.tournament_defaults().clone();
         settings.entry("max_hands").and_modify(|most| *most = hands.into());
         let setup = game.set_up(&settings, game.default_seats()).expect("valid settings");
@@ -46,8 +57,6 @@ fn main() {
         let wrong = MINIMUMS
             .map(|min_blocks| format!("{:>10.1}%", false_winners(&repeated, min_blocks)))
             .concat();
-        let length = if hands > 0 { format!(", {hands} hands") } else { String::new() };
-        let name = format!("{}{length}: {}", game.name(), bots.join(", "));
         println!("{name:44}{saved:>7.0}%{wrong}{:>24.1}%", coverage(&repeated));
     }
 }
@@ -58,10 +67,11 @@ fn centred_leads(setup: &Setup, bots: [&str; 2], is_fresh: bool) -> Vec<f64> {
     let lead = |block: u64, leg: usize| {
         let places = [leg, (leg + 1 + block as usize % (seats - 1)) % seats];
         let mut seating = vec![Some("house"); seats];
-        (seating[places[0]], seating[places[1]]) = (Some(bots[0]), Some(bots[1]));
+        (seating[places[0]], seating[places[1]]) =
+            (Some(bots[0]), Some(bots[1]).filter(|&bot| bot != SLOPPY));
         let seed = Seed::from_number(block).derive("leg", if is_fresh { leg as u64 } else { 0 });
         let mut table = setup.start(&seed, &seating, false);
-        table.play_bots(u32::MAX);
+        play_out(&mut *table, &mut seed.stream("slips", leg as u32));
         let outcome = table.outcome().expect("the match is over");
         let [(first, weight), (second, _)] =
             places.map(|seat| setup.score(&outcome, Seat::new(seat)));
@@ -71,6 +81,17 @@ fn centred_leads(setup: &Setup, bots: [&str; 2], is_fresh: bool) -> Vec<f64> {
         (0..BLOCKS).map(|block| (0..seats).map(|leg| lead(block, leg)).sum()).collect();
     let mean = leads.iter().sum::<f64>() / BLOCKS as f64;
     leads.iter().map(|lead| lead - mean).collect()
+}
+
+/// A seat without a built-in bot is [`SLOPPY`].
+fn play_out(table: &mut dyn Table, slips: &mut Stream) {
+    table.play_bots(u32::MAX);
+    while let Some(seat) = table.to_act().first() {
+        let advice = table.advice(seat);
+        let action = if slips.chance(1) { table.default_action(seat) } else { advice };
+        table.apply(seat, &action).expect("the game's own action is legal");
+        table.play_bots(u32::MAX);
+    }
 }
 
 /// The per cent of simulated tournaments in which `happens`, given a way to play more blocks.

@@ -26,6 +26,7 @@ export class Arena {
   constructor(test) {
     this.env = { PATH: process.env.PATH, ARENA_DATA: this.folder };
     test.after(async () => {
+      await Promise.all(browser.contexts().map((context) => context.close()));
       await this.kill();
       rmSync(this.folder, { recursive: true });
     });

@@ -52,14 +52,14 @@ test("a person plays a hand on a phone, and a reload loses nothing", async (t) =
 test("a person builds a trade, plays a Monopoly turn by keyboard, and leaves", async (t) => {
   const arena = await new Arena(t).serve();
   const page = await open(t, arena.url);
-  const id = await sitDown(page, "Monopoly", "bot:turtle");
+  const id = await sitDown(page, "Monopoly", "bot:shark");
   await myMove(page);
   await page.getByText("Trade…").click();
   await press(page, "Send the offer");
   await shows(page, ".seat .problem", "a trade needs at least one item");
   await page.getByRole("group", { name: "You give" }).getByLabel("Cash").fill("25");
   await press(page, "Send the offer");
-  await shows(page, ".lines li", "Ada offers bot:turtle $25 for nothing");
+  await shows(page, ".lines li", "Ada offers bot:shark $25 for nothing");
 
   const { turn } = await arena.call(`GET /api/matches/${id}/state`);
   while ((await myMove(page), (await arena.call(`GET /api/matches/${id}/state`)).turn === turn)) {

@@ -86,10 +86,10 @@ test("a replay in one file shows each viewer only their cards, and is small", as
 
 test("side pots on the table are those that the hand pays", async (t) => {
   const arena = await new Arena(t).serve();
-  const bots = ["shover", "caller", "caller", "maniac", "raiser", "random"].map((bot) => `bot:${bot}`);
-  const { match_id } = JSON.parse(arena.run("play", "texas_holdem", ...bots.slice(1), "--seed", "3", "--json"));
+  const bots = ["caller", "caller", "maniac", "raiser", "random"].map((bot) => `bot:${bot}`);
+  const { match_id } = JSON.parse(arena.run("play", "texas_holdem", ...bots, "--seed", "3", "--json"));
   const { log } = await arena.call(`GET /api/matches/${match_id}/record`);
-  const page = await open(t, `${arena.url}/matches/${match_id}`);
+  const page = await open(t, `${arena.url}/matches/${match_id}`, { bypassCSP: true });
   const ends = log.flatMap((line, index) => (line.event?.type === "hand_result" ? [index] : []));
   assert.ok(ends.some((end) => log[end].event.data.pots.length > 1));
   for (const end of ends) {

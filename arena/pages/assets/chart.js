@@ -9,9 +9,9 @@ const LABEL_HEIGHT = 12;
 
 const scale = (least, most, start, end) => (value) => start + ((end - start) * (value - least)) / (most - least || 1);
 
-/** Round numbers from `least` to `most`, about three of them. */
+/** Round numbers from `least` to `most`, up to five of them. */
 function ticks(least, most) {
-  const rough = (most - least || 1) / 3;
+  const rough = (most - least || 1) / 4.5;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = Math.max(1, power * ([1, 2, 5].find((times) => times * power >= rough) ?? 10));
   const first = Math.ceil(least / step);
@@ -71,12 +71,12 @@ export function wealthChart(theatre) {
       pairs: sampled.map((step) => [step, steps[step].picture.wealth[seat] ?? 0]),
     }));
     const values = series.flatMap(({ pairs }) => pairs.map(([, wealth]) => wealth));
-    const { x, y, axes, points } = frame([0, last], values, [`turn ${steps[0].turn}`, steps[last].turn]);
+    const { x, y, axes, points } = frame([0, last], values, [theatre.turnName(steps[0].turn), steps[last].turn]);
     // Each line ends in its seat's letter, which moves up where another's is in the way.
     let ceiling = Infinity;
     const line = ({ seat, pairs }) => {
       ceiling = Math.min(ceiling - LABEL_HEIGHT, y(pairs.at(-1)[1]) + 4);
-      const label = h("text.seat", { x: RIGHT + 6, y: ceiling }, seatLetter(seat));
+      const label = h("text.letter", { x: RIGHT + 6, y: ceiling }, seatLetter(seat));
       return h("g", { style: seatColour(seat) }, h("polyline", { points: points(pairs) }), label);
     };
     render(lines, axes, series.sort((a, b) => a.pairs.at(-1)?.[1] - b.pairs.at(-1)?.[1]).map(line));

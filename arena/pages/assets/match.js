@@ -29,6 +29,7 @@ export async function show(root, id) {
     for await (const [name, data] of events(`${path}/timeline?since=${last + 1}&sight=${known.sight ?? ""}`)) {
       setOffline(false);
       if (name === "programme") {
+        theatre.isLoading = true;
         await (style ??= stylesheet(`games/${data.game}/drawing.css`, data.has_drawing));
         if (data.sight === known.sight) Object.assign(known, data);
         else await theatre.open(data);

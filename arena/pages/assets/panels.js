@@ -44,7 +44,12 @@ function log(theatre) {
 function talk(theatre) {
   const notes = latest(theatre, (note) => note.kind === "talk");
   const said = (note) =>
-    line(theatre, note, h("small", h("bdi", theatre.timeline.names[note.player]), ` · turn ${note.turn}`), note.text);
+    line(
+      theatre,
+      note,
+      h("small", h("bdi", theatre.timeline.names[note.player]), ` · ${theatre.turnName(note.turn)}`),
+      note.text,
+    );
   return notes.length > 0 ? h("ol.lines", notes.map(said)) : empty("Nobody has said anything yet.");
 }
 
@@ -63,8 +68,8 @@ function agents(theatre) {
       "section.agent",
       h("h3", who(seat, name), status && status !== "active" && h("span.tag", words(status))),
       isOpen && h("p.muted", `Faults: ${faults.length} · Tokens: ${number(tokens)}`),
-      thoughts.map((note) => h("p.thought", h("small", `Turn ${note.turn}`), note.text)),
-      faults.slice(-2).map((note) => h("p.fault", h("small", `Fault in turn ${note.turn}`), note.text)),
+      thoughts.map((note) => h("p.thought", h("small", theatre.turnName(note.turn)), note.text)),
+      faults.slice(-2).map((note) => h("p.fault", h("small", `${theatre.turnName(note.turn)}: a fault`), note.text)),
       !isOpen && h("p.muted", "Its thoughts, faults and tokens are not shown to this viewer."),
     );
   };
@@ -72,7 +77,7 @@ function agents(theatre) {
 }
 
 /** @param {Theatre} theatre */
-function summary({ timeline, playback }) {
+function summary({ timeline, playback, turnName }) {
   const { programme, names } = timeline;
   const { result, seed, started_at, config } = programme;
   const row = ({ rank, payoff, seat }) =>
@@ -80,7 +85,7 @@ function summary({ timeline, playback }) {
   const standings = result?.standings.map((standing, index) => ({ ...standing, seat: `p${index}` }));
   const highlight = (note) => {
     const onclick = () => (playback.pause(), playback.seek(note.step));
-    return h("li", h("button.link", { onclick }, `Turn ${note.turn}`), " ", note.text);
+    return h("li", h("button.link", { onclick }, turnName(note.turn)), " ", note.text);
   };
   const section = ([name, types]) => {
     const notes = timeline.notes.filter((note) => !note.only && types.includes(note.type));
@@ -95,7 +100,7 @@ function summary({ timeline, playback }) {
         h("thead", h("tr", h("th.number", "#"), h("th", "Agent"), h("th.number", "Payoff"))),
         h("tbody", standings.sort((a, b) => a.rank - b.rank).map(row)),
       ),
-      h("p.muted", `${result.turns} turns${result.capped ? ", ended by the turn limit" : ""}.`),
+      result.capped && h("p.muted", "The turn limit ended it."),
       Object.entries(programme.highlights).map(section),
     ],
     h(
@@ -116,7 +121,7 @@ export function panels(theatre) {
   const body = h("div.panel", { tabindex: 0, role: "region" }, content, theatre.stakes);
   let [chosen, shown] = ["Log", ""];
   const choose = (name) => {
-    chosen = name;
+    [chosen, body.scrollTop] = [name, 0];
     update();
   };
   const tabs = Object.keys(views).map((name) => h("button", { onclick: () => choose(name) }, name));

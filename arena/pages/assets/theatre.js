@@ -21,6 +21,8 @@ export class Theatre {
   /** `all`, `spectator` or a seat. */
   sight = "spectator";
   isLive = false;
+  /** Whether steps that have been played are still on their way. */
+  isLoading = true;
   /** Called after each drawing. */
   onShow = () => {};
   playback = new Playback({
@@ -49,6 +51,8 @@ export class Theatre {
 
   element = h(
     "main.theatre",
+    // Until there is a step to show.
+    { inert: true },
     h("header", this.#title, this.tags, h("span.buttons", this.#sights, this.#share)),
     h("div.show", this.#stage, this.seat, this.#transport.element, this.#spoken),
     h("aside", this.#panels.element, this.#chart.element),
@@ -66,6 +70,7 @@ export class Theatre {
     if (programme.has_drawing) this.drawing = await import(`games/${programme.game}/drawing.js`);
     this.timeline = new Timeline(programme);
     this.isLive = !programme.result;
+    this.isLoading = this.element.inert = true;
     if (isFirst) this.sight = programme.sight;
     document.title = `${programme.title}: ${programme.names.join(", ")}`;
     render(this.#title, programme.title);
@@ -77,14 +82,19 @@ export class Theatre {
 
   /** `isAll` says that these are all the steps that there are so far. */
   extend(steps, isAll) {
+    const wasLoading = this.isLoading;
+    this.isLoading = !isAll;
     this.timeline.extend(steps);
-    if (this.#wanted) this.#goToWanted(isAll);
+    if (this.#wanted) this.#goToWanted();
+    else if (wasLoading && this.playback.isFollowing) this.playback.follow();
     else this.playback.grew();
   }
 
   get scene() {
     return this.timeline.scene(this.playback.at, this.sight);
   }
+
+  turnName = (turn) => `${this.drawing.TURN ?? "Turn"} ${turn}`;
 
   #duration(step) {
     if (step > this.timeline.last) return 0;
@@ -112,14 +122,14 @@ export class Theatre {
     this.#see(this.#wanted.get("seat") ?? this.timeline.programme.sight);
     if (this.#wanted.has("play")) this.playback.play();
     else this.playback.pause();
-    this.#goToWanted(this.timeline.last >= 0);
+    this.#goToWanted();
   }
 
-  #goToWanted(isAll) {
+  #goToWanted() {
     const [turn, { last }] = [this.#wanted?.get("turn"), this.timeline];
     const step = turn ? this.timeline.startOf(Number(turn)) : Math.trunc(Number(this.#wanted?.get("step"))) || 0;
     const hasArrived = step >= 0 && step <= last;
-    if (!hasArrived && !isAll) return;
+    if (!hasArrived && this.isLoading) return;
     this.#wanted = null;
     this.playback.seek(hasArrived ? step : last);
   }
@@ -146,7 +156,9 @@ export class Theatre {
 
   #draw() {
     const { playback, scene } = this;
-    if (!this.isLive && playback.at === this.timeline.last && playback.isPlaying) playback.pause();
+    const isAtEnd = !this.isLive && !this.isLoading && playback.at === this.timeline.last;
+    if (isAtEnd && playback.isPlaying) playback.pause();
+    this.element.inert = false;
     this.#stage.classList.toggle("hurried", playback.isPlaying && playback.speed > 4);
     render(this.#stage, scene.state ? this.drawing.draw(scene) : generic.withoutRules());
     if (!playback.isPlaying || scene.viewer) render(this.#spoken, scene.latest.map((event) => event.text).join(". "));

@@ -33,9 +33,9 @@ export function transport(theatre) {
     turnBack: () => jump(startOf(playback.at - 1)),
     turnOn: () => jump(theatre.timeline.turnEnds.find((end) => end >= playback.at) + 1),
     start: () => jump(0),
-    end: () => (theatre.isLive ? playback.follow() : jump(Infinity)),
+    end: () => (theatre.isLive || theatre.isLoading ? playback.follow() : jump(Infinity)),
   };
-  listenToKeys(moves);
+  listenToKeys(theatre, moves);
 
   const button = (name, title) => h("button.round", { title, "aria-label": title, onclick: moves[name] }, icon(name));
   const toggle = h("button.round.primary", { onclick: moves.toggle });
@@ -65,7 +65,7 @@ export function transport(theatre) {
 
   function update() {
     const { steps, last } = theatre.timeline;
-    const words = `Turn ${steps[playback.at].turn} of ${steps[last].turn}`;
+    const words = `${theatre.turnName(steps[playback.at].turn)} of ${steps[last].turn}`;
     Object.assign(scrubber, { max: last, value: playback.at, ariaValueText: words });
     toggle.title = toggle.ariaLabel = playback.isPlaying ? "Pause (Space)" : "Play (Space)";
     render(toggle, icon(playback.isPlaying ? "pause" : "play"));
@@ -75,7 +75,7 @@ export function transport(theatre) {
   return { element, update };
 }
 
-function listenToKeys(moves) {
+function listenToKeys(theatre, moves) {
   addEventListener("keydown", (event) => {
     const target = /** @type {Element} */ (event.target);
     const keys = {
@@ -85,7 +85,7 @@ function listenToKeys(moves) {
       End: moves.end,
       " ": target.closest("button, summary") ? undefined : moves.toggle,
     };
-    const isForOthers = event.ctrlKey || event.metaKey || event.altKey;
+    const isForOthers = theatre.element.inert || event.ctrlKey || event.metaKey || event.altKey;
     if (isForOthers || !keys[event.key] || target.closest("input:not(.scrubber), select, textarea, dialog")) return;
     event.preventDefault();
     keys[event.key]();

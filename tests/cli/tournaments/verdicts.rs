@@ -18,7 +18,7 @@ fn each_line_up_plays_until_its_pair_is_decided_whatever_the_jobs() {
     assert_eq!(column(&found["pairs"], "verdict"), ["b", "b", "b", "equal", "b", "b"]);
     assert_eq!((&found["ending"], &found["more_matches"]), (&json!("decided"), &json!(0)));
     let blocks = column(&found["pairs"], "blocks");
-    assert!(blocks[0] == 106 && blocks[4].as_u64() > Some(200), "{blocks:?}");
+    assert!(blocks[0] == 106 && blocks[5].as_u64() > Some(200), "{blocks:?}");
     assert_eq!(column(&found["overall"], "place"), [1, 2, 2, 4]);
     assert!(findings(&found).contains("bot:grinder beats bot:caller by"));
     assert_eq!(
@@ -57,7 +57,7 @@ fn a_limit_says_how_much_more_is_needed_and_can_be_raised() {
     assert_eq!((&resumed["pairs"], &resumed["games"]), (&whole["pairs"], &whole["games"]));
 
     let endless = arena.json(&format!(
-        "tournament {POKER} --agent bot:caller --agent bot:random --margin 0 --until 300ms"
+        "tournament {POKER} --agent bot:caller --agent bot:random --blocks 1000000 --until 300ms"
     ));
     assert_eq!(endless["ending"], "until");
 }

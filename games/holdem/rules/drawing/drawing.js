@@ -3,6 +3,7 @@
 import { form, h, number, seatColour, seatNumber, signed, slider, who, words } from "arena/kit.js";
 import { handOf } from "./hand.js";
 
+export const TURN = "Hand";
 export const WEALTH = "Chips";
 
 const SUITS = { s: ["♠", "spades"], h: ["♥", "hearts"], d: ["♦", "diamonds"], c: ["♣", "clubs"] };
@@ -28,7 +29,10 @@ export function draw({ events, latest, names, viewer, toAct, talk, state }) {
   // The viewer sits at the bottom, and play goes clockwise.
   const place = (id) => {
     const angle = (2 * Math.PI * (seatNumber(id) - seatNumber(viewer ?? "p0"))) / seats.length;
-    return { ...seatColour(id), "--x": (-Math.sin(angle)).toFixed(3), "--y": Math.cos(angle).toFixed(3) };
+    const [x, y] = [-Math.sin(angle), Math.cos(angle)];
+    // A bet level with the community cards would cover them.
+    const betY = Math.abs(y) < 0.4 ? (y > -0.01 ? 0.66 : -0.66) : y;
+    return { ...seatColour(id), "--x": x.toFixed(3), "--y": y.toFixed(3), "--bet-at": betY.toFixed(3) };
   };
   const player = ({ id, chips, cards, move, made, won, hasFolded, isOut }) => {
     const net = hand.result?.net_chips?.[id] ?? state.players[seatNumber(id)].net;
@@ -54,7 +58,7 @@ export function draw({ events, latest, names, viewer, toAct, talk, state }) {
     h(
       "div.bet",
       { style: place(id) },
-      id === hand.dealer && h("span.dealer", { title: "Button" }, "D"),
+      id === hand.dealer && h("span.dealer", { title: "Button" }, "BTN"),
       chips > 0 && h("span.chips", number(chips)),
     );
   const dealt = latest.filter(({ type }) => type === "community_cards").flatMap(({ data }) => data.cards);

@@ -72,13 +72,12 @@ function notice(scene) {
 
 /** @param {import("arena/kit.js").Scene} scene */
 export function draw(scene) {
-  const { state, events, latest, turn } = scene;
+  const { state, events, turn } = scene;
   const rolls = events.filter(({ type }) => type === "dice_rolled");
   const roll = rolls.at(-1)?.data;
-  const current = events.find(({ type }) => type === "turn_started")?.player;
-  const news = latest.filter(
-    ({ type }) => !["dice_rolled", "turn_started", "card_drawn", "trade_proposed"].includes(type),
-  );
+  const isOver = events.at(-1)?.type === "game_over";
+  const current = isOver ? undefined : events.find(({ type }) => type === "turn_started")?.player;
+  const news = events.filter(({ type }) => !["turn_started", "trade_proposed"].includes(type));
   const { houses_available, hotels_available } = state.bank;
   return board({ ...scene, current }, [
     h("div.dice", { key: `${turn}.${rolls.length}` }, roll && [die(roll.die1), die(roll.die2)]),
