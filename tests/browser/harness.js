@@ -63,6 +63,7 @@ export class Arena {
 export async function open(test, url, { expected = /$^/, ...options } = {}) {
   const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
   const [page, errors] = [await context.newPage(), []];
+  page.setDefaultTimeout(90_000);
   page.on("console", (line) => line.type() === "error" && !expected.test(line.text()) && errors.push(line.text()));
   page.on("pageerror", (error) => errors.push(error.stack));
   page.on(

@@ -34,13 +34,12 @@ test("a match is started from home, watched live, and outlasts a restart", async
   assert.ok(await page.getByText("Reconnecting").isHidden());
 });
 
-test("a long game is scrubbed, stepped by keyboard and linked to, on a phone too", async (t) => {
+test("a game of 1,000 turns is scrubbed, stepped by keyboard and linked to, on a phone too", async (t) => {
   const arena = await new Arena(t).serve();
-  const hoarders = Array(4).fill("bot:random");
-  const play = (agents, seed) => JSON.parse(arena.run("play", "monopoly", ...agents, "--seed", seed, "--json"));
-  const { match_id, turns } = play(hoarders, "1");
-  const page = await open(t, `${arena.url}/matches/${match_id}#turn=${turns - 1}`);
-  await shows(page, ".position", `Turn ${turns - 1} of`);
+  const rich = ["--set", "starting_cash=100000", "--seed", "1", "--json"];
+  const { match_id } = JSON.parse(arena.run("play", "monopoly", ...PERSONALITIES, ...rich));
+  const page = await open(t, `${arena.url}/matches/${match_id}#turn=999`);
+  await shows(page, ".position", "Turn 999 of");
   await page.getByLabel("Moment").fill("200");
   await page.waitForURL(/#step=200$/);
   const moment = async (shown) => [await texts(shown, ".estate"), await texts(shown, ".lines .now")];
@@ -54,7 +53,6 @@ test("a long game is scrubbed, stepped by keyboard and linked to, on a phone too
   assert.deepEqual(await moment(phone), there);
   await assertFitsScreen(phone);
 
-  await page.goto(`${arena.url}/matches/${play(PERSONALITIES, "2").match_id}#turn=60`);
   await press(page, "Agents");
   await page.locator(".agent .thought").first().waitFor();
   await press(page, "Talk");

@@ -83,6 +83,7 @@ fn each_block_has_its_own_deal_and_two_copies_of_a_bot_net_nothing() {
     assert_eq!(column(&standings["games"]["texas_holdem"], "score"), [0.0, 0.0]);
     assert_eq!(column(&standings["overall"], "agent"), ["bot:house", "bot:house #2"]);
     assert_eq!(column(&standings["overall"], "score"), [0.5, 0.5]);
+    assert_eq!(column(&standings["overall"], "place"), [1, 1]);
     let matches = arena.json("list matches");
     assert_eq!(
         (column(&matches, "turns"), distinct(&column(&matches, "seed"))),

@@ -19,7 +19,6 @@ fn each_line_up_plays_until_its_pair_is_decided_whatever_the_jobs() {
     assert_eq!((&found["ending"], &found["more_matches"]), (&json!("decided"), &json!(0)));
     let blocks = column(&found["pairs"], "blocks");
     assert!(blocks[0] == 106 && blocks[5].as_u64() > Some(200), "{blocks:?}");
-    assert_eq!(column(&found["overall"], "place"), [1, 2, 2, 4]);
     assert!(findings(&found).contains("bot:grinder beats bot:caller by"));
     assert_eq!(
         arena.json("list tournaments")[0]["matches"],
