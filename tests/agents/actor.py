@@ -57,6 +57,12 @@ def act(request, number):
     elif ROLE == "dawdles":
         time.sleep(0.02)
         answer(request)
+    elif ROLE == "ponders":
+        note("asked\n")
+        time.sleep(float(sys.argv[3]))
+        answer(request)
+    elif ROLE == "kills_its_parent":
+        os.kill(os.getppid(), 9)
     elif ROLE == "records":
         answer(request, say="good luck", thought="hm")
         answer(request)

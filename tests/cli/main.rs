@@ -13,6 +13,7 @@ mod server;
 mod stub;
 mod tournaments;
 mod webhooks;
+mod workers;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

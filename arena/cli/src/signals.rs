@@ -3,6 +3,7 @@
 
 use std::io;
 
+use arena_runtime::tournament::Stop;
 use tokio::signal::unix::{SignalKind, signal};
 
 /// Completes at the first Ctrl-C, SIGTERM or SIGHUP after this call.
@@ -27,5 +28,20 @@ pub(crate) fn until_interrupted<T>(work: impl Future<Output = T>) -> io::Result<
             result = work => Some(result),
             () = interrupted => None,
         })
+    })
+}
+
+/// Runs `work` on a thread of its own, and asks it to stop at an interruption.
+pub(crate) fn run_stoppably<T: Send>(work: impl FnOnce(&Stop) -> T + Send) -> T {
+    let (stop, (running, ended)) = (&Stop::default(), tokio::sync::oneshot::channel::<()>());
+    std::thread::scope(|scope| {
+        let runner = scope.spawn(move || {
+            let _running = running;
+            work(stop)
+        });
+        if !matches!(until_interrupted(ended), Ok(Some(_))) {
+            stop.stop();
+        }
+        runner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

@@ -9,6 +9,7 @@ mod play;
 mod replay;
 mod serve;
 mod tournament;
+mod worker;
 
 use clap::Subcommand;
 
@@ -18,12 +19,13 @@ use crate::{Commands, Context};
 pub(crate) enum Standard {
     Games(games::Games),
     Play(play::Play),
-    Tournament(tournament::Tournament),
+    Tournament(Box<tournament::Tournament>),
     List(list::List),
     Replay(replay::Replay),
     Check(check::Check),
     Serve(serve::Serve),
     Connect(connect::Connect),
+    Worker(worker::Worker),
 }
 
 impl Commands for Standard {
@@ -37,6 +39,7 @@ impl Commands for Standard {
             Self::Check(command) => command.run(context),
             Self::Serve(command) => command.run(context),
             Self::Connect(command) => command.run(context),
+            Self::Worker(command) => command.run(context),
         }
     }
 }

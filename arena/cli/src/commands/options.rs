@@ -1,8 +1,10 @@
 //! Options that several commands share.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use arena_core::Seed;
+use arena_nats::Broker;
 use arena_runtime::agent::{AgentSpec, Timeout};
 use arena_runtime::llm::{Budget, DEFAULT_CONCURRENCY, Models};
 use arena_runtime::play::OnFault;
@@ -11,6 +13,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::Value;
 
 use crate::{Context, wrong_usage};
+
+const MAX_JOBS: i64 = 1024;
 
 #[derive(Args)]
 pub(super) struct MatchOptions {
@@ -56,6 +60,59 @@ impl ModelOptions {
         let mut models = Models::new(context.registry.clone(), self.concurrency);
         models.budget = self.budget;
         Ok(models)
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Jobs {
+    /// Matches played at once; the result does not depend on it [default: one per core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_JOBS))]
+    jobs: Option<u16>,
+}
+
+impl Jobs {
+    pub(super) fn count(&self) -> NonZeroUsize {
+        let given = self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
+        given.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+    }
+}
+
+/// The way to a NATS server.
+#[derive(Args)]
+pub(super) struct NatsOptions {
+    /// The NATS server through which workers get blocks: nats://[USER:PASSWORD@|TOKEN@]HOST:PORT, or tls://…
+    #[arg(long, value_name = "URL")]
+    nats: Option<String>,
+
+    /// Its credentials file
+    #[arg(long, value_name = "FILE", requires = "nats")]
+    nats_creds: Option<PathBuf>,
+
+    /// The certificates to trust for it [default: the system's]
+    #[arg(long, value_name = "FILE", requires = "nats")]
+    nats_ca: Option<PathBuf>,
+
+    /// A certificate to show it
+    #[arg(long, value_name = "FILE", requires_all = ["nats", "nats_key"])]
+    nats_cert: Option<PathBuf>,
+
+    /// That certificate's key
+    #[arg(long, value_name = "FILE", requires = "nats_cert")]
+    nats_key: Option<PathBuf>,
+}
+
+impl NatsOptions {
+    pub(super) fn broker(self) -> anyhow::Result<Option<Broker>> {
+        let Some(url) = self.nats else { return Ok(None) };
+        // Not through clap, which would quote the password.
+        let address = url.parse().map_err(|_| wrong_usage("write --nats as nats://HOST:PORT"))?;
+        let (credentials, authority) = (self.nats_creds, self.nats_ca);
+        Ok(Some(Broker {
+            address,
+            credentials,
+            authority,
+            identity: self.nats_cert.zip(self.nats_key),
+        }))
     }
 }
 

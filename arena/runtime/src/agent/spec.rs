@@ -116,6 +116,14 @@ impl AgentSpec {
         Ok(())
     }
 
+    /// Whether it is `kind`, but for the secrets of a webhook.
+    pub fn is_same_as(&self, kind: &AgentKind) -> bool {
+        match (&self.kind, kind) {
+            (AgentKind::Webhook(a), AgentKind::Webhook(b)) => public_part(a) == public_part(b),
+            (a, b) => a == b,
+        }
+    }
+
     pub fn remote_name(&self) -> Option<&str> {
         if let AgentKind::Remote(name) = &self.kind { Some(name) } else { None }
     }

@@ -11,8 +11,8 @@ use std::time::Duration;
 use arena_core::Registry;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use rusqlite_migration::{M, Migrations};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::gzip;
@@ -45,21 +45,25 @@ impl From<rusqlite::Error> for StoreError {
 }
 
 /// A match that is ready to be stored. Making one is the costly part, so any thread may do it.
+#[derive(Serialize, Deserialize)]
 pub struct Packed {
     pub summary: Summary,
-    record: Option<Vec<u8>>,
+    /// Gzipped, or empty where the seed recreates it.
+    #[serde(with = "hex")]
+    record: Vec<u8>,
     /// Its tournament, block and leg.
+    #[serde(skip)]
     origin: Option<(Uuid, u32, u32)>,
 }
 
 impl Packed {
     pub fn whole(record: &Record) -> Self {
-        let packed = Some(gzip::pack(&record.to_json()));
+        let packed = gzip::pack(&record.to_json());
         Self { record: packed, ..Self::summary_only(record.summary.clone()) }
     }
 
     pub fn summary_only(summary: Summary) -> Self {
-        Self { summary, record: None, origin: None }
+        Self { summary, record: Vec::new(), origin: None }
     }
 
     pub fn in_tournament(self, tournament: Uuid, block: u32, leg: u32) -> Self {
@@ -78,7 +82,7 @@ impl Packed {
             block,
             leg,
             json(summary),
-            record
+            (!record.is_empty()).then_some(record)
         ])?;
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! Tournaments. A [`Request`] is checked into a [`Plan`]. An [`Agenda`] hands out its blocks round by
-//! round and tallies them into [`Results`]; [`run`] plays them here, and a server plays them among its
+//! round and tallies them into [`Results`]; [`run`] has a [`Crew`] play them, and a server plays them among its
 //! agents.
 //!
 //! A block is one seed played by one line-up through every rotation of its seats.
 
 mod agenda;
+mod crew;
 mod csv;
 mod estimate;
 mod file;
@@ -21,10 +22,12 @@ mod until;
 mod worker;
 
 pub use agenda::{Agenda, Fate};
+pub use crew::{Crew, Setback, Shift, Stop, Task, Tasks, Threads};
 pub use estimate::{Estimate, estimate};
 pub use plan::{Plan, Terms};
 pub use request::{GameRequest, Placed, PlanError, Request};
-pub use run::{Progress, RunError, Stop, results_so_far, run};
+pub use run::{Progress, RunError, results_so_far, run};
 pub use schedule::Block;
 pub use standings::{Ending, Figure, GameInfo, Pair, Results, Row, Standings};
 pub use until::Until;
+pub use worker::Worker;

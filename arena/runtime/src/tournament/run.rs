@@ -1,27 +1,21 @@
-//! Playing a plan on this machine: workers take blocks in turn, and one thread stores and tallies them.
+//! Playing a plan: a crew takes blocks in turn, and one thread stores and tallies them.
 
 use std::collections::{HashMap, VecDeque};
-use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
-use tokio::runtime::Runtime;
-use tokio::sync::watch;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use uuid::Uuid;
 
-use super::worker::Worker;
-use super::{Agenda, Block, Ending, Fate, Plan, Results};
+use super::crew::News;
+use super::{Agenda, Block, Crew, Ending, Fate, Plan, Results, Setback, Shift, Stop, Task};
 use crate::agent::Stall;
 use crate::llm::Models;
-use crate::lock;
 use crate::play::MatchError;
 use crate::record::Summary;
-use crate::store::{Packed, Replies, Store, StoreError};
+use crate::store::{Replies, Store, StoreError};
 
-/// How many blocks may wait for a worker or for the store, beyond one for each worker.
-const QUEUE: usize = 512;
 /// Matches are gathered for this long, so that they share a commit and seldom wake the store's thread.
 const GATHERING: Duration = Duration::from_millis(2);
 /// How soon an idle coordinator notices that it is to stop.
@@ -33,22 +27,8 @@ pub enum RunError {
     Match(MatchError),
     #[error("the results cannot be stored")]
     Store(#[from] StoreError),
-    #[error("a worker cannot start")]
+    #[error("the matches cannot be handed out")]
     Worker(#[from] std::io::Error),
-}
-
-/// Ends a tournament early, with its programs. Clones stop the same one.
-#[derive(Clone, Default)]
-pub struct Stop(watch::Sender<bool>);
-
-impl Stop {
-    pub fn stop(&self) {
-        self.0.send_replace(true);
-    }
-
-    fn is_stopped(&self) -> bool {
-        *self.0.borrow()
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -57,20 +37,12 @@ pub struct Progress {
     pub undecided_pairs: usize,
 }
 
-/// A block, and how many of its legs an earlier run has played.
-type Task = (Block, usize);
-
-enum News {
-    Leg(u32, Box<Packed>),
-    End(Block, Result<(), MatchError>),
-}
-
-/// Plays what is unplayed of tournament `id` on `jobs` threads. The standings do not depend on `jobs`,
+/// Plays what is unplayed of tournament `id`. The standings do not depend on the crew,
 /// or on how often it was resumed. If a model cut it short, the reason comes with them.
 pub fn run(
     id: Uuid,
     plan: &Arc<Plan>,
-    jobs: NonZeroUsize,
+    crew: Box<dyn Crew + '_>,
     mut models: Models,
     store: &mut Store,
     stop: &Stop,
@@ -81,21 +53,19 @@ pub fn run(
     (models.budget, models.archive) = (plan.terms.budget, Some(Arc::new(replies) as _));
     models.charge(spent);
 
-    let ((tasks, queue), (reports, news)) = (channel(), channel());
-    let crew = &Crew { id, plan, models, queue: Mutex::new(queue), stop, is_halted: false.into() };
+    let ((tasks, queue), (reports, news)) = (unbounded_channel(), channel());
+    let (shift, room) = (Shift { id, plan, models, stop, reports }, crew.room());
+    let deadline = plan.terms.until.map(|until| Instant::now() + until.time_left());
     let mut coordinator = Coordinator::new(id, plan, store)?;
     let ending = std::thread::scope(|scope| {
-        let started = std::iter::repeat_n(reports, jobs.get()).try_for_each(|reports| {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-            std::thread::Builder::new()
-                .spawn_scoped(scope, move || crew.work(&runtime, &reports))
-                .map(drop)
-        });
-        let ending = started.map_err(RunError::from);
-        let ending = ending
-            .and_then(|()| coordinator.direct(crew, jobs.get() + QUEUE, tasks, news, progress));
-        ending.inspect_err(|_| stop.stop())
+        let working =
+            std::thread::Builder::new().spawn_scoped(scope, || crew.work(shift, queue))?;
+        let ending = coordinator.direct((stop, deadline), room, tasks, news, progress);
+        let ending = ending.inspect_err(|_| stop.stop());
+        working.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        ending
     })?;
+
     let Coordinator { agenda, suspension, .. } = coordinator;
     let results = agenda.results(id, ending);
     if ending.is_final() {
@@ -111,56 +81,10 @@ pub fn results_so_far(
     store: &mut Store,
 ) -> Result<Results, StoreError> {
     let mut coordinator = Coordinator::new(id, plan, store)?;
-    while coordinator.next_task()?.is_some_and(|(block, _)| block.index < coordinator.first_unknown)
+    while coordinator.next_task()?.is_some_and(|task| task.block.index < coordinator.first_unknown)
     {
     }
     Ok(coordinator.agenda.results(id, Ending::Unfinished))
-}
-
-/// What the workers share.
-struct Crew<'a> {
-    id: Uuid,
-    plan: &'a Plan,
-    models: Models,
-    queue: Mutex<Receiver<Task>>,
-    stop: &'a Stop,
-    /// Whether blocks in play may be finished, but no other begun.
-    is_halted: AtomicBool,
-}
-
-impl Crew<'_> {
-    fn work(&self, runtime: &Runtime, reports: &Sender<News>) {
-        let (mut worker, mut stopped) =
-            (Worker::new(self.plan, &self.models), self.stop.0.subscribe());
-        // The coordinator is gone only after an error of its own.
-        let report = |news| drop(reports.send(news));
-        let next =
-            || lock(&self.queue).recv().ok().filter(|_| !self.is_halted.load(Ordering::Relaxed));
-        while let Some((block, first)) = next() {
-            let finished = |leg, packed: Packed| {
-                report(News::Leg(
-                    block.index,
-                    Box::new(packed.in_tournament(self.id, block.index, leg)),
-                ));
-            };
-            let played = runtime.block_on(async {
-                tokio::select! {
-                    biased;
-                    _ = stopped.wait_for(|&stopped| stopped) => None,
-                    played = worker.play(&block, first, finished) => Some(played),
-                }
-            });
-            let Some(played) = played else { return };
-            if played.as_ref().is_err_and(|error| !matches!(error, MatchError::GamePanicked { .. }))
-            {
-                self.is_halted.store(true, Ordering::Relaxed);
-            }
-            report(News::End(block, played));
-        }
-        if !self.stop.is_stopped() {
-            runtime.block_on(worker.close());
-        }
-    }
 }
 
 struct Coordinator<'a> {
@@ -202,8 +126,8 @@ impl<'a> Coordinator<'a> {
             let legs = if is_known { self.store.block(self.id, block.index)? } else { Vec::new() };
             self.matches += legs.len() as u64;
             if legs.len() < block.circle.len() {
-                let task = (block, legs.len());
-                self.given.insert(task.0.index, legs);
+                let task = Task { first_leg: legs.len(), block };
+                self.given.insert(task.block.index, legs);
                 return Ok(Some(task));
             }
             self.agenda.finish(block, Fate::Played(legs));
@@ -213,30 +137,25 @@ impl<'a> Coordinator<'a> {
     /// Keeps up to `room` blocks with the workers, and returns once they have all gone.
     fn direct(
         &mut self,
-        crew: &Crew<'_>,
+        (stop, deadline): (&Stop, Option<Instant>),
         room: usize,
-        tasks: Sender<Task>,
+        tasks: UnboundedSender<Task>,
         news: Receiver<News>,
         mut progress: impl FnMut(Progress),
     ) -> Result<Ending, RunError> {
-        let deadline = crew.plan.terms.until.map(|until| Instant::now() + until.time_left());
         let (mut tasks, mut is_late) = (Some(tasks), false);
         loop {
             while let Some(tasks) = tasks.as_ref().filter(|_| self.given.len() < room)
                 && let Some(task) = self.next_task()?
             {
-                tasks.send(task).expect("the crew holds the queue");
+                // If the crew has gone, its reports end too.
+                drop(tasks.send(task));
             }
-            if !crew.stop.is_stopped()
-                && deadline.is_some_and(|deadline| deadline <= Instant::now())
-            {
+            if !stop.is_stopped() && deadline.is_some_and(|deadline| deadline <= Instant::now()) {
                 is_late = true;
-                crew.stop.stop();
+                stop.stop();
             }
-            if self.given.is_empty()
-                || crew.stop.is_stopped()
-                || crew.is_halted.load(Ordering::Relaxed)
-            {
+            if self.given.is_empty() || stop.is_stopped() || self.suspension.is_some() {
                 tasks = None;
             }
             progress(Progress {
@@ -275,13 +194,11 @@ impl<'a> Coordinator<'a> {
                     (Ok(()), legs) => {
                         self.agenda.finish(block, Fate::Played(legs.unwrap_or_default()))
                     }
-                    (Err(failure @ MatchError::GamePanicked { .. }), _) => {
-                        self.agenda.finish(block, Fate::Failed(failure.to_string()));
+                    (Err(Setback::Failed(why)), _) => self.agenda.finish(block, Fate::Failed(why)),
+                    (Err(Setback::Halted(reason @ MatchError::Suspended { .. })), _) => {
+                        self.suspension.get_or_insert(reason);
                     }
-                    (Err(reason @ MatchError::Suspended { .. }), _) => {
-                        _ = self.suspension.get_or_insert(reason)
-                    }
-                    (Err(error), _) => return Err(RunError::Match(error)),
+                    (Err(Setback::Halted(error)), _) => return Err(RunError::Match(error)),
                 },
             }
         }

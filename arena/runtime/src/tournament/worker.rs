@@ -1,20 +1,20 @@
 //! Playing blocks, one at a time.
 
-use super::{Block, Plan};
+use super::{Plan, Task};
 use crate::agent::AgentSpec;
 use crate::llm::Models;
 use crate::play::{MatchError, OnOutage, Options, Player, play};
 use crate::store::Packed;
 
 /// Each worker has its own players, so a persistent program runs once per worker.
-pub(super) struct Worker<'a> {
+pub struct Worker<'a> {
     plan: &'a Plan,
     entrants: Vec<Player>,
     fillers: Vec<Player>,
 }
 
 impl<'a> Worker<'a> {
-    pub(super) fn new(plan: &'a Plan, models: &Models) -> Self {
+    pub fn new(plan: &'a Plan, models: &Models) -> Self {
         let seats = plan.contests.iter().map(|contest| contest.setup.seats()).max().unwrap_or(0);
         let players =
             |specs: &[AgentSpec]| specs.iter().map(|spec| Player::new(spec, models)).collect();
@@ -25,14 +25,13 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// Plays the legs of `block` from number `first` on, and gives each to `finished` with its number.
-    pub(super) async fn play(
+    /// Gives each leg to `finished` with its number.
+    pub async fn play(
         &mut self,
-        block: &Block,
-        first: usize,
+        Task { block, first_leg }: &Task,
         mut finished: impl FnMut(u32, Packed),
     ) -> Result<(), MatchError> {
-        for ((seed, seating), leg) in block.legs().zip(0..).skip(first) {
+        for ((seed, seating), leg) in block.legs().zip(0..).skip(*first_leg) {
             let mut entrants: Vec<_> = self.entrants.iter_mut().map(Some).collect();
             let mut fillers = self.fillers.iter_mut();
             let seat = |agent: Option<usize>| {
@@ -58,7 +57,7 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
-    pub(super) async fn close(mut self) {
+    pub async fn close(mut self) {
         futures_util::future::join_all(self.entrants.iter_mut().map(Player::close)).await;
     }
 }

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use arena_core::Registry;
 use arena_runtime::store::Store;
-use arena_runtime::tournament::{self, Request, Stop};
+use arena_runtime::tournament::{self, Request, Stop, Threads};
 
 use super::*;
 
@@ -21,7 +21,7 @@ fn a_panic_in_a_game_ends_that_match_alone() {
     let (results, _) = tournament::run(
         uuid::Uuid::now_v7(),
         &plan.into(),
-        NonZeroUsize::MIN,
+        Box::new(Threads(NonZeroUsize::MIN)),
         models(),
         &mut store,
         &Stop::default(),

@@ -5,42 +5,51 @@ mod hosted;
 mod output;
 
 use std::io;
-use std::num::NonZeroUsize;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail};
+use arena_nats::Dispatcher;
 use arena_runtime::llm::Models;
 use arena_runtime::play::MatchError;
 use arena_runtime::store::{Store, StoredTournament};
-use arena_runtime::tournament::{self, Ending, Plan, Progress, Results, Stop};
+use arena_runtime::tournament::{self, Crew, Ending, Plan, Progress, Results, Threads};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use reqwest::Url;
 use uuid::Uuid;
 
-use crate::signals::until_interrupted;
+use super::options::{Jobs, NatsOptions};
+use crate::signals::{run_stoppably, until_interrupted};
 use crate::terminal::{note, print_json};
 use crate::{Context, remote, wrong_usage};
 use choices::{Choices, SETTLED_AT_THE_START};
 use output::Output;
 
-const MAX_JOBS: i64 = 1024;
-
 /// Play agents against each other until it is clear which is better
 #[derive(Args)]
+#[command(mut_arg("nats", |arg| arg.conflicts_with_all(["jobs", "budget", "server", "show"])))]
 #[command(after_help = "Examples:
   arena tournament
   arena tournament --game texas_holdem --agent mine='cmd:python3 examples/bot.py' --agent bot:house
   arena tournament --game texas_holdem --seats 6 --blocks 200 --report report.html
   arena tournament examples/tournament.toml --until 10m
+  arena tournament --nats nats://localhost:4222
   arena tournament --server http://localhost:8000 --game clawpoly --until 1h")]
 pub(crate) struct Tournament {
     #[command(flatten)]
     choices: Choices,
 
-    /// Matches played at once; the result does not depend on it [default: one per core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_JOBS))]
-    jobs: Option<u16>,
+    #[command(flatten)]
+    jobs: Jobs,
+
+    #[command(flatten)]
+    nats: NatsOptions,
+
+    /// How long a worker may be silent before its block goes to another
+    #[arg(long, value_name = "SECONDS", default_value_t = 15, requires = "nats")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=3600))]
+    lease: u64,
 
     /// Play nothing, and estimate the models' calls, tokens and cost
     #[arg(long, conflicts_with_all = ["resume", "show", "server", "report", "csv"])]
@@ -96,11 +105,20 @@ impl Tournament {
             }?);
         }
 
-        let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-        let jobs = self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())).unwrap_or(cores);
+        let tell = |news: String| note(&news);
+        let crew: Box<dyn Crew> = match self.nats.broker()? {
+            Some(_) if plan.terms.budget.is_some() => {
+                return Err(wrong_usage("with --nats, give each worker its own --budget"));
+            }
+            Some(broker) => {
+                note("Its blocks are played by `arena worker --nats URL`; start any number.");
+                Box::new(Dispatcher { broker, lease: Duration::from_secs(self.lease), tell: &tell })
+            }
+            None => Box::new(Threads(self.jobs.count())),
+        };
         let (id, mut store) = (self.resume.unwrap_or_else(Uuid::now_v7), context.open_store()?);
         let resume = format!("`arena tournament --resume {id}`");
-        let (results, suspension) = play(id, &plan, jobs, models, &mut store)
+        let (results, suspension) = play(id, &plan, crew, models, &mut store)
             .inspect_err(|_| note(&format!("What was played is stored; go on with {resume}.")))?;
         self.output.write_local(context, &store, &results)?;
 
@@ -171,26 +189,16 @@ fn progress_bar(plan: &Plan) -> Result<ProgressBar> {
 fn play(
     id: Uuid,
     plan: &Arc<Plan>,
-    jobs: NonZeroUsize,
+    crew: Box<dyn Crew + '_>,
     models: Models,
     store: &mut Store,
 ) -> Result<(Results, Option<MatchError>)> {
-    let (bar, stop) = (&progress_bar(plan)?, &Stop::default());
+    let bar = &progress_bar(plan)?;
     let show = |Progress { matches, undecided_pairs }| {
         bar.set_message(format!("pairs undecided: {undecided_pairs}"));
         bar.set_position(matches);
     };
-    let (running, ended) = tokio::sync::oneshot::channel::<()>();
-    let played = std::thread::scope(|scope| {
-        let runner = scope.spawn(move || {
-            let _running = running;
-            tournament::run(id, plan, jobs, models, store, stop, show)
-        });
-        if !matches!(until_interrupted(ended), Ok(Some(_))) {
-            stop.stop();
-        }
-        runner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    });
+    let played = run_stoppably(|stop| tournament::run(id, plan, crew, models, store, stop, show));
     bar.finish_and_clear();
     Ok(played?)
 }

@@ -1,0 +1,42 @@
+//! `arena worker`
+
+use anyhow::{Context as _, Result};
+use arena_runtime::agent::AgentSpec;
+use clap::Args;
+
+use super::options::{Jobs, ModelOptions, NatsOptions};
+use crate::Context;
+use crate::signals::run_stoppably;
+use crate::terminal::note;
+
+/// Play blocks for the tournaments on a NATS server
+#[derive(Args)]
+#[command(mut_arg("nats", |arg| arg.required(true)), after_help = "Examples:
+  arena worker --nats nats://localhost:4222
+  arena worker --nats tls://broker:4222 --nats-creds worker.creds --allow mine='cmd:python3 bot.py'")]
+pub(crate) struct Worker {
+    #[command(flatten)]
+    nats: NatsOptions,
+
+    /// Run or call this agent, for entrants that are the same or, after NAME=, that have that name
+    /// [default: only built-in bots]
+    #[arg(long = "allow", value_name = "AGENT")]
+    allowed: Vec<AgentSpec>,
+
+    #[command(flatten)]
+    jobs: Jobs,
+
+    #[command(flatten)]
+    model_options: ModelOptions,
+}
+
+impl Worker {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let broker = self.nats.broker()?.context("--nats is required")?;
+        let models = self.model_options.models(context, &self.allowed)?;
+        let (games, tell) = ((&context.registry, &models), |news: String| note(&news));
+        Ok(run_stoppably(|stop| {
+            arena_nats::serve(&broker, games, &self.allowed, self.jobs.count(), stop, &tell)
+        })?)
+    }
+}

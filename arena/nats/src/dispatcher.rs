@@ -1,0 +1,232 @@
+//! The coordinator's side: blocks go onto the queue, and each result that comes back counts once.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::io;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use arena_runtime::lock;
+use arena_runtime::store::Packed;
+use arena_runtime::tournament::{Crew, Setback, Shift, Task, Tasks};
+use async_nats::jetstream::consumer::{PullConsumer, pull};
+use async_nats::jetstream::context::GetStreamErrorKind;
+use async_nats::jetstream::stream::{self, RetentionPolicy};
+use async_nats::jetstream::{Context, ErrorCode};
+use futures_util::StreamExt;
+use tokio::time::timeout;
+use uuid::Uuid;
+
+use crate::broker::{PAUSE, json, publish};
+use crate::messages::{
+    Notice, ORDERS, Order, Parts, REPORTS, Report, TERMS, VERSION, stream_name, subject,
+};
+use crate::{Broker, Tell};
+
+/// How many blocks are on the queue or with workers at once.
+const ROOM: usize = 4096;
+/// How soon a broker that has restarted is asked for reports again.
+const HEARTBEAT: Duration = Duration::from_secs(1);
+
+/// A crew of whatever workers the broker has.
+pub struct Dispatcher<'a> {
+    pub broker: Broker,
+    /// How long a worker may be silent before its block goes to another.
+    pub lease: Duration,
+    pub tell: Tell<'a>,
+}
+
+impl Crew for Dispatcher<'_> {
+    fn room(&self) -> usize {
+        ROOM
+    }
+
+    fn work(self: Box<Self>, shift: Shift<'_>, tasks: Tasks) -> io::Result<()> {
+        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+            let context = self.broker.connect().await?;
+            let reports = self.open(&context, &shift).await.map_err(io::Error::other)?;
+            let ledger = Ledger::new(&shift, self.tell).into();
+            let ending = tokio::select! {
+                () = shift.stop.stopped() => Ok(()),
+                ending = dispatch(&context, shift.id, reports, tasks, &ledger) => ending,
+            };
+            // That also calls the workers off. If the broker is away, the next run finds the stream.
+            let _ = context.delete_stream(stream_name(shift.id)).await;
+            ending.map_err(io::Error::other)
+        })
+    }
+}
+
+impl Dispatcher<'_> {
+    /// A stream that a killed run left keeps its reports. Its orders are given anew.
+    async fn open(
+        &self,
+        context: &Context,
+        shift: &Shift<'_>,
+    ) -> Result<PullConsumer, async_nats::Error> {
+        let subject = |name| subject(shift.id, name);
+        let config = stream::Config {
+            name: stream_name(shift.id),
+            subjects: vec![subject("*")],
+            retention: RetentionPolicy::WorkQueue,
+            ..stream::Config::default()
+        };
+        let stream = context.get_or_create_stream(config).await?;
+        for name in [TERMS, ORDERS] {
+            stream.purge().filter(subject(name)).await?;
+        }
+        let consumer = async |name: &'static str| {
+            // A new one forgets the leases of the last run.
+            let _ = stream.delete_consumer(name).await;
+            let config = pull::Config {
+                durable_name: Some(name.into()),
+                filter_subject: subject(name),
+                ack_wait: self.lease,
+                max_ack_pending: ROOM as i64,
+                max_waiting: ROOM as i64,
+                ..pull::Config::default()
+            };
+            stream.create_consumer(config).await
+        };
+        consumer(ORDERS).await?;
+        let reports = consumer(REPORTS).await?;
+        let notice = Notice { version: VERSION.into(), terms: &shift.plan.terms };
+        context.publish(subject(TERMS), json(&notice).into()).await?.await?;
+        Ok(reports)
+    }
+}
+
+/// Returns when the tasks end, which they do only once every result is in or none is wanted.
+async fn dispatch(
+    context: &Context,
+    id: Uuid,
+    reports: PullConsumer,
+    mut tasks: Tasks,
+    ledger: &Mutex<Ledger<'_>>,
+) -> Result<(), async_nats::Error> {
+    let mut left_over = reports.cached_info().num_pending;
+    let mut messages = reports.stream().heartbeat(HEARTBEAT).messages().await?;
+    let mut hear = async || {
+        match timeout(4 * HEARTBEAT, messages.next()).await {
+            Ok(Some(Ok(message))) => {
+                lock(ledger).hear(&message.payload);
+                // If it is never stored, the block is simply ordered again by the next run.
+                let _ = message.ack().await;
+            }
+            _ => {
+                check_stream(context, id).await?;
+                tokio::time::sleep(PAUSE).await;
+            }
+        }
+        Ok::<_, async_nats::Error>(())
+    };
+    while let Some(fewer) = left_over.checked_sub(1) {
+        left_over = fewer;
+        hear().await?;
+    }
+    let ordering = async {
+        let orders = subject(id, ORDERS);
+        while let Some(task) = tasks.recv().await {
+            let order = lock(ledger).expect(task);
+            if let Some(order) = order {
+                publish(context, &orders, &json(&order)).await;
+            }
+        }
+    };
+    let hearing = async {
+        loop {
+            hear().await?;
+        }
+    };
+    tokio::select! {
+        () = ordering => Ok(()),
+        failure = hearing => failure,
+    }
+}
+
+/// A broker that is away is waited for, but not one that has lost the work.
+async fn check_stream(context: &Context, id: Uuid) -> Result<(), async_nats::Error> {
+    match context.get_stream(stream_name(id)).await.map_err(|error| error.kind()) {
+        Err(GetStreamErrorKind::JetStream(error))
+            if error.error_code() == ErrorCode::STREAM_NOT_FOUND =>
+        {
+            Err("NATS has lost the tournament's stream".into())
+        }
+        _ => Ok(()),
+    }
+}
+
+type Legs = Result<Vec<Packed>, String>;
+
+/// Matches reports with tasks.
+struct Ledger<'a> {
+    shift: &'a Shift<'a>,
+    tell: Tell<'a>,
+    parts: Parts,
+    awaited: HashMap<u32, Task>,
+    /// Tasks come in order, so a report of an earlier block that is not awaited is a copy.
+    last_given: Option<u32>,
+    /// What was played for a killed run, until its task comes.
+    early: HashMap<u32, Legs>,
+}
+
+impl<'a> Ledger<'a> {
+    fn new(shift: &'a Shift<'a>, tell: Tell<'a>) -> Self {
+        let (parts, awaited, early) = Default::default();
+        Self { shift, tell, parts, awaited, last_given: None, early }
+    }
+
+    /// Returns the order to give, unless the block has been played already.
+    fn expect(&mut self, task: Task) -> Option<Order> {
+        let order = Order { block: task.block.index, first_leg: task.first_leg };
+        self.last_given = Some(order.block);
+        match self.early.remove(&order.block).filter(|legs| fits(&task, legs)) {
+            Some(legs) => {
+                self.count(task, legs);
+                None
+            }
+            None => {
+                self.awaited.insert(order.block, task);
+                Some(order)
+            }
+        }
+    }
+
+    fn hear(&mut self, message: &[u8]) {
+        match self.parts.add(message) {
+            Some(Report::Block { index, legs }) if Some(index) > self.last_given => {
+                self.early.insert(index, legs);
+            }
+            Some(Report::Block { index, legs }) => {
+                if let Entry::Occupied(task) = self.awaited.entry(index)
+                    && fits(task.get(), &legs)
+                {
+                    let task = task.remove();
+                    self.count(task, legs);
+                }
+            }
+            Some(Report::Refusal(why)) => (self.tell)(format!("A worker declines: {why}")),
+            None => {}
+        }
+    }
+
+    fn count(&self, Task { block, first_leg }: Task, legs: Legs) {
+        let reported = legs.map_err(Setback::Failed).map(|legs| {
+            let numbered = (block.legs().count().saturating_sub(legs.len())..).zip(legs);
+            for (leg, packed) in numbered.filter(|(leg, _)| *leg >= first_leg) {
+                self.shift.report_leg(&block, leg as u32, packed);
+            }
+        });
+        self.shift.report_end(block, reported);
+    }
+}
+
+/// Whether `legs` end with all that the task asks for. An earlier run's order may have asked for more.
+fn fits(Task { block, first_leg }: &Task, legs: &Legs) -> bool {
+    let Ok(legs) = legs else { return true };
+    let asked = block.legs().skip(*first_leg).map(|(seed, seating)| (seed, [seating.len(); 2]));
+    let played = legs.iter().map(|Packed { summary, .. }| {
+        (summary.seed, [summary.seats.len(), summary.result.standings.len()])
+    });
+    played.collect::<Vec<_>>().ends_with(&asked.collect::<Vec<_>>())
+}

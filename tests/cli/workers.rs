@@ -1,0 +1,232 @@
+//! `tournament --nats` and `worker`, through a real broker.
+
+use std::fs::File;
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Stdio};
+
+use serde_json::json;
+
+use super::*;
+
+const POKER: &str = "--game texas_holdem --seed 1 --timeout 60s --agent bot:rock";
+
+/// It is killed when dropped.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+/// A data folder with a broker's settings and store.
+struct Cluster {
+    arena: Arena,
+    address: String,
+}
+
+impl Cluster {
+    fn new(settings: impl Fn(&Arena) -> String) -> Self {
+        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+        let arena = Arena::new();
+        let (store, more) = (arena.quoted("jetstream"), settings(&arena));
+        arena.write(
+            "nats.conf",
+            format!("listen: {address}\njetstream {{ store_dir: {store} }}\n{more}"),
+        );
+        Self { arena, address }
+    }
+
+    fn broker(&self) -> Process {
+        let mut command = Command::new("nats-server");
+        command.arg("-c").arg(self.arena.path("nats.conf")).stderr(Stdio::null());
+        let broker = Process(command.spawn().expect("nats-server is on the PATH"));
+        assert!(eventually(|| TcpStream::connect(&self.address).is_ok()));
+        broker
+    }
+
+    /// Its stdout goes to the file `name`, and its stderr to `name.log`.
+    fn start(&self, name: &str, line: &str) -> Process {
+        let file = |name: &str| File::create(self.arena.path(name)).unwrap();
+        let mut command = self.arena.command(&format!("{line} --nats nats://{}", self.address));
+        Process(command.stdout(file(name)).stderr(file(&format!("{name}.log"))).spawn().unwrap())
+    }
+
+    #[track_caller]
+    fn wait_for(&self, file: &str, words: &str) {
+        assert!(eventually(|| self.arena.read(file).contains(words)), "{}", self.arena.read(file));
+    }
+
+    /// The exit code and the standings of the coordinator called `name`.
+    fn ending(&self, name: &str, mut coordinator: Process) -> (i32, Value) {
+        let has_ended = (0..4).any(|_| eventually(|| coordinator.0.try_wait().unwrap().is_some()));
+        assert!(has_ended, "{}", self.arena.read(&format!("{name}.log")));
+        (coordinator.0.wait().unwrap().code().unwrap(), self.arena.read(name).parse().unwrap())
+    }
+
+    fn ponderer(&self, seconds: f64) -> String {
+        format!(
+            "'mine=cmd:python3 tests/agents/actor.py ponders {} {seconds}'",
+            self.arena.quoted("notes")
+        )
+    }
+
+    fn stored(&self) -> Vec<Value> {
+        column(&self.arena.json("list matches"), "match_id")
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn killing_a_worker_the_coordinator_and_the_broker_changes_no_result() {
+    // Every record is larger than a message.
+    let cluster = Cluster::new(|_| "max_payload: 2048".into());
+    let (mut broker, agent) = (cluster.broker(), cluster.ponderer(0.01));
+    let line =
+        format!("tournament {POKER} --agent {agent} --set texas_holdem.max_hands=4 --blocks 40");
+    let worker = |name| cluster.start(name, &format!("worker --jobs 1 --allow {agent}"));
+    let mut workers = Vec::from(["a", "b", "c"].map(worker));
+    let more_than = |count| assert!(eventually(|| cluster.stored().len() > count));
+
+    let coordinator = cluster.start("first", &format!("{line} --lease 1"));
+    more_than(4);
+    drop(workers.pop());
+    more_than(12);
+    drop(coordinator);
+    let (kept, asked) = (cluster.stored(), || cluster.arena.read("notes").len());
+    let asked_before = asked();
+    assert!(eventually(|| asked() > asked_before + 200), "the workers go on");
+
+    let id = cluster.arena.json("list tournaments")[0]["tournament_id"].take();
+    let coordinator =
+        cluster.start("second", &format!("tournament --resume {id} --lease 1 --json"));
+    more_than(kept.len());
+    drop(broker);
+    assert!(cluster.stored().len() < 80, "it was over before the broker went");
+    broker = cluster.broker();
+    let (code, mut standings) = cluster.ending("second", coordinator);
+    drop(broker);
+
+    let stored = cluster.stored();
+    assert!(code == 0 && stored.len() == 80 && kept.iter().all(|id| stored.contains(id)));
+    assert!(cluster.arena.stdout(&format!("replay {} --verify", stored[0])).contains("Verified"));
+    let mut local = Arena::new().json(&line);
+    standings["tournament_id"] = local["tournament_id"].clone();
+    assert_eq!(standings, local.take());
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_tournament_that_stops_when_decided_ends_as_a_local_one() {
+    let cluster = Cluster::new(|_| String::new());
+    let (_broker, _worker) = (cluster.broker(), cluster.start("worker", "worker"));
+    let line = format!(
+        "tournament {POKER} --agent bot:maniac --agent bot:caller --set texas_holdem.max_hands=20"
+    );
+    let (_, standings) = cluster.ending("out", cluster.start("out", &format!("{line} --json")));
+    let local = Arena::new().json(&line);
+    assert_eq!(standings["ending"], "decided");
+    assert_eq!([&standings["pairs"], &standings["games"]], [&local["pairs"], &local["games"]]);
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_block_that_outlasts_its_lease_is_played_once_and_only_where_allowed() {
+    let cluster = Cluster::new(|_| String::new());
+    let (_broker, agent) = (cluster.broker(), cluster.ponderer(2.5));
+    let line = format!(
+        "tournament {POKER} --agent mine=cmd:elsewhere --set texas_holdem.max_hands=1 --blocks 1 --json"
+    );
+    let coordinator = cluster.start("out", &format!("{line} --lease 2"));
+    let _wary = cluster.start("wary", "worker --allow cmd:other");
+    cluster.wait_for(
+        "out.log",
+        r#"A worker declines: "mine" is cmd:elsewhere, which no --allow names"#,
+    );
+    let _broken = cluster.start("broken", "worker --allow cmd:elsewhere");
+    cluster.wait_for("out.log", "A worker declines: mine cannot start");
+    let _willing = cluster.start("willing", &format!("worker --jobs 2 --allow {agent}"));
+    let (code, standings) = cluster.ending("out", coordinator);
+
+    let matches =
+        cluster.stored().into_iter().map(|id| cluster.arena.json(&format!("replay {id}")));
+    let answers = |record: Value| {
+        column(&record["log"], "kind").iter().filter(|kind| *kind == "answer").count()
+    };
+    assert_eq!((code, &standings["matches"]), (0, &json!(2)));
+    assert_eq!(cluster.arena.read("notes").lines().count(), matches.map(answers).sum::<usize>());
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_block_that_kills_every_worker_is_reported() {
+    let cluster = Cluster::new(|_| String::new());
+    let (_broker, agent) = (cluster.broker(), cluster.arena.actor("kills_its_parent"));
+    let line = format!("tournament {POKER} --agent {agent} --blocks 1 --lease 1 --json");
+    let coordinator = cluster.start("out", &line);
+    let worker = || cluster.start("worker", &format!("worker --jobs 1 --allow {agent}"));
+    for mut doomed in std::iter::repeat_with(worker).take(5) {
+        assert!(eventually(|| doomed.0.try_wait().unwrap().is_some()));
+    }
+    let _survivor = worker();
+    let (code, standings) = cluster.ending("out", coordinator);
+    assert_eq!(
+        (code, &standings["failures"]),
+        (1, &json!(["5 workers took block 0 and none finished it"]))
+    );
+}
+
+#[test]
+#[ignore = "needs nats-server and openssl"]
+fn a_password_and_certificates_are_needed_and_enough() {
+    let cluster = Cluster::new(|arena| {
+        let make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out \
+            cert.pem -subj /CN=arena -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
+        let mut openssl = Command::new("openssl");
+        assert!(
+            openssl
+                .args(make.split(' '))
+                .current_dir(arena.path(""))
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+        let [cert, key] = ["cert.pem", "key.pem"].map(|name| arena.quoted(name));
+        format!(
+            "tls {{ cert_file: {cert}, key_file: {key}, ca_file: {cert}, verify: true }}
+             authorization {{ user: ann, password: 'open@sesame' }}"
+        )
+    });
+    let (_broker, Cluster { arena, address }) = (cluster.broker(), &cluster);
+    let [cert, key] = ["cert.pem", "key.pem"].map(|name| arena.quoted(name));
+    let (url, identity) = (
+        format!("--nats tls://ann:open%40sesame@{address}"),
+        format!("--nats-cert {cert} --nats-key {key}"),
+    );
+    let all = format!("{url} --nats-ca {cert} {identity}");
+    for lacking in [
+        all.replace("open%40", "shut"),
+        format!("{url} {identity}"),
+        format!("{url} --nats-ca {cert}"),
+    ] {
+        let run = arena.run(&format!("worker {lacking}"));
+        assert!(run.code == 1 && run.stderr.contains("cannot be used"), "{}", run.stderr);
+        assert!(!run.stderr.contains("sesame"));
+    }
+    let _worker =
+        Process(arena.command(&format!("worker {all}")).stderr(Stdio::null()).spawn().unwrap());
+    assert_eq!(
+        arena.json(&format!("tournament {POKER} --agent bot:caller --blocks 3 {all}"))["matches"],
+        6
+    );
+}
+
+#[test]
+fn what_cannot_go_through_a_broker_is_refused() {
+    let arena = Arena::new();
+    arena.refuses("worker", 2, "--nats <URL>");
+    arena.refuses("worker --nats http://ann:sesame@host", 2, "write --nats as");
+    arena.refuses("tournament --nats nats://127.0.0.1:1 --jobs 2", 2, "cannot be used with");
+    arena.refuses("tournament --nats nats://127.0.0.1:1", 1, "NATS at 127.0.0.1:1 cannot be used");
+}
