@@ -18,8 +18,12 @@ use arena_core::{GameType, Registry};
 use arena_server::Extension;
 use clap::{ArgMatches, CommandFactory, Parser, Subcommand};
 
+#[doc(hidden)]
+pub use commands::listening_address;
 pub use context::{Context, RecordedMatch};
-pub use terminal::printable;
+#[doc(hidden)]
+pub use signals::until_interrupted;
+pub use terminal::{note, printable};
 
 /// Subcommands that a game adds, as a clap enum.
 pub trait Commands: Subcommand {
@@ -48,7 +52,8 @@ struct CommandSet {
 #[error("{0}")]
 struct WrongUsage(String);
 
-fn wrong_usage(problem: impl ToString) -> anyhow::Error {
+/// An error that ends the command with exit code 2.
+pub fn wrong_usage(problem: impl ToString) -> anyhow::Error {
     WrongUsage(problem.to_string()).into()
 }
 

@@ -21,7 +21,7 @@ pub(crate) fn interruption() -> io::Result<impl Future<Output = ()>> {
 }
 
 /// Runs `work` and returns its result, or `None` if an interruption comes first.
-pub(crate) fn until_interrupted<T>(work: impl Future<Output = T>) -> io::Result<Option<T>> {
+pub fn until_interrupted<T>(work: impl Future<Output = T>) -> io::Result<Option<T>> {
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let interrupted = interruption()?;
         Ok(tokio::select! {

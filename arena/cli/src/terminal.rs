@@ -18,7 +18,7 @@ pub fn printable(text: &str) -> String {
 }
 
 /// Tells the user something on stderr.
-pub(crate) fn note(text: &str) {
+pub fn note(text: &str) {
     for line in text.lines() {
         // With stderr closed there is nobody left to tell.
         let _ = writeln!(io::stderr(), "{}", printable(line));

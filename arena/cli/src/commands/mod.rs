@@ -13,6 +13,8 @@ mod worker;
 
 use clap::Subcommand;
 
+pub use serve::listening_address;
+
 use crate::{Commands, Context};
 
 #[derive(Subcommand)]

@@ -20,7 +20,8 @@ use crate::{Context, wrong_usage};
   ARENA_ADMIN_TOKEN=… arena serve --listen 0.0.0.0:8000 --config examples/server.toml")]
 pub(crate) struct Serve {
     /// The address to listen on; port 0 takes any that is free
-    #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:8000", value_parser = address)]
+    #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:8000")]
+    #[arg(value_parser = listening_address)]
     listen: SocketAddr,
 
     /// Settings for registration, games and limits
@@ -28,7 +29,8 @@ pub(crate) struct Serve {
     config: Option<PathBuf>,
 }
 
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
+/// Parses the value of `--listen`.
+pub fn listening_address(text: &str) -> Result<SocketAddr, &'static str> {
     let found =
         text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
     found.ok_or("write it as HOST:PORT, such as 127.0.0.1:8000")

@@ -48,6 +48,12 @@ impl Cursor {
         Self { sight, line: 0, seq: 0 }
     }
 
+    /// Skips what comes before line number `line`, without counting it.
+    #[must_use]
+    pub fn at_line(self, line: usize) -> Self {
+        Self { line, ..self }
+    }
+
     /// The `seq` of the next event.
     pub fn seq(&self) -> u64 {
         self.seq

@@ -4,6 +4,7 @@ mod agents;
 mod challenges;
 mod exhibitions;
 mod games;
+mod glimpse;
 mod matches;
 mod me;
 mod pages;
@@ -20,6 +21,7 @@ use serde::Serialize;
 use crate::web::Api;
 use crate::{Arena, metrics, poll, socket};
 pub use games::Game;
+pub use glimpse::{Glimpse, glimpse};
 pub use pages::serve_page;
 
 const DEFAULT_PAGE: u32 = 50;

@@ -38,7 +38,7 @@ pub(super) struct Happening {
     pub(super) event: Event,
     turn: u32,
     /// In plain words. It may quote agents.
-    text: String,
+    pub(super) text: String,
 }
 
 /// Tells the events of one match.

@@ -12,6 +12,19 @@ pub(crate) const RAILROAD_RENTS: [Cash; 4] = [25, 50, 100, 200];
 const UTILITY_FACTOR: Cash = 4;
 pub(crate) const TOP_UTILITY_FACTOR: Cash = 10;
 
+impl Space {
+    /// The rents on the deed: a street's with no house, one to four and a hotel; a railroad's by
+    /// the number owned; a utility's factors, alone and with the other. Other spaces have none.
+    pub fn rents(self) -> &'static [Cash] {
+        match self.kind() {
+            Kind::Street { rents, .. } => rents,
+            Kind::Railroad => &RAILROAD_RENTS,
+            Kind::Utility => &[UTILITY_FACTOR, TOP_UTILITY_FACTOR],
+            _ => &[],
+        }
+    }
+}
+
 impl State {
     /// What `seat` would owe after each of the 36 throws, leaving out cards and jail.
     pub(crate) fn rents_ahead(&self, seat: Seat) -> impl Iterator<Item = Cash> + Clone {

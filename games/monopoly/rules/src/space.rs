@@ -16,8 +16,10 @@ pub(crate) const SPACES: usize = 40;
 pub struct Space(u8);
 
 impl Space {
-    pub(crate) const GO: Self = Self(0);
-    pub(crate) const JAIL: Self = Self(10);
+    /// Where every token starts.
+    pub const GO: Self = Self(0);
+    /// Where prisoners and visitors stand.
+    pub const JAIL: Self = Self(10);
 
     pub(crate) const fn at(index: usize) -> Self {
         assert!(index < SPACES);
@@ -62,7 +64,8 @@ pub struct SpaceSet(u64);
 impl SpaceSet {
     /// No spaces.
     pub const EMPTY: Self = Self(0);
-    pub(crate) const ALL: Self = Self((1 << SPACES) - 1);
+    /// The whole board.
+    pub const ALL: Self = Self((1 << SPACES) - 1);
 
     /// This set with `space` added.
     #[inline]
