@@ -8,6 +8,8 @@ fn main() -> ExitCode {
         .game(arena_monopoly::monopoly())
         .game(arena_monopoly::clawpoly())
         .extension(arena_monopoly_api::extension())
+        .extension(arena_monopoly_board::extension())
         .commands::<arena_holdem_cli::Holdem>()
+        .commands::<arena_monopoly_board::Monop>()
         .run()
 }

@@ -5,6 +5,7 @@ mod checking;
 mod hand_histories;
 mod messages;
 mod models;
+mod monop;
 mod playing;
 mod programs;
 mod records;

@@ -2,6 +2,7 @@
 
 mod access;
 mod agent;
+mod board;
 mod connecting;
 mod durability;
 mod frontend;

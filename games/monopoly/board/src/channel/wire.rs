@@ -1,0 +1,23 @@
+//! A line of the IRC protocol.
+
+pub(super) struct Command<'a> {
+    /// The nick, or the server, that it comes from.
+    pub(super) sender: &'a str,
+    pub(super) name: &'a str,
+    pub(super) parameters: Vec<&'a str>,
+}
+
+impl<'a> Command<'a> {
+    pub(super) fn parse(line: &'a str) -> Option<Self> {
+        let line = if line.starts_with('@') { line.split_once(' ')?.1 } else { line };
+        let (source, line) = match line.strip_prefix(':') {
+            Some(line) => line.split_once(' ')?,
+            None => ("", line),
+        };
+        let (words, last) =
+            line.split_once(" :").map_or((line, None), |(it, last)| (it, Some(last)));
+        let mut words = words.split(' ').filter(|word| !word.is_empty());
+        let (sender, name) = (source.split(['!', '@']).next()?, words.next()?);
+        Some(Self { sender, name, parameters: words.chain(last).collect() })
+    }
+}
