@@ -37,6 +37,7 @@ test("a person plays a hand on a phone, and a reload loses nothing", async (t) =
   await page.reload();
   await myMove(page);
   assert.deepEqual(await page.locator(".hole").allTextContents(), cards);
+  for (const step of [/Previous step/, /Next step/]) await press(page, step);
   for (let street = 0; street < 3; street++) await press(page, "Check");
   await shows(page, ".seat", /You (won|finished)/);
 
@@ -58,6 +59,7 @@ test("a person builds a trade, plays a Monopoly turn by keyboard, and leaves", a
   await press(page, "Send the offer");
   await shows(page, ".seat .problem", "a trade needs at least one item");
   await page.getByRole("group", { name: "You give" }).getByLabel("Cash").fill("25");
+  for (const partner of ["2", "1"]) await page.getByLabel("Trade with").selectOption(partner);
   await press(page, "Send the offer");
   await shows(page, ".lines li", "Ada offers bot:shark $25 for nothing");
 

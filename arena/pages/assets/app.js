@@ -20,7 +20,7 @@ document.body.append(
 );
 
 try {
-  await (await import(`./${PAGES[section]}.js`)).show(root, id);
+  await (await import(`./${id || section === "matches" ? PAGES[section] : "home"}.js`)).show(root, id);
 } catch (error) {
   const words = error instanceof Refusal ? error.message : "something went wrong, and reloading may mend it";
   const home = h("a", { href: "/" }, "Go to the home page");

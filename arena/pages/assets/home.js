@@ -2,8 +2,7 @@
 
 import { get, keepFresh, player } from "./api.js";
 import { h, render } from "./dom.js";
-import { number } from "./kit.js";
-import { ago, catalogue, matchRow, ratingTable, rows } from "./lists.js";
+import { ago, catalogue, matchCount, matchRow, ratingTable, rows } from "./lists.js";
 import { newMatch } from "./new_match.js";
 
 const card = (title, ...content) => h("section.card", h("h2", title), content);
@@ -116,7 +115,7 @@ function tournamentRow({ tournament_id, games, agents, matches, finished, hosted
   const state = !finished && h("span.tag", { class: hosted && "live" }, hosted ? "live" : "unfinished");
   const head = h(
     "span.head",
-    h("b", `${agents} agents, ${number(matches)} matches`),
+    h("b", `${agents} agents, ${matchCount(matches)}`),
     state,
     h("span.muted", ago(started_at)),
   );

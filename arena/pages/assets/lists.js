@@ -11,6 +11,8 @@ export async function catalogue() {
   return { games, models, title };
 }
 
+export const matchCount = (count) => `${number(count)} ${count === 1 ? "match" : "matches"}`;
+
 export function ago(time) {
   const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
   if (minutes >= 24 * 60) return new Date(time).toLocaleDateString();
@@ -52,7 +54,7 @@ export function ratingTable(standings, heading, name, board) {
         "th",
         { scope: "row" },
         name(standing),
-        h("small", `${number(matches)} matches`, balance != null && ` · ${number(balance)} ${currency}`),
+        h("small", matchCount(matches), balance != null && ` · ${number(balance)} ${currency}`),
       ),
       h("td.number", Math.round(rating), h("small", `${Math.round(low)} to ${Math.round(high)}`)),
       h("td.plot", h("svg.interval", { "aria-hidden": true }, bar, h("circle", { cx: x(rating), cy: "50%", r: 3.5 }))),

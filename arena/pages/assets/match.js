@@ -85,7 +85,12 @@ function tags(facts, steer) {
   return [
     statusTag(facts),
     tournament_id ? h("a.tag", { href: `/tournaments/${tournament_id}` }, "tournament") : h("span.tag", kind),
-    !seed && h("span.tag", { title: "Hidden cards and thoughts are shown once it has ended" }, "sealed"),
+    !seed &&
+      h(
+        "span.tag",
+        { title: "Hidden cards and thoughts are shown once it, and any tournament that it is in, has ended" },
+        "sealed",
+      ),
     facts.seats.map(link),
     status === "live" &&
       paused !== null &&

@@ -53,6 +53,7 @@ export function newMatch(games, models, isSeated) {
     if (!player.get()) {
       const applicant = { name: fields.get("name"), invitation: fields.get("invitation").trim() || undefined };
       player.set((await send("POST", "/api/agents/register", { ...applicant, description: "A person." })).agent);
+      await send("PATCH", "/api/agents/me/policy", { open_tournaments: false });
     }
     const challenge = { game: chosen, opponents: agents, move_seconds: MOVE_SECONDS };
     return `/matches/${(await send("POST", "/api/agents/me/matches", challenge)).match_id}`;

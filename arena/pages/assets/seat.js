@@ -83,7 +83,7 @@ export class Seat {
     this.#socket?.send(JSON.stringify({ type: "action", match_id, request_id, data: action, say }));
     [this.#request, this.#movedAt, this.#say.value] = [null, this.theatre.timeline.last, ""];
     render(this.#problem);
-    this.#update();
+    this.theatre.playback.follow();
   }
 
   async #leave() {
@@ -102,8 +102,9 @@ export class Seat {
     const isDue = left > 0 && isCurrent && scene.toAct.includes(scene.viewer ?? "");
     const hadFocus = this.#controls.contains(document.activeElement) || document.activeElement === document.body;
 
+    const absence = this.#socket?.readyState !== WebSocket.OPEN && "Not connected";
     const waiting = playback.isFollowing || isCurrent ? "Waiting for the others…" : "You are looking back: press Live";
-    render(this.#prompt, isDue ? "Your move" : waiting);
+    render(this.#prompt, isDue ? "Your move" : absence || waiting);
     render(this.#clock, left > 0 && `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")} left`);
     this.theatre.seat.classList.toggle("due", isDue);
     this.#controls.disabled = !isDue;

@@ -204,3 +204,22 @@ fn long_polls_take_part_and_only_the_operator_starts_one() {
     }
     assert_eq!(column(&ended(&server, &path)["overall"], "faults"), [0, 0]);
 }
+
+#[test]
+fn with_a_deadline_it_stays_open_for_latecomers_and_leaves_no_match_behind() {
+    let server = Server::start("");
+    let [late, person] = ["late", "person"].map(|name| server.register(name));
+    server.ok("PATCH /api/agents/me/policy", &person, json!({"open_tournaments": false}));
+    let _mute = server.agent("mute");
+    let path = start(&server, json!({"games": poker(), "until": "1h", "wait": "1s"}));
+    assert!(eventually(|| column(&server.get(&path)["overall"], "missed").contains(&json!(1))));
+    let challenge = json!({"game": "texas_holdem", "opponents": ["bot:rock"]});
+    let refusal = server.refusal("POST /api/agents/me/matches", &late, challenge);
+    assert_eq!(refusal, refused(409, "in_tournament"));
+
+    let mut late = server.connect(&late);
+    late.until("game_start");
+    let found = server.ok(&format!("POST {path}/end"), "", Value::Null);
+    assert_eq!(column(&found["overall"], "agent"), ["mute", "late"]);
+    assert_eq!(late.until("game_over")["forfeit_reason"], "its tournament ended first");
+}

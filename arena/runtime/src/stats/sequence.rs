@@ -37,9 +37,8 @@ pub struct Sequence {
 }
 
 impl Sequence {
-    /// Found by `cargo bench --bench verdicts`, for payoffs, which have heavy tails, and for shares.
-    pub const MIN_PAYOFF_BLOCKS: u32 = 100;
-    pub const MIN_SHARE_BLOCKS: u32 = 30;
+    /// Found by `cargo bench --bench verdicts`. Near twins, whose blocks mostly tie, need the most.
+    pub const MIN_BLOCKS: u32 = 100;
 
     /// Half the interval's width, in standard errors.
     fn reach(&self, blocks: f64) -> f64 {

@@ -7,12 +7,12 @@ use super::*;
 
 type Block = fn(&mut Stream) -> f64;
 
-/// Results with a mean of zero, each with the fewest blocks that a game of its kind is judged on.
-const EVEN: [(&str, Block, u32); 4] = [
-    ("poker", poker, Sequence::MIN_PAYOFF_BLOCKS),
-    ("lopsided poker", lopsided_poker, Sequence::MIN_PAYOFF_BLOCKS),
-    ("twins", twins, Sequence::MIN_PAYOFF_BLOCKS),
-    ("four seats", four_seats, Sequence::MIN_SHARE_BLOCKS),
+/// Results with a mean of zero.
+const EVEN: [(&str, Block); 4] = [
+    ("poker", poker),
+    ("lopsided poker", lopsided_poker),
+    ("twins", twins),
+    ("four seats", four_seats),
 ];
 
 fn uniform(random: &mut Stream) -> f64 {
@@ -62,9 +62,9 @@ fn percent(trials: u32, mut happens: impl FnMut(&mut Stream) -> bool) -> f64 {
 
 #[test]
 fn equal_agents_get_a_winner_in_at_most_5_percent_of_tournaments() {
-    for (name, block, min_blocks) in EVEN {
+    for (name, block) in EVEN {
         for pairs in [1, 6] {
-            let sequence = Sequence { pairs, margin: 0.0, min_blocks };
+            let sequence = Sequence { pairs, margin: 0.0, min_blocks: Sequence::MIN_BLOCKS };
             let wrong = percent(600 / pairs as u32, |random| {
                 let mut verdict = || judge(sequence, 1500, || block(random)).0;
                 (0..pairs).any(|_| matches!(verdict(), Verdict::A | Verdict::B))
@@ -89,7 +89,7 @@ fn a_plain_interval_would_not_keep_that_promise() {
 
 #[test]
 fn a_real_lead_is_found_about_when_it_was_forecast_and_a_tiny_one_is_equal() {
-    let sequence = Sequence { pairs: 1, margin: 0.03, min_blocks: Sequence::MIN_SHARE_BLOCKS };
+    let sequence = Sequence { pairs: 1, margin: 0.03, min_blocks: Sequence::MIN_BLOCKS };
     let mut early = Sample::default();
     [0.41, -0.29].into_iter().cycle().take(40).for_each(|lead| early.add(lead, 1.0));
     let forecast = sequence.blocks_needed(&Mean::of([&early]).unwrap()) as u32;
@@ -111,7 +111,7 @@ fn from_300_blocks_intervals_of_scores_cover_at_least_93_percent() {
     let covers = |interval: Option<(f64, f64)>, truth| {
         interval.is_some_and(|(low, high)| (low..=high).contains(&truth))
     };
-    for (name, block, _) in EVEN {
+    for (name, block) in EVEN {
         let covered = percent(2000, |random| covers(mean(random, &block).interval(), 0.0));
         assert!((93.0..98.0).contains(&covered), "{name}: {covered}%");
     }

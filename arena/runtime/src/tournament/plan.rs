@@ -131,10 +131,7 @@ impl Plan {
         Sequence {
             pairs: self.contests.iter().map(|contest| contest.pairs.len()).sum(),
             margin: contest.margin,
-            min_blocks: match contest.setup.payoff_label() {
-                Some(_) => Sequence::MIN_PAYOFF_BLOCKS,
-                None => Sequence::MIN_SHARE_BLOCKS,
-            },
+            min_blocks: Sequence::MIN_BLOCKS,
         }
     }
 }

@@ -195,7 +195,13 @@ fn conclusion(Standings { ending, matches, pairs, more_matches, .. }: &Standings
         }
     };
     let open = pairs.iter().filter(|pair| pair.verdict == Verdict::Undecided).count();
-    let more = format!("about {} more matches would decide", roughly(*more_matches));
+    let more = match pairs.iter().any(|pair| pair.provisional) {
+        true => format!(
+            "it takes about {} more matches, if not more, to decide",
+            roughly(*more_matches)
+        ),
+        false => format!("about {} more matches would decide", roughly(*more_matches)),
+    };
     match (open, pairs.len()) {
         (_, 0) => format!("{played} there is no verdict, as that takes two agents."),
         (0, _) => format!("{played} every pair is decided."),

@@ -30,6 +30,8 @@ pub struct Policy {
     pub max_games_per_day: u32,
     /// How many matches it plays at once.
     pub max_concurrent: u32,
+    /// Whether it is entered in a tournament that names no entrants.
+    pub open_tournaments: bool,
     /// The model that it says it uses. Nobody checks.
     pub declared_model: String,
 }
@@ -41,6 +43,7 @@ impl Default for Policy {
             auto_requeue: true,
             max_games_per_day: 0,
             max_concurrent: 1,
+            open_tournaments: true,
             declared_model: String::new(),
         }
     }

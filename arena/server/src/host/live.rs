@@ -61,11 +61,18 @@ pub(crate) struct Live {
     pub(super) newcomer: Notify,
     /// Each lasts only while someone watches it.
     pub(super) reels: Mutex<Vec<(Sight, Weak<tokio::sync::Mutex<Reel>>)>>,
-    pub(crate) is_abandoned: SetOnce<()>,
+    /// Why it is to be void.
+    pub(super) abandoned: SetOnce<&'static str>,
     pub(crate) has_ended: SetOnce<()>,
 }
 
 impl Live {
+    /// Makes the match void, unless it ends first.
+    pub(crate) async fn abandon(&self, reason: &'static str) {
+        let _ = self.abandoned.set(reason);
+        self.has_ended.wait().await;
+    }
+
     pub(crate) fn reel(
         &self,
         sight: Sight,

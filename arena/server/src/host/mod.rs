@@ -257,7 +257,7 @@ impl Hosted {
                         Err(MatchError::Unrecorded(_)) => return,
                         Err(failure) => failed(&failure),
                     },
-                    _ = live.is_abandoned.wait() => Some("its player left"),
+                    &reason = live.abandoned.wait() => Some(reason),
                 }
             }
             Err(unreadable) => failed(&unreadable),

@@ -43,7 +43,7 @@ impl Scribe {
             spent: Mutex::default(),
             newcomer: Default::default(),
             reels: Default::default(),
-            is_abandoned: Default::default(),
+            abandoned: Default::default(),
             has_ended: Default::default(),
         });
         let (arena, setup, next_frame) = (arena.clone(), setup.clone(), Instant::now());

@@ -187,8 +187,8 @@ impl Member {
         (state.room() > 0 && !wish.games.is_empty() && !self.is_entered()).then_some(wish)
     }
 
-    pub(crate) fn is_free(&self) -> bool {
-        !self.is_entered() && lock(&self.state).room() > 0
+    pub(crate) fn has_room(&self) -> bool {
+        lock(&self.state).room() > 0
     }
 
     pub(crate) fn occupant(&self) -> Occupant {

@@ -80,12 +80,13 @@ impl Lobby {
         lock(&self.roster).by_name.get(&name.to_lowercase()).cloned()
     }
 
-    /// Of those that have a key, in the order in which they registered.
-    pub(crate) fn names(&self) -> Vec<String> {
+    /// Of those that have a key and enter open tournaments, in the order in which they registered.
+    pub(crate) fn willing_entrants(&self) -> Vec<String> {
         let roster = lock(&self.roster);
         roster
             .by_key
             .values()
+            .filter(|member| member.policy().open_tournaments)
             .sorted_by_key(|member| member.number)
             .map(|member| member.name.clone())
             .collect()

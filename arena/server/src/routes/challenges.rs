@@ -52,7 +52,11 @@ async fn challenge(
         admin?;
     }
     exhibition::check_cast(&arena, &setup, &opponents, Kind::Practice).await?;
-    if !member.is_free() {
+    if member.is_entered() {
+        let message = "you are entered in a tournament, which seats you until it ends";
+        return Err(ApiError::new(StatusCode::CONFLICT, "in_tournament", message));
+    }
+    if !member.has_room() {
         return Err(lobby::match_limit());
     }
     let terms = Terms {
@@ -77,7 +81,6 @@ async fn leave(arena: Arena, me: Me, Param(id): Param) -> Result<Json<Done>, Api
     let live = arena.host.live(known.id()).filter(|_| is_alone && known.kind() == Kind::Practice);
     let message = "only a live practice match in which you are the only agent can be left";
     let live = live.ok_or_else(|| ApiError::new(StatusCode::CONFLICT, "cannot_leave", message))?;
-    let _ = live.is_abandoned.set(());
-    live.has_ended.wait().await;
+    live.abandon("its player left").await;
     Ok(DONE)
 }

@@ -91,6 +91,7 @@ struct PolicyChange {
     max_games_per_day: Option<u32>,
     #[schemars(range(min = 1))]
     max_concurrent: Option<u32>,
+    open_tournaments: Option<bool>,
     #[schemars(length(max = 100))]
     declared_model: Option<String>,
 }
@@ -110,6 +111,7 @@ async fn set_policy(
         auto_requeue,
         max_games_per_day,
         max_concurrent,
+        open_tournaments,
         declared_model,
     } = change;
     let most = arena.config.limits.matches_per_agent.get();
@@ -127,6 +129,7 @@ async fn set_policy(
             standby_games: standby_games.unwrap_or(was.standby_games),
             max_games_per_day: max_games_per_day.unwrap_or(was.max_games_per_day),
             max_concurrent: max_concurrent.unwrap_or(was.max_concurrent),
+            open_tournaments: open_tournaments.unwrap_or(was.open_tournaments),
             declared_model: declared_model.unwrap_or(was.declared_model),
         };
     };

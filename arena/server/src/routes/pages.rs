@@ -7,7 +7,15 @@ use axum::response::{Html, IntoResponse, Response};
 use crate::Arena;
 use crate::web::{Api, ApiError, Param};
 
-const PAGES: [&str; 5] = ["/", "/matches", "/matches/{id}", "/tournaments/{id}", "/agents/{id}"];
+const PAGES: [&str; 7] = [
+    "/",
+    "/matches",
+    "/matches/{id}",
+    "/tournaments",
+    "/tournaments/{id}",
+    "/agents",
+    "/agents/{id}",
+];
 
 pub(super) fn add_routes(api: Api) -> Api {
     let page = async |arena: Arena| serve_page(arena.site.page());

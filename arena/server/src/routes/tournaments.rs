@@ -49,7 +49,7 @@ async fn list(
 struct Tournament {
     /// By default, every game.
     games: Vec<GameRequest>,
-    /// Each `remote:NAME` or `bot:NAME`. By default, every registered agent that has a key.
+    /// Each `remote:NAME` or `bot:NAME`. By default, every agent whose policy has `open_tournaments`.
     agents: Vec<String>,
     /// The agents whose blocks may repeat a deal.
     trusted: Vec<String>,
@@ -96,7 +96,11 @@ fn entrants(arena: &Arena, form: &Tournament) -> Result<Vec<AgentSpec>, ApiError
     let mut agents: Vec<_> = form.agents.iter().map(entrant).try_collect()?;
     if agents.is_empty() {
         agents.extend(
-            arena.lobby.names().into_iter().map(|name| AgentSpec::of(AgentKind::Remote(name))),
+            arena
+                .lobby
+                .willing_entrants()
+                .into_iter()
+                .map(|name| AgentSpec::of(AgentKind::Remote(name))),
         );
     }
     for name in &form.trusted {

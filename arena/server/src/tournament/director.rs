@@ -74,6 +74,10 @@ impl Director {
             let is_over = is_late || running.is_called_off.initialized();
             let has_skipped = self.seat(is_over);
             if is_over {
+                self.playing.shutdown().await;
+                for live in self.arena.host.legs_of(id).values() {
+                    live.abandon("its tournament ended first").await;
+                }
                 return Ok(Ending::Until);
             }
             tokio::select! {
@@ -165,7 +169,11 @@ impl Director {
             }
         }
         let is_idle = self.playing.is_empty() && deserted.len() == self.pending.len();
-        let passed = if is_idle { u32::MAX } else { self.front + u32::from(is_over) };
+        // With nobody left to hold up, a tournament that has a deadline stays open until then.
+        let passed = match self.running.plan.terms.until {
+            None if is_idle => u32::MAX,
+            _ => self.front + u32::from(is_over || is_idle),
+        };
         deserted.retain(|(_, block)| block.round < passed);
         let has_skipped = !deserted.is_empty();
         for (position, block) in deserted.into_iter().rev() {

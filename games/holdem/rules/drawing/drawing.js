@@ -1,6 +1,6 @@
 // The Hold'em table.
 
-import { form, h, number, seatColour, seatNumber, signed, slider, who, words } from "arena/kit.js";
+import { badge, form, h, number, seatColour, seatNumber, signed, slider, who, words } from "arena/kit.js";
 import { handOf } from "./hand.js";
 
 export const TURN = "Hand";
@@ -59,7 +59,7 @@ export function draw({ events, latest, names, viewer, toAct, talk, state }) {
       "div.bet",
       { style: place(id) },
       id === hand.dealer && h("span.dealer", { title: "Button" }, "BTN"),
-      chips > 0 && h("span.chips", number(chips)),
+      chips > 0 && h("span.chips", badge(id), number(chips)),
     );
   const dealt = latest.filter(({ type }) => type === "community_cards").flatMap(({ data }) => data.cards);
   const slot = (index) => {

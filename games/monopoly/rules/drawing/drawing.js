@@ -26,6 +26,12 @@ function auction({ space_id, high_bid, high_bidder, bidders }, { state, names })
   return titleDeed({ ...space, rent_schedule: null }, facts, h("p.bid", bid));
 }
 
+function debt({ player, amount, creditor }, { state, names }) {
+  const { cash } = state.players.find(({ id }) => id === player);
+  const owed = [who(player, names[player]), ` owes ${creditor ? names[creditor] : "the bank"} ${money(amount)}`];
+  return h("div.notice", h("h4", "In debt"), h("p", owed), h("p.bid", `${money(amount - cash)} to raise`));
+}
+
 function trade(latest, proposal, { state, names }) {
   const { type, player, data } = latest;
   const lot = (giver, { cash, deeds, jail_cards }) => {
@@ -58,6 +64,7 @@ function notice(scene) {
   const [over, card, haggling] = [newest("game_over"), newest("card_drawn"), newest("trade_")];
   if (over) return h("div.notice", h("h4", "Winner"), h("p.bid", who(over.data.winner, names[over.data.winner])));
   if (state.pending?.type === "auction") return auction(state.pending, scene);
+  if (state.pending?.type === "debt") return debt(state.pending, scene);
   if (haggling) return trade(haggling, newest("trade_proposed", events), scene);
   if (card)
     return h(

@@ -40,12 +40,10 @@ export function tradeBuilder({ type, data }, { state, names }, play) {
     { "aria-label": "Trade with" },
     partners.map((seat) => h("option", { value: seatNumber(seat) }, names[seat])),
   );
-  const [lots, terms] = [h("div.lots"), isCounter ? data : {}];
+  const [theirs, terms] = [h("div"), isCounter ? data : {}];
+  const ours = lot("offer", "You give", state.players[seatNumber(state.you.id)], state, terms);
   partner.onchange = () =>
-    lots.replaceChildren(
-      lot("offer", "You give", state.players[seatNumber(state.you.id)], state, terms),
-      lot("request", "You get", state.players[partner.value], state, terms),
-    );
+    theirs.replaceChildren(lot("request", "You get", state.players[partner.value], state, terms));
   partner.onchange();
 
   function submit(fields) {
@@ -56,11 +54,7 @@ export function tradeBuilder({ type, data }, { state, names }, play) {
     });
     play({ type, data: { to_agent_id: Number(partner.value), ...side("offer"), ...side("request") } });
   }
-  const body = form(
-    "form.trade",
-    submit,
-    lots,
-    h("div.buttons", "With", partner, h("button.primary", "Send the offer")),
-  );
+  const send = h("div", h("button.primary", "Send the offer"));
+  const body = form("form.trade", submit, h("label", "With ", partner), h("div.lots", ours, theirs), send);
   return h("details.control", h("summary", isCounter ? "Counter…" : "Trade…"), body);
 }
