@@ -7,14 +7,22 @@ use super::*;
 #[test]
 fn a_tournament_that_lacks_matches_is_resumed_to_the_same_standings() {
     let arena = Arena::new();
-    let whole = arena.json("tournament --game texas_holdem --set texas_holdem.max_hands=5 --game clawpoly --max-matches 9000");
+    let whole = arena.json(
+        "tournament --game texas_holdem --set texas_holdem.max_hands=5 \
+        --game clawpoly --max-matches 9000",
+    );
     let (show, resume) = (
         format!("tournament --show {}", id_of(&whole)),
         format!("tournament --resume {}", id_of(&whole)),
     );
     assert_eq!(arena.json(&show), whole);
     let database = rusqlite::Connection::open(arena.path("data/arena.db")).unwrap();
-    database.execute_batch("DELETE FROM matches WHERE block > 200 AND leg >= block % 5; UPDATE tournaments SET results = NULL").unwrap();
+    database
+        .execute_batch(
+            "DELETE FROM matches WHERE block > 200 AND leg >= block % 5;
+        UPDATE tournaments SET results = NULL",
+        )
+        .unwrap();
     let part = arena.json(&show);
     assert!(
         part["ending"] == "unfinished" && (1..1000).contains(&part["matches"].as_u64().unwrap())
@@ -35,7 +43,8 @@ fn a_tournament_that_lacks_matches_is_resumed_to_the_same_standings() {
 fn a_killed_tournament_loses_and_repeats_no_finished_match() {
     let arena = Arena::new();
     let line = format!(
-        "tournament --game texas_holdem --seats 3 --set texas_holdem.max_hands=2 --blocks 8 --seed 1 --timeout 30s --agent {} --agent bot:house",
+        "tournament --game texas_holdem --seats 3 --set texas_holdem.max_hands=2 --blocks 8 \
+         --seed 1 --timeout 30s --agent {} --agent bot:house",
         arena.actor("dawdles")
     );
     let stored = || column(&arena.json("list matches"), "match_id");
@@ -58,7 +67,13 @@ fn the_report_and_the_csv_keep_names_as_text_and_point_to_real_hands() {
     let arena = Arena::new();
     let agents =
         "'<img src>=bot:shover', '@SUM(A1), \"x\"=bot:rock', 'mine=cmd:python3 examples/bot.py'";
-    let file = arena.write("t.toml", format!("blocks = 6\nseed = 1\ntimeout = '30s'\nagents = [{agents}]\ngames = [{{ name = 'texas_holdem', config = {{ max_hands = 9 }} }}]"));
+    let file = arena.write(
+        "t.toml",
+        format!(
+            "blocks = 6\nseed = 1\ntimeout = '30s'\nagents = [{agents}]
+        games = [{{ name = 'texas_holdem', config = {{ max_hands = 9 }} }}]"
+        ),
+    );
     let found = arena.json(&format!(
         "tournament {file} --report {} --csv {}",
         arena.quoted("r.html"),

@@ -102,7 +102,8 @@ fn house_beats_every_monopoly_bot_and_wins_two_in_five_against_the_personalities
 #[test]
 fn weights_move_only_the_overall_ranking() {
     let arena = Arena::new();
-    let line = "--game texas_holdem --game monopoly --agent bot:house --agent bot:random --blocks 12 --seed 1 --set monopoly.max_turns=1";
+    let line = "--game texas_holdem --game monopoly --agent bot:house --agent bot:random \
+        --blocks 12 --seed 1 --set monopoly.max_turns=1";
     let [even, tilted] =
         ["", "--weight texas_holdem=9"].map(|flag| standings(&arena, &format!("{line} {flag}")));
     assert_eq!(even["games"], tilted["games"]);
@@ -140,7 +141,8 @@ fn whoever_could_remember_a_deal_gets_fresh_ones_unless_trusted() {
         standings(
             &arena,
             &format!(
-                "--game texas_holdem --set texas_holdem.max_hands=1 --blocks 2 --timeout 30s --agent {agent} --agent bot:rock {flags}"
+                "--game texas_holdem --set texas_holdem.max_hands=1 --blocks 2 \
+                 --timeout 30s --agent {agent} --agent bot:rock {flags}"
             ),
         );
         distinct(&column(&arena.json("list matches"), "seed"))

@@ -36,7 +36,8 @@ impl Terms {
     /// A tournament that is resumed keeps its start, and is unfinished again.
     pub fn store(&self, db: &Connection, id: Uuid) -> Result<(), StoreError> {
         let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
-        let sql = "INSERT INTO tournaments VALUES (?1, ?2, ?3, NULL) ON CONFLICT DO UPDATE SET terms = ?3, results = NULL";
+        let sql = "INSERT INTO tournaments VALUES (?1, ?2, ?3, NULL)
+                   ON CONFLICT DO UPDATE SET terms = ?3, results = NULL";
         db.execute(sql, [id.to_string(), now, json(self)])?;
         Ok(())
     }
@@ -70,7 +71,8 @@ impl Store {
 
     /// The hosted tournaments that are unfinished.
     pub fn running_tournaments(&self) -> Result<Vec<(Uuid, Terms)>, StoreError> {
-        let sql = "SELECT json_array(id, json(terms)) FROM tournaments WHERE results IS NULL AND terms ->> 'wait' IS NOT NULL";
+        let sql = "SELECT json_array(id, json(terms)) FROM tournaments
+                   WHERE results IS NULL AND terms ->> 'wait' IS NOT NULL";
         let mut query = self.0.prepare(sql)?;
         query.query_map([], |row| row.get::<_, String>(0))?.map(|row| parse(&row?)).collect()
     }

@@ -218,11 +218,21 @@ impl Request {
             match &agent.kind {
                 AgentKind::Bot(_) => {}
                 AgentKind::Remote(registered) => {
-                    entry.ensure(self.is_hosted, format!("{} plays only on a server; add --server URL", agent.kind))?;
-                    let is_new = agents.iter().filter_map(AgentSpec::remote_name).all(|other| other.to_lowercase() != registered.to_lowercase());
-                    entry.ensure(is_new, format!("{} is entered twice", agent.kind))?;
+                    let kind = &agent.kind;
+                    let problem = format!("{kind} plays only on a server; add --server URL");
+                    entry.ensure(self.is_hosted, problem)?;
+                    let mut others = agents.iter().filter_map(AgentSpec::remote_name);
+                    let is_new =
+                        others.all(|other| other.to_lowercase() != registered.to_lowercase());
+                    entry.ensure(is_new, format!("{kind} is entered twice"))?;
                 }
-                _ => entry.ensure(!self.is_hosted, format!("a server seats only remote:NAME and bot:NAME; take {name} there with `arena connect`"))?,
+                _ => {
+                    let problem = format!(
+                        "a server seats only remote:NAME and bot:NAME; take {name} there with \
+                         `arena connect`"
+                    );
+                    entry.ensure(!self.is_hosted, problem)?;
+                }
             }
             entry.blame(self.budget.map(|budget| budget.check(agent.model())).transpose())?;
             let is_taken = |name: &String| agents.iter().any(|other| other.name() == *name);

@@ -145,7 +145,11 @@ fn disagreements(info: &GameInfo, rows: &[Row]) -> impl Iterator<Item = String> 
             None => ("wins", "more often finishes ahead", "wins more matches"),
         };
         let [ours, theirs] = [low, high].map(|row| info.score(row.score));
-        format!("rating and {measure} disagree: {} {more_often}, but {} {more} ({ours} against {theirs}).", high.agent, low.agent)
+        format!(
+            "rating and {measure} disagree: {} {more_often}, but {} {more} \
+             ({ours} against {theirs}).",
+            high.agent, low.agent
+        )
     })
 }
 

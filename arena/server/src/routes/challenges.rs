@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use arena_runtime::agent::{AgentSpec, Timeout};
 use arena_runtime::play::GateState;
-use arena_runtime::record::Occupant;
 use axum::Json;
 use axum::http::StatusCode;
 use itertools::Itertools;
@@ -59,19 +58,16 @@ async fn challenge(
     if !member.has_room() {
         return Err(lobby::match_limit());
     }
+    let seats = [member.occupant()].into_iter().chain(opponents.iter().map(AgentSpec::occupant));
     let terms = Terms {
         timeout: form.move_seconds.map(|seconds| Timeout(Duration::from_secs(seconds))),
         // It holds the models to their budget.
         gate: has_models.then(GateState::default),
-        ..Terms::new(Kind::Practice, &setup, seats(member.occupant(), &opponents))
+        ..Terms::new(Kind::Practice, &setup, seats.collect())
     };
     let id = terms.identity.match_id;
     host::start(&arena, setup, terms).await?;
     Ok(Created(matches::one(arena, Param(id.to_string())).await?.0))
-}
-
-fn seats(challenger: Occupant, opponents: &[AgentSpec]) -> Vec<Occupant> {
-    [challenger].into_iter().chain(opponents.iter().map(AgentSpec::occupant)).collect()
 }
 
 /// The match is void.

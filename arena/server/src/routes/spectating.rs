@@ -1,6 +1,5 @@
 //! Watching a match: its public state, its events, and both as they happen.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use arena_core::{GameType, Names, Viewer};
@@ -8,8 +7,7 @@ use arena_protocol::{Event, Tagged};
 use arena_runtime::play::{Cursor, Sight};
 use axum::Json;
 use axum::http::HeaderMap;
-use axum::response::sse::{self, KeepAlive, Sse};
-use axum::response::{IntoResponse, Response};
+use axum::response::sse;
 use futures_util::stream;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -21,7 +19,7 @@ use crate::db::matches::Known;
 use crate::host::{Frame, Frames, Kind};
 use crate::metrics::Gauge;
 use crate::reading::{aside, frames, latest_log};
-use crate::web::{Api, ApiError, Documented, Operation, Param, Params};
+use crate::web::{Api, ApiError, EventStream, Param, Params};
 
 const MAX_EVENTS: usize = 1000;
 
@@ -145,28 +143,12 @@ async fn events(
     Ok(Json(page.await?))
 }
 
-/// The events since the last update, and the state after them.
+/// An `update`: the events since the last one, and the state after them.
 #[derive(Serialize, JsonSchema)]
 struct Update<'a> {
     turn: u32,
     state: &'a arena_protocol::Json,
     events: Vec<Happening>,
-}
-
-struct EventStream(Response);
-
-impl IntoResponse for EventStream {
-    fn into_response(self) -> Response {
-        self.0
-    }
-}
-
-impl Documented for EventStream {
-    fn document(operation: &mut Operation<'_>) {
-        let description =
-            "Server-sent events: `update` with this data, then `over` with the match.";
-        operation.response::<Update<'_>>("200", "text/event-stream", description);
-    }
 }
 
 struct Spectator {
@@ -186,7 +168,7 @@ async fn follow(
     Param(id): Param,
     Params(Since { since }): Params<Since>,
     headers: HeaderMap,
-) -> Result<EventStream, ApiError> {
+) -> Result<EventStream<Update<'static>>, ApiError> {
     let known = matches::find(&arena, &id).await?;
     let (id, narrator) = (known.id(), Arc::new(Narrator::new(&arena, &known)));
     let since =
@@ -205,11 +187,11 @@ async fn follow(
     let messages = stream::unfold(Some(spectator), async |spectator| {
         let mut spectator = spectator?;
         Some(match spectator.next_frame().await {
-            Some(frame) => (Ok::<_, Infallible>(spectator.update(frame).await?), Some(spectator)),
-            None => (Ok(ending(&spectator.arena, spectator.id).await?), None),
+            Some(frame) => (spectator.update(frame).await?, Some(spectator)),
+            None => (ending(&spectator.arena, spectator.id).await?, None),
         })
     });
-    Ok(EventStream(Sse::new(messages).keep_alive(KeepAlive::default()).into_response()))
+    Ok(EventStream::new(messages))
 }
 
 impl Spectator {

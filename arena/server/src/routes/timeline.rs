@@ -1,14 +1,12 @@
 //! A match step by step, from its start, as the pages play it.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use arena_core::{Seat, Viewer};
 use arena_pages::{Deal, Programme, Step, Timeline};
 use arena_protocol::Json;
 use arena_runtime::play::{Log, Sight};
-use axum::response::sse::{self, KeepAlive, Sse};
-use axum::response::{IntoResponse, Response};
+use axum::response::sse;
 use futures_util::{StreamExt, stream};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -22,7 +20,7 @@ use crate::db::matches::Known;
 use crate::host::{Frames, Reel};
 use crate::metrics::Gauge;
 use crate::reading::{aside, latest_log};
-use crate::web::{Api, ApiError, Documented, MaybeMe, Operation, Param, Params};
+use crate::web::{Api, ApiError, EventStream, MaybeMe, Param, Params};
 
 /// A long match comes in parts, so that its start is shown at once and other readers get their turn.
 const LINES_AT_ONCE: usize = 512;
@@ -58,6 +56,7 @@ struct Steps<'a> {
     has_more: bool,
 }
 
+/// One `programme`, and then `steps`.
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 enum TimelineMessage<'a> {
@@ -69,21 +68,6 @@ impl TimelineMessage<'_> {
     fn event(&self) -> sse::Event {
         let name = if let Self::Steps(_) = self { "steps" } else { "programme" };
         sse::Event::default().event(name).data(Json::of(self).to_string())
-    }
-}
-
-struct EventStream(Response);
-
-impl IntoResponse for EventStream {
-    fn into_response(self) -> Response {
-        self.0
-    }
-}
-
-impl Documented for EventStream {
-    fn document(operation: &mut Operation<'_>) {
-        let description = "Server-sent events: `programme`, `steps`, then `over` with the match.";
-        operation.response::<TimelineMessage<'_>>("200", "text/event-stream", description);
     }
 }
 
@@ -105,7 +89,7 @@ async fn follow(
     MaybeMe(me): MaybeMe,
     Param(id): Param,
     Params(resume): Params<Resume>,
-) -> Result<EventStream, ApiError> {
+) -> Result<EventStream<TimelineMessage<'static>>, ApiError> {
     let known = matches::find(&arena, &id).await?;
     let own = me.and_then(|me| known.seat_of(me.member.id));
     let viewer = own.map_or(Viewer::Spectator, Viewer::Seat);
@@ -137,8 +121,7 @@ async fn follow(
             false => (ending(&watcher.arena, watcher.id).await?, None),
         })
     });
-    let messages = stream::iter([opening]).chain(rest).map(Ok::<_, Infallible>);
-    Ok(EventStream(Sse::new(messages).keep_alive(KeepAlive::default()).into_response()))
+    Ok(EventStream::new(stream::iter([opening]).chain(rest)))
 }
 
 struct Watcher {

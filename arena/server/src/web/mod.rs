@@ -3,6 +3,7 @@
 mod allowance;
 mod api;
 mod error;
+mod event_stream;
 mod extract;
 mod guard;
 mod listener;
@@ -11,6 +12,7 @@ mod upgrade;
 pub use allowance::Allowance;
 pub use api::{Api, Created, Documented, Operation};
 pub use error::ApiError;
+pub(crate) use event_stream::EventStream;
 pub use extract::{Address, Admin, BaseUrl, Body, MaybeAdmin, Param, Params};
 pub(crate) use extract::{MaybeMe, Me};
 pub(crate) use guard::Guard;

@@ -105,12 +105,7 @@ export const CONTROLS = {
       return h("button.link", { type: "button", onclick }, name);
     };
     const submit = (fields) => play({ type: "raise", data: { amount: Number(fields.get("amount")) } });
-    return form(
-      "form.control.wide",
-      submit,
-      range,
-      [preset("½ pot", 0.5), preset("Pot", 1)],
-      h("button.primary", verb),
-    );
+    const buttons = h("span.buttons", h("button.primary", verb), preset("½ pot", 0.5), preset("Pot", 1));
+    return form("form.control.wide", submit, range, buttons);
   },
 };

@@ -29,7 +29,9 @@ pub(super) fn section(results: &Results) -> Markup {
             (scrolling(html! {
                 thead { tr {
                     th { "Agent" }
-                    @for heading in ["Faults", "Decisions", "Mean time", "Longest", "Tokens", "Cost"] { th.number { (heading) } }
+                    @for heading in ["Faults", "Decisions", "Mean time", "Longest", "Tokens", "Cost"] {
+                        th.number { (heading) }
+                    }
                 } }
                 tbody { @for row in &results.standings.overall { tr {
                     @let Thinking { decisions, micros, longest_micros } = thinking(&row.agent);
@@ -57,17 +59,21 @@ pub(super) fn costliest(results: &Results, matches: Matches<'_>) -> Markup {
             p.muted { "Each agent's worst matches, and the hand or turn in each that cost it most." }
             @for row in &results.standings.overall {
                 @let own = results.conduct.iter().filter(|conduct| conduct.agent == row.agent);
-                @let losses = own.flat_map(|conduct| conduct.costliest.iter().map(|loss| (&conduct.game, loss)));
+                @let losses = own.flat_map(|at| at.costliest.iter().map(|loss| (&at.game, loss)));
                 @if losses.clone().next().is_some() {
                     details {
                         summary { (row.agent) }
                         (scrolling(html! {
                             thead { tr {
                                 th { "Game" }
-                                @for heading in ["Place", "Payoff", "Turns", "Worst turn", "It cost"] { th.number { (heading) } }
+                                @for heading in ["Place", "Payoff", "Turns", "Worst turn", "It cost"] {
+                                    th.number { (heading) }
+                                }
                                 th { "See it" }
                             } }
-                            tbody { @for (game, loss) in losses { tr { td { (game) } (cells(loss, matches)) } } }
+                            tbody { @for (game, loss) in losses {
+                                tr { td { (game) } (cells(loss, matches)) }
+                            } }
                         }))
                     }
                 }
@@ -79,15 +85,16 @@ pub(super) fn costliest(results: &Results, matches: Matches<'_>) -> Markup {
 fn cells(&Loss { match_id, seat, rank, payoff, turns }: &Loss, matches: Matches<'_>) -> Markup {
     // A match that today's rules cannot play again is still listed.
     let (turn, cost) = worst_turn(match_id, seat, matches).unzip();
+    let at_turn = |prefix| turn.map(|turn| format!("{prefix}{turn}")).unwrap_or_default();
     html! {
         td.number { (rank) } td.number { (payoff) } td.number { (turns) }
         td.number { @if let Some(turn) = turn { (turn) } }
         td.number { @if let Some(cost) = cost { (cost) } }
         td {
             @if matches.are_served {
-                a href={ "/matches/" (match_id) "#seat=" (seat) @if let Some(turn) = turn { "&turn=" (turn) } } { "Replay" }
+                a href={ "/matches/" (match_id) "#seat=" (seat) (at_turn("&turn=")) } { "Replay" }
             } @else {
-                code { "arena replay " (match_id) " --seat " (seat) @if let Some(turn) = turn { " --turn " (turn) } }
+                code { "arena replay " (match_id) " --seat " (seat) (at_turn(" --turn ")) }
             }
         }
     }

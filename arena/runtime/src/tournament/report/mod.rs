@@ -54,7 +54,10 @@ pub fn body(results: &Results, matches: Option<Matches<'_>>) -> String {
         main.report data-running[is_running] {
             header {
                 h1 { "Tournament" @if is_running { " " span.tag.live { "live" } } }
-                p.muted { (standings.overall.len()) " agents · " (standings.matches) " matches · " (games(standings)) }
+                p.muted {
+                    (standings.overall.len()) " agents · " (standings.matches) " matches · "
+                    (games(standings))
+                }
             }
             (findings(standings))
             @if standings.games.len() > 1 {

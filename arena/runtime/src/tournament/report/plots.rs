@@ -84,11 +84,13 @@ fn funnel(info: &GameInfo, Convergence { a, b, glimpses, .. }: &Convergence) -> 
     let is_clear_of_zero = |value: &f64| (y.at(*value) - y.at(0.0)).abs() > 12.0;
     let ticks = [y.values.0, y.values.1].into_iter().filter(is_clear_of_zero).chain([0.0]);
     let (low, high) = (info.lead(last.low.into()), info.lead(last.high.into()));
+    let label = format!("{low:.1} to {high:.1} after {} blocks", last.blocks);
+    let (top, bottom) = (y.at(info.margin), y.at(-info.margin));
     html! {
         figure {
             figcaption { b { (a) } " over " b { (b) } }
-            svg.funnel viewBox="0 0 320 148" role="img" aria-label=(format!("{low:.1} to {high:.1} after {} blocks", last.blocks)) {
-                rect.margin x="46" width="266" y=(y.at(info.margin)) height=(format!("{:.1}", y.at(-info.margin) - y.at(info.margin))) {}
+            svg.funnel viewBox="0 0 320 148" role="img" aria-label=(label) {
+                rect.margin x="46" width="266" y=(top) height=(format!("{:.1}", bottom - top)) {}
                 polygon points=(band) {}
                 line.par x1="46" x2="312" y1=(y.at(0.0)) y2=(y.at(0.0)) {}
                 polyline points=(middle) {}

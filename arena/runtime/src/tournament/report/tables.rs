@@ -68,7 +68,9 @@ pub(super) fn ranking(info: &GameInfo, rows: &[Row]) -> Markup {
                 td.plot { (interval(row.score(), scale, row.provisional)) }
             }
             @if let Some(adjusted) = row.without_luck { (figure(adjusted, row.provisional, score)) }
-            @if let Some(place) = row.mean_place { (figure(place, row.provisional, |place| format!("{place:.2}"))) }
+            @if let Some(place) = row.mean_place {
+                (figure(place, row.provisional, |place| format!("{place:.2}")))
+            }
         } } }
     })
 }
