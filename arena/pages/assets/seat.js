@@ -84,6 +84,7 @@ export class Seat {
     [this.#request, this.#movedAt, this.#say.value] = [null, this.theatre.timeline.last, ""];
     render(this.#problem);
     this.theatre.playback.follow();
+    this.#update();
   }
 
   async #leave() {

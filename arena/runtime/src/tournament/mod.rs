@@ -1,6 +1,6 @@
 //! Tournaments. A [`Request`] is checked into a [`Plan`]. An [`Agenda`] hands out its blocks round by
-//! round and tallies them into [`Results`]; [`run`] has a [`Crew`] play them, and a server plays them among its
-//! agents.
+//! round and tallies them into [`Results`]. `run` has a [`Crew`] play them, and a server plays them
+//! among its agents.
 //!
 //! A block is one seed played by one line-up through every rotation of its seats.
 
