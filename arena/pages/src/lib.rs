@@ -5,6 +5,7 @@
 #![doc(hidden)]
 
 mod assets;
+mod picture;
 mod programme;
 mod shell;
 mod single_file;

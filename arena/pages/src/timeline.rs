@@ -1,9 +1,7 @@
 //! A match as steps: what each move showed to one viewer, and what it changed.
 
-use std::collections::BTreeMap;
-
 use arena_core::{
-    Audience, Entry, GameType, Names, Registry, Seat, SeatSet, Seed, Settings, Setup, Table, Viewer,
+    Audience, Entry, GameType, Names, Registry, Seat, SeatSet, Seed, Settings, Setup, Table,
 };
 use arena_protocol::Json;
 use arena_runtime::llm::Spend;
@@ -11,9 +9,10 @@ use arena_runtime::play::Sight;
 use arena_runtime::record::{Line, Summary};
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::value::RawValue;
-use serde_json::{Value, json};
+use serde_json::Value;
 use uuid::Uuid;
+
+use crate::picture::Picture;
 
 /// What is settled when a match starts.
 pub struct Deal<'a> {
@@ -83,7 +82,7 @@ pub struct Timeline {
     seats: SeatSet,
     names: Names,
     sight: Sight,
-    picture: Value,
+    picture: Option<Picture>,
     /// The turn and the notes of the step that is being gathered.
     turn: Option<u32>,
     notes: Vec<Note>,
@@ -100,7 +99,7 @@ impl Timeline {
             seats: SeatSet::all(deal.seats),
             names: deal.names.clone(),
             sight,
-            picture: json!({}),
+            picture: None,
             turn: None,
             notes: Vec::new(),
             is_played: true,
@@ -117,23 +116,21 @@ impl Timeline {
         if let Entry::Action { seat, action } = entry {
             self.table.take_if(|table| table.apply(*seat, action).is_err());
         }
-        self.notes.extend(self.note(entry).filter(|note| self.is_seen(note.only)));
+        let is_seen = |note: &Note| note.only.is_none_or(|seat| self.sight.covers(seat));
+        self.notes.extend(self.note(entry).filter(is_seen));
         step
     }
 
     /// The last step of a log that ends with a whole move. Talk before a move waits for that move.
     pub fn rest(&mut self) -> Option<Step> {
         std::mem::take(&mut self.is_played).then(|| {
-            let picture = self.table.as_deref().map_or(json!({}), |table| self.picture_of(table));
-            let patch = json_patch::diff(&self.picture, &picture);
+            let picture =
+                self.table.as_deref().map(|table| Picture::of(table, self.seats, self.sight));
+            let patch = Picture::patch(self.picture.as_ref(), picture.as_ref());
             self.picture = picture;
             let turn = self.turn.or(self.table.as_ref().map(|table| table.turn())).unwrap_or(0);
             Step { turn, notes: std::mem::take(&mut self.notes), patch }
         })
-    }
-
-    fn is_seen(&self, only: Option<Seat>) -> bool {
-        only.is_none_or(|seat| [Sight::All, Sight::Of(Viewer::Seat(seat))].contains(&self.sight))
     }
 
     fn note(&self, entry: &Entry) -> Option<Note> {
@@ -163,28 +160,6 @@ impl Timeline {
                 Note { tokens: Some(Spend::from(&**call).tokens()), ..note("call", "") }
             }
             Entry::Action { .. } | Entry::Answer { .. } => return None,
-        })
-    }
-
-    fn picture_of(&self, table: &dyn Table) -> Value {
-        // Comparing fields as text spares parsing each seat's copy of all that is public.
-        let fields =
-            |view: &Json| view.parse::<BTreeMap<String, Box<RawValue>>>().unwrap_or_default();
-        let state = table.view(Viewer::Spectator);
-        let public = fields(&state);
-        let secrets = |seat: Seat| {
-            let mut own = fields(&table.view(Viewer::Seat(seat)));
-            own.retain(|key, value| public.get(key).is_none_or(|known| known.get() != value.get()));
-            (seat, own)
-        };
-        let seats = || self.seats.iter();
-        let seen = seats().filter(|&seat| self.is_seen(Some(seat)));
-        json!({
-            "state": state,
-            "secrets": seen.map(secrets).collect::<BTreeMap<_, _>>(),
-            "to_act": table.to_act().iter().collect::<Vec<_>>(),
-            "wealth": seats().map(|seat| (seat, table.wealth(seat))).collect::<BTreeMap<_, _>>(),
-            "status": seats().map(|seat| (seat, table.status(seat))).collect::<BTreeMap<_, _>>(),
         })
     }
 }

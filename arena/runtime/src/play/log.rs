@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use arena_core::{Entry, Viewer};
+use arena_core::{Entry, Seat, Viewer};
 use arena_protocol::{Event, Json};
 use serde_json::json;
 use tokio::time::Instant;
@@ -32,6 +32,13 @@ pub enum Sight {
     Of(Viewer),
     /// Every card and thought, as in an exhibition.
     All,
+}
+
+impl Sight {
+    /// Whether it takes in the secrets of `seat`.
+    pub fn covers(self, seat: Seat) -> bool {
+        [Self::All, Self::Of(Viewer::Seat(seat))].contains(&self)
+    }
 }
 
 /// How far someone has been told.
@@ -158,8 +165,6 @@ impl Log {
 
 #[cfg(test)]
 mod tests {
-    use arena_core::Seat;
-
     use super::*;
 
     #[test]
