@@ -94,7 +94,7 @@ pub(crate) const RAILROADS: SpaceSet = set(&[5, 15, 25, 35]);
 pub(crate) const UTILITIES: SpaceSet = set(&[12, 28]);
 
 /// The streets of each [`Group`].
-static STREETS: [SpaceSet; 8] = {
+const STREETS: [SpaceSet; 8] = {
     let (mut groups, mut index) = ([SpaceSet::EMPTY; 8], 0);
     while index < SPACES {
         if let Kind::Street { group, .. } = BOARD[index].2 {
@@ -103,6 +103,30 @@ static STREETS: [SpaceSet; 8] = {
         index += 1;
     }
     groups
+};
+
+/// What every decision looks up, laid out so that it takes no branch.
+#[derive(Clone, Copy)]
+struct Deed {
+    price: Cash,
+    house_cost: Cash,
+    group: SpaceSet,
+}
+
+static DEEDS: [Deed; SPACES] = {
+    let (mut deeds, mut index) = ([Deed { price: 0, house_cost: 0, group: SpaceSet::EMPTY }; _], 0);
+    while index < SPACES {
+        deeds[index] = match BOARD[index].2 {
+            Kind::Street { group, price, .. } => {
+                Deed { price, house_cost: group.house_cost(), group: group.streets() }
+            }
+            Kind::Railroad => Deed { price: 200, house_cost: 0, group: RAILROADS },
+            Kind::Utility => Deed { price: 150, house_cost: 0, group: UTILITIES },
+            _ => deeds[index],
+        };
+        index += 1;
+    }
+    deeds
 };
 
 const fn set(indices: &[usize]) -> SpaceSet {
@@ -132,12 +156,12 @@ impl Group {
     };
 
     #[inline]
-    pub(crate) fn streets(self) -> SpaceSet {
+    pub(crate) const fn streets(self) -> SpaceSet {
         STREETS[self as usize]
     }
 
     /// It rises by 50 with each side of the board.
-    pub(crate) fn house_cost(self) -> Cash {
+    pub(crate) const fn house_cost(self) -> Cash {
         (self as Cash / 2 + 1) * 50
     }
 }
@@ -157,28 +181,18 @@ impl Space {
     /// The printed price; 0 for a space that cannot be owned.
     #[inline]
     pub fn price(self) -> Cash {
-        match self.kind() {
-            Kind::Street { price, .. } => *price,
-            Kind::Railroad => 200,
-            Kind::Utility => 150,
-            _ => 0,
-        }
+        DEEDS[self.index()].price
     }
 
     /// The cost of a house or hotel here; 0 for anything but a street.
     #[inline]
     pub fn house_cost(self) -> Cash {
-        if let Kind::Street { group, .. } = self.kind() { group.house_cost() } else { 0 }
+        DEEDS[self.index()].house_cost
     }
 
     /// The deeds that go with this one: its colour group, the railroads or the utilities.
     #[inline]
     pub fn group(self) -> SpaceSet {
-        match self.kind() {
-            Kind::Street { group, .. } => group.streets(),
-            Kind::Railroad => RAILROADS,
-            Kind::Utility => UTILITIES,
-            _ => SpaceSet::EMPTY,
-        }
+        DEEDS[self.index()].group
     }
 }

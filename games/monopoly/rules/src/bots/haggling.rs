@@ -1,8 +1,11 @@
 //! How a bot finds, prices and answers trades.
 
+use std::cell::LazyCell;
+
 use arena_core::Seat;
 
-use super::{Mind, worth};
+use super::Mind;
+use super::worth::Trader;
 use crate::board::{Group, RAILROADS, full_groups};
 use crate::trade::{Lot, MAX_COUNTERS, Proposal};
 use crate::{Action, Cash, SpaceSet, Terms};
@@ -17,8 +20,8 @@ impl Mind<'_> {
     pub(super) fn gains(&self, partner: Seat, terms: &Terms) -> (Cash, Cash) {
         let (gives, gets) = (terms.offered(), terms.requested());
         (
-            worth::gain(self.state, self.me, gives, gets),
-            worth::gain(self.state, partner, gets, gives),
+            Trader::new(self.state, self.me).gain(gives, gets),
+            Trader::new(self.state, partner).gain(gets, gives),
         )
     }
 
@@ -41,13 +44,15 @@ impl Mind<'_> {
         let mine = state[self.me].deeds - state.developed;
         let share = self.style.greed - (attempts % PATIENCE) as Cash * CONCESSION;
         let mut best: Option<(Cash, Seat, Terms)> = None;
+        let me = LazyCell::new(|| Trader::new(state, self.me));
         for partner in state.trade_partners() {
+            let them = LazyCell::new(|| Trader::new(state, partner));
             let theirs = state[partner].deeds - state.developed;
             for wanted in sought(mine, theirs) {
                 let swaps = sought(theirs, mine)
                     .filter(|given| given.iter().all(|deed| (deed.group() & wanted).is_empty()));
                 for given in swaps.chain([SpaceSet::EMPTY]) {
-                    let Some((merit, terms)) = self.price(partner, given, wanted, share) else {
+                    let Some((merit, terms)) = self.price(*me, *them, given, wanted, share) else {
                         continue;
                     };
                     if best.is_none_or(|(best, ..)| merit > best) {
@@ -66,18 +71,21 @@ impl Mind<'_> {
     /// gains, since the trade that is best for its worse-off side is likeliest to be made.
     fn price(
         &self,
-        partner: Seat,
+        me: Trader<'_>,
+        partner: Trader<'_>,
         given: SpaceSet,
         wanted: SpaceSet,
         share: Cash,
     ) -> Option<(Cash, Terms)> {
-        let swap = Terms::of(Lot::deeds(given), Lot::deeds(wanted));
-        let (mine, theirs) = self.gains(partner, &swap);
+        let (my_gain, their_gain) = (me.swap(given, wanted), partner.swap(wanted, given));
+        let (mine, theirs) = (my_gain(0), their_gain(0));
         if mine + theirs <= 0 {
             return None;
         }
-        let terms = self.with_payment(partner, swap, mine - (mine + theirs) * share / 100)?;
-        let (mine, theirs) = self.gains(partner, &terms);
+        let swap = Terms::of(Lot::deeds(given), Lot::deeds(wanted));
+        let terms = self.with_payment(partner.seat, swap, mine - (mine + theirs) * share / 100)?;
+        let payment = terms.offer_cash - terms.request_cash;
+        let (mine, theirs) = (my_gain(payment), their_gain(-payment));
         // Only a bot that asks for more than the whole gain offers a partner a loss.
         let is_worth_asking = theirs > 0 || share > 100;
         (self.surplus((mine, theirs)) >= 0 && is_worth_asking).then_some((mine.min(theirs), terms))

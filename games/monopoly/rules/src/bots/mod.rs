@@ -104,7 +104,12 @@ impl Mind<'_> {
     }
 
     fn reserve(&self) -> Cash {
-        self.style.reserve + worth::worst_rent(self.state, self.me) * self.style.caution / 100
+        let Style { reserve, caution, .. } = *self.style;
+        if caution == 0 {
+            reserve
+        } else {
+            reserve + worth::worst_rent(self.state, self.me) * caution / 100
+        }
     }
 
     /// The most that it would pay the bank for `space`. For a prize it digs into its reserve.
