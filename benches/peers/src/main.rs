@@ -1,49 +1,38 @@
-//! Our engines and rs_poker's arena in turn, on one core:
-//! `cargo run --release --manifest-path benches/peers/Cargo.toml`.
+//! The benchmarks that `benches/run` starts. docs/performance.md has their method and figures.
 
-mod ours;
-mod theirs;
+mod engines;
+mod pipes;
+mod process;
+mod servers;
+mod tournaments;
+mod workers;
 
-use std::time::Instant;
-
-const PASSES: usize = 15;
-
-/// Plays the same hands or turns at each call, and says how many.
-type Work = Box<dyn Fn() -> u32>;
-
-#[derive(Clone, Copy)]
-enum Policy {
-    CheckOrCall,
-    /// Uniform over folding, checking or calling, and the minimum raise, where each is legal.
-    Uniform,
-}
+const SECTIONS: [(&str, fn()); 9] = [
+    ("engines", engines::run),
+    ("tournaments", tournaments::beside_the_engine),
+    ("growth", tournaments::growth),
+    ("pipes", pipes::run),
+    ("server", servers::beside_boardgame_io),
+    ("spectators", servers::spectators),
+    ("memory", servers::memory),
+    ("leaderboard", servers::leaderboard),
+    ("workers", workers::run),
+];
 
 fn main() {
-    println!("{:36}{:>14}{:>14}{:>8}", "Hands a second", "Arena", "rs_poker", "Ratio");
-    for (name, seats, policy) in [
-        ("6 seats, check or call", 6, Policy::CheckOrCall),
-        ("6 seats, uniform", 6, Policy::Uniform),
-        ("2 seats, uniform", 2, Policy::Uniform),
-    ] {
-        compare(name, ours::holdem(seats, policy), theirs::hands(seats, policy));
+    let wanted: Vec<_> = std::env::args().skip(1).collect();
+    if wanted == [pipes::AS_AGENT] {
+        return pipes::answer_at_once();
     }
-    println!("{:36}{:>14}{:>14}", "Actions a second", "Monopoly", "6, uniform");
-    for bots in [["house"; 4], ["shark", "professor", "hustler", "turtle"], ["random"; 4]] {
-        let name = if bots[0] == bots[1] { bots[0] } else { "the personalities" };
-        compare(name, ours::monopoly(bots), theirs::actions(6, Policy::Uniform));
+    let names = SECTIONS.map(|(name, _)| name);
+    if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
+        eprintln!("{unknown} is not one of {}", names.join(", "));
+        std::process::exit(2);
     }
-}
-
-/// They alternate, and each is judged by the pass that other work on the machine disturbed least.
-fn compare(name: &str, ours: Work, theirs: Work) {
-    let mut best = [0.0f64; 2];
-    for _ in 0..PASSES {
-        for (work, best) in [&ours, &theirs].into_iter().zip(&mut best) {
-            let began = Instant::now();
-            let done = f64::from(work());
-            *best = best.max(done / began.elapsed().as_secs_f64());
+    for (name, run) in SECTIONS {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            println!("\n== {name}");
+            run();
         }
     }
-    let [ours, theirs] = best;
-    println!("  {name:34}{ours:>14.0}{theirs:>14.0}{:>8.2}", ours / theirs);
 }

@@ -2,9 +2,10 @@
 
 use arena_core::{Bot, Entry, GameType, Seed, Setup, Stream, Table};
 use arena_holdem::{Action, Holdem, Offer, View};
+use arena_monopoly::{self as monopoly, Monopoly};
 use serde_json::json;
 
-use crate::{Policy, Work};
+use super::{Policy, Work};
 
 const MATCHES: u64 = 200;
 
@@ -14,6 +15,18 @@ struct Uniform;
 impl Bot<Holdem> for Uniform {
     fn act(&mut self, _: &View<'_>, offers: &[Offer], random: &mut Stream) -> Action {
         (*random.choose(offers.strip_suffix(&[Offer::AllIn]).unwrap_or(offers))).into()
+    }
+}
+
+/// Buys and builds whenever it can, and neither bids nor trades.
+#[derive(Clone)]
+struct Builder;
+
+impl Bot<Monopoly> for Builder {
+    fn act(&mut self, _: &monopoly::View<'_>, offers: &[monopoly::Offer], _: &mut Stream) -> monopoly::Action {
+        use monopoly::Offer::{BuildHouse, PassBid, Unmortgage};
+        let is_wanted = |offer: &&_| matches!(offer, BuildHouse { .. } | Unmortgage { .. } | PassBid);
+        (*offers.iter().find(is_wanted).unwrap_or(&offers[0])).into()
     }
 }
 
@@ -44,7 +57,7 @@ pub fn holdem(seats: usize, policy: Policy) -> Work {
 
 /// Counts actions, which only a log can, so they are counted beforehand.
 pub fn monopoly(bots: [&'static str; 4]) -> Work {
-    let setup = GameType::from(arena_monopoly::monopoly()).set_up(&Default::default(), 4);
+    let setup = GameType::from(monopoly::monopoly().bot("builder", Builder)).set_up(&Default::default(), 4);
     let (setup, bots) = (setup.expect("valid settings"), bots.map(Some));
     let log = play(&setup, &bots, true).flat_map(|mut table| table.take_log());
     let actions = log.filter(|(_, entry)| matches!(entry, Entry::Action { .. })).count() as u32;

@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use rs_poker::arena::action::AgentAction;
 use rs_poker::arena::{Agent, GameState, GameStateBuilder, HoldemSimulationBuilder};
 
-use crate::{Policy, Work};
+use super::{Policy, Work};
 
 const HANDS: u32 = 20_000;
 
