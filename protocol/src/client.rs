@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
+use derive_new::new;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::{JoinQueue, Json, Schema, Tagged};
+use crate::{JoinQueue, Json, Schema, Tagged, Violation};
 
 /// A message from an agent to the arena.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -45,9 +46,10 @@ impl ClientMessage {
     }
 
     /// Reads and validates one message. The error is worded for the agent's author.
-    pub fn parse(text: &[u8]) -> Result<Self, String> {
-        let value = serde_json::from_slice(text).map_err(|error| format!("not JSON: {error}"))?;
-        Self::schema().parse(value).map_err(|violation| violation.to_string())
+    pub fn parse(text: &[u8]) -> Result<Self, Violation> {
+        let value = serde_json::from_slice(text)
+            .map_err(|error| Violation::new("", format!("not JSON: {error}")))?;
+        Self::schema().parse(value)
     }
 }
 
@@ -132,7 +134,7 @@ pub struct Usage {
 }
 
 /// Which part of an agent chose a move.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, new)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Decision {
@@ -140,10 +142,12 @@ pub struct Decision {
     pub source: DecisionSource,
     /// How often the agent had to correct its model.
     #[serde(default)]
+    #[new(default)]
     pub illegal_retries: u8,
     /// Why the fallback chose, if it did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 200))]
+    #[new(default)]
     pub fallback_reason: Option<String>,
 }
 

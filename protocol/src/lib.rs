@@ -20,3 +20,11 @@ pub use server::{
     GameStart, GameState, PlayerIdentity, PlayerInfo, PlayerSeat, Resumption, Retry, Rules,
     ServerMessage,
 };
+
+/// The version of the message set, as `welcome` states it.
+pub const VERSION: &str = "v1.2.0";
+
+/// Why a text is not the value that it should be, in words for whoever typed it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, derive_new::new)]
+#[error("{0}")]
+pub struct ParseError(#[new(into)] String);

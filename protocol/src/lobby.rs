@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use derive_new::new;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 /// Who you are, and what is played here.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, new)]
+#[non_exhaustive]
 pub struct Welcome {
     /// The version of the message set, such as `v1.2.0`.
     pub server_protocol_version: String,
@@ -69,7 +71,8 @@ impl fmt::Display for QueueMode {
 }
 
 /// Your `join_queue` was accepted.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, new)]
+#[non_exhaustive]
 pub struct QueueJoined {
     /// The game that you wait for.
     pub game: String,

@@ -146,7 +146,7 @@ impl Schema {
 }
 
 impl Violation {
-    fn new(path: &str, message: impl fmt::Display) -> Self {
+    pub(crate) fn new(path: &str, message: impl fmt::Display) -> Self {
         let message = format!("{:.MAX_MESSAGE_CHARS$}", message.to_string());
         Self { path: path.to_owned(), message }
     }

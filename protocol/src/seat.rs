@@ -7,6 +7,8 @@ use std::str::FromStr;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::ParseError;
+
 /// A place at the table, counted from zero. On the wire it is a player id: `"p0"`, `"p1"`, …
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Seat(u8);
@@ -39,12 +41,12 @@ impl fmt::Display for Seat {
 }
 
 impl FromStr for Seat {
-    type Err = String;
+    type Err = ParseError;
 
-    fn from_str(id: &str) -> Result<Self, String> {
+    fn from_str(id: &str) -> Result<Self, ParseError> {
         match id.strip_prefix('p').and_then(|digits| digits.parse().ok()) {
             Some(index) if index < Self::LIMIT => Ok(Self::new(index)),
-            _ => Err(format!("{id:?} is not a player id such as \"p0\"")),
+            _ => Err(ParseError::new(format!("{id:?} is not a player id such as \"p0\""))),
         }
     }
 }

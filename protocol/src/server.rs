@@ -1,9 +1,10 @@
 //! What the arena sends. AIFight's client drops a message with an unknown key or a `null` in an
-//! optional field, so absent values are left out, and these structs are closed: what is new goes
-//! into a new message, a new event or `config`.
+//! optional field, so absent values are left out, and a message gains only fields that AIFight has.
+//! Anything else goes into a new message, a new event or `config`.
 
 use std::collections::BTreeMap;
 
+use derive_new::new;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -56,7 +57,8 @@ impl ServerMessage {
 }
 
 /// The game, its settings and your seat.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, new)]
+#[non_exhaustive]
 pub struct GameStart {
     /// Your id for this match. Each seat gets its own.
     pub match_id: Uuid,
@@ -120,7 +122,8 @@ impl Rules {
 }
 
 /// A seat at the start of a match.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, new)]
+#[non_exhaustive]
 pub struct PlayerSeat {
     /// The seat number, from zero.
     pub position: usize,
@@ -131,7 +134,8 @@ pub struct PlayerSeat {
 }
 
 /// Everything needed to choose a move.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, new)]
+#[non_exhaustive]
 pub struct ActionRequest {
     /// Your id for this match. Copy it into the answer.
     pub match_id: Uuid,
@@ -151,9 +155,11 @@ pub struct ActionRequest {
     pub new_events: Vec<Event>,
     /// Present when your previous answer was refused.
     #[serde(flatten)]
+    #[new(default)]
     pub retry: Option<Retry>,
     /// Present after you reconnect.
     #[serde(flatten)]
+    #[new(default)]
     pub resumption: Option<Resumption>,
 }
 
@@ -167,7 +173,8 @@ pub struct Resumption {
 }
 
 /// A match as your seat sees it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, new)]
+#[non_exhaustive]
 pub struct GameState {
     /// Your id for this match.
     pub match_id: Uuid,
@@ -189,7 +196,8 @@ pub struct Retry {
 }
 
 /// How a seat stands.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, new)]
+#[non_exhaustive]
 pub struct PlayerInfo {
     /// The seat.
     pub id: Seat,
@@ -199,7 +207,8 @@ pub struct PlayerInfo {
 
 /// Something that happened; see the game's event schema. In every game there is also `chat`,
 /// whose data is `{"message": "…"}`: words of an opponent, never of the arena.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, new)]
+#[non_exhaustive]
 pub struct Event {
     /// What happened.
     #[serde(rename = "type")]
@@ -217,7 +226,8 @@ pub struct Event {
 }
 
 /// Events that come without a request.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, new)]
+#[non_exhaustive]
 pub struct EventBatch {
     /// Your id for this match.
     pub match_id: Uuid,
@@ -227,6 +237,7 @@ pub struct EventBatch {
 
 /// A late or repeated answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct ActionStale {
     /// The match that the answer named.
     pub match_id: Uuid,
@@ -245,6 +256,7 @@ impl From<ActionReply> for ActionStale {
 
 /// A refusal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct ErrorNotice {
     /// A stable name for the cause: `malformed_message`, `invalid_action`, or one of the game's.
     pub code: String,
@@ -272,7 +284,8 @@ impl ErrorNotice {
 }
 
 /// The result, and who was who.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, new)]
+#[non_exhaustive]
 pub struct GameOver {
     /// The match's real id, which `arena replay` takes.
     pub match_id: Uuid,
@@ -288,7 +301,8 @@ pub struct GameOver {
 }
 
 /// How a match ended.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, new)]
+#[non_exhaustive]
 pub struct GameResult {
     /// Each seat's payoff, in the game's unit; more is better.
     pub payoffs: BTreeMap<Seat, i64>,
@@ -300,7 +314,8 @@ pub struct GameResult {
 }
 
 /// The agent in a seat.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, new)]
+#[non_exhaustive]
 pub struct PlayerIdentity {
     /// The seat's id.
     pub player_id: Seat,

@@ -81,7 +81,7 @@ fn a_record_of_other_rules_or_an_unknown_game_is_still_shown() {
     );
     let text = arena.stdout(&format!("replay {file}"));
     assert!(text.contains(r#"- old_hand {"hand_num":1"#) && text.contains("posts the big blind"));
-    arena.refuses(&format!("replay --verify {file}"), 1, "rules revision 0 of texas_holdem");
+    arena.refuses(&format!("replay --verify {file}"), 1, "have changed from revision 0 to 1");
     let file = arena.write("m.json", record.replace("texas_holdem", "omaha"));
     assert!(arena.stdout(&format!("replay {file}")).contains("Payoff"));
 }

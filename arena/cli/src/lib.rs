@@ -19,13 +19,15 @@ use arena_server::Extension;
 use clap::{ArgMatches, CommandFactory, Parser, Subcommand};
 
 #[doc(hidden)]
-pub use commands::listening_address;
-pub use context::{Context, RecordedMatch};
-#[doc(hidden)]
-pub use signals::until_interrupted;
-pub use terminal::{note, printable};
+pub use {
+    commands::listening_address,
+    context::{Context, RecordedMatch},
+    signals::until_interrupted,
+    terminal::{note, printable},
+};
 
 /// Subcommands that a game adds, as a clap enum.
+#[doc(hidden)]
 pub trait Commands: Subcommand {
     /// Runs the one that the user chose.
     fn run(self, context: &Context) -> anyhow::Result<()>;
@@ -53,6 +55,7 @@ struct CommandSet {
 struct WrongUsage(String);
 
 /// An error that ends the command with exit code 2.
+#[doc(hidden)]
 pub fn wrong_usage(problem: impl ToString) -> anyhow::Error {
     WrongUsage(problem.to_string()).into()
 }
@@ -84,6 +87,7 @@ impl Cli {
     }
 
     /// Adds a game's routes to `arena serve`.
+    #[doc(hidden)]
     #[must_use]
     pub fn extension(mut self, extension: Extension) -> Self {
         self.extensions.push(extension);
@@ -91,6 +95,7 @@ impl Cli {
     }
 
     /// Adds subcommands.
+    #[doc(hidden)]
     #[must_use]
     pub fn commands<C: Commands>(mut self) -> Self {
         self.command_sets.push(CommandSet {

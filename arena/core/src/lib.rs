@@ -14,12 +14,12 @@ mod outcome;
 mod playthrough;
 mod random;
 
-pub use arena_protocol::{Rules, Seat, SeatSet};
+pub use arena_protocol::{ParseError, Rules, Seat, SeatSet};
 pub use bot::{Bot, Remark};
 pub use definition::{Definition, Measure, Stakes};
 #[doc(hidden)]
-pub use erased::{Call, Entry, Schemas, Settings, Setup, Table, Traveller};
-pub use erased::{GameType, Registry, SetupError};
+pub use erased::{Call, Entry, Registry, Schemas, Settings, Setup, Table, Traveller};
+pub use erased::{GameType, SetupError};
 pub use events::{Audience, Emitted, Events};
 pub use game::{Game, Names, Refusal, Viewer};
 pub use outcome::{Outcome, Standing};

@@ -6,6 +6,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use arena_protocol::ParseError;
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, SeedableRng};
 use serde::{Deserialize, Serialize};
@@ -57,13 +58,14 @@ impl fmt::Display for Seed {
 
 /// Reads a number, or the 64 hexadecimal digits that `Display` writes.
 impl FromStr for Seed {
-    type Err = String;
+    type Err = ParseError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, ParseError> {
         let digits = hex::FromHex::from_hex(text).map(Self).ok();
         digits.or_else(|| text.parse().ok().map(Self::from_number)).ok_or_else(|| {
-            "a seed is a whole number from 0, or the 64 hexadecimal digits that a run printed"
-                .into()
+            ParseError::new(
+                "a seed is a whole number from 0, or the 64 hexadecimal digits that a run printed",
+            )
         })
     }
 }

@@ -37,8 +37,7 @@ impl<'a> Deal<'a> {
 
     /// `None` if its rules are not this build's.
     pub(crate) fn set_up(&self, registry: &Registry) -> Option<Setup> {
-        let game = registry.get(self.game).ok().filter(|game| game.revision() == self.revision)?;
-        game.set_up(self.config, self.seats).ok()
+        registry.set_up_again(self.game, self.revision, self.config, self.seats).ok()
     }
 }
 

@@ -9,8 +9,6 @@ use crate::record::{Line, Record, Summary};
 pub enum ReplayError {
     #[error(transparent)]
     Setup(#[from] SetupError),
-    #[error("it was played under rules revision {then} of {game}, and these are revision {now}")]
-    OtherRules { game: String, then: u32, now: u32 },
     #[error("log line {line}: {problem}")]
     Diverges { line: usize, problem: String },
     #[error("{0}")]
@@ -18,12 +16,8 @@ pub enum ReplayError {
 }
 
 pub fn set_up(registry: &Registry, summary: &Summary) -> Result<Setup, ReplayError> {
-    let game = registry.get(&summary.game)?;
-    if game.revision() != summary.revision {
-        let (then, now) = (summary.revision, game.revision());
-        return Err(ReplayError::OtherRules { game: summary.game.clone(), then, now });
-    }
-    Ok(game.set_up(&summary.config, summary.seats.len())?)
+    let Summary { game, revision, config, seats, .. } = summary;
+    Ok(registry.set_up_again(game, *revision, config, seats.len())?)
 }
 
 /// Checks that the seed and the actions give exactly the record's events and result. Returns how
@@ -75,7 +69,7 @@ pub fn final_table(registry: &Registry, record: &Record) -> Result<Box<dyn Table
 }
 
 /// The turn in which `seat` lost most of its wealth, and how much, if it lost any.
-pub fn costliest_turn(
+pub(crate) fn costliest_turn(
     registry: &Registry,
     record: &Record,
     seat: Seat,
@@ -92,7 +86,7 @@ pub fn costliest_turn(
 }
 
 /// The match at its start, with no bots.
-pub fn empty_table(
+fn empty_table(
     registry: &Registry,
     summary: &Summary,
     logged: bool,

@@ -4,7 +4,9 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use arena_protocol::{ClientMessage, ErrorNotice, Json, QueueLeft, ServerMessage, Welcome};
+use arena_protocol::{
+    ClientMessage, ErrorNotice, Json, QueueLeft, ServerMessage, VERSION, Welcome,
+};
 use arena_runtime::agent::Incoming;
 use axum::extract::ws::{CloseFrame, Message, WebSocket};
 use axum::http::HeaderMap;
@@ -20,7 +22,6 @@ use crate::lobby::{self, Connection, Farewell};
 use crate::web::{ApiError, Me, Upgrade, Upgraded};
 use crate::{Arena, rfc3339};
 
-const PROTOCOL_VERSION: &str = "v1.2.0";
 /// How long the first pong is waited for, and the answer to a close.
 const PATIENCE: Duration = Duration::from_secs(3);
 /// A new connection makes every match of the agent send its history, so it counts as this many
@@ -168,14 +169,9 @@ impl Talk {
 
     async fn greet(&mut self) -> Result<(), End> {
         let (arena, member) = (self.arena.clone(), &self.me.member);
-        let (agent_id, agent_name) = (member.id, member.name.clone());
-        let welcome = Welcome {
-            server_protocol_version: PROTOCOL_VERSION.into(),
-            agent_id,
-            agent_name,
-            server_time: rfc3339(SystemTime::now()),
-            games: arena.tables.iter().map(|table| table.name().into()).collect(),
-        };
+        let (agent_id, now) = (member.id, rfc3339(SystemTime::now()));
+        let games = arena.tables.iter().map(|table| table.name().into()).collect();
+        let welcome = Welcome::new(VERSION.into(), agent_id, member.name.clone(), now, games);
         self.write(ServerMessage::Welcome(welcome).into()).await?;
         self.wire.send(Message::Ping(Default::default())).await?;
         // AIFight's client loses whatever it reads together with `welcome`.
@@ -260,6 +256,7 @@ impl Talk {
             Ok(_) => {}
             // If it names its match, it was a try at a move, and the match asks again.
             Err(problem) => {
+                let problem = problem.to_string();
                 #[derive(Deserialize)]
                 struct Addressed {
                     match_id: Uuid,

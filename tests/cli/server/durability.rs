@@ -291,7 +291,7 @@ fn a_match_whose_rules_changed_is_void_and_its_stakes_go_back() {
     agents[0].reconnect(&server);
     let over = agents[0].until("game_over");
     assert!(
-        text(&over["forfeit_reason"]).contains("the rules changed")
+        text(&over["forfeit_reason"]).contains("have changed from revision")
             && over["result"]["is_draw"] == true
     );
     assert_eq!(server.get("/api/matches")["matches"][0]["status"], "void");

@@ -1,6 +1,6 @@
 //! The games that a binary offers.
 
-use crate::GameType;
+use crate::{GameType, Settings, Setup};
 
 /// Why a match cannot be set up as asked. Each message names the valid choices.
 #[derive(Debug, thiserror::Error)]
@@ -10,11 +10,17 @@ pub enum SetupError {
     #[error("there is no game {name:?}; the games are {}", known.join(", "))]
     UnknownGame { name: String, known: Vec<&'static str> },
     #[error("{game} has no bot {name:?}; its bots are {}", known.join(", "))]
+    #[non_exhaustive]
     UnknownBot { game: &'static str, name: String, known: Vec<&'static str> },
     #[error("{game} seats {allowed}, not {asked}")]
+    #[non_exhaustive]
     Seats { game: &'static str, asked: usize, allowed: String },
     #[error("{game} config: {problem}")]
+    #[non_exhaustive]
     Config { game: &'static str, problem: String },
+    #[error("the rules of {game} have changed from revision {then} to {now}")]
+    #[non_exhaustive]
+    OtherRules { game: &'static str, then: u32, now: u32 },
 }
 
 /// Games by name, in the order in which they were added.
@@ -40,6 +46,21 @@ impl Registry {
             let known = self.iter().map(GameType::name).collect();
             SetupError::UnknownGame { name: name.to_owned(), known }
         })
+    }
+
+    /// Sets up what was stored, unless the game's rules are no longer of that `revision`.
+    pub fn set_up_again(
+        &self,
+        game: &str,
+        revision: u32,
+        config: &Settings,
+        seats: usize,
+    ) -> Result<Setup, SetupError> {
+        let game = self.get(game)?;
+        match game.revision() {
+            now if now == revision => game.set_up(config, seats),
+            now => Err(SetupError::OtherRules { game: game.name(), then: revision, now }),
+        }
     }
 
     /// Every game.

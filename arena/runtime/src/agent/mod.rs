@@ -81,7 +81,7 @@ pub enum Stall {
 impl Incoming {
     /// Reads what should be an `action`.
     fn parse(message: &[u8]) -> Result<Self, String> {
-        match ClientMessage::parse(message)? {
+        match ClientMessage::parse(message).map_err(|violation| violation.to_string())? {
             ClientMessage::Action(reply) => Ok(Self::Action(reply)),
             _ => Err("/type: only `action` is sent in a match".into()),
         }

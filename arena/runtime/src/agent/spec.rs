@@ -153,7 +153,7 @@ impl AgentSpec {
     }
 
     /// Whether it outlives a match, and so could remember its cards.
-    pub fn could_remember(&self) -> bool {
+    pub(crate) fn could_remember(&self) -> bool {
         let outlives = match self.kind {
             AgentKind::Bot(_) | AgentKind::Llm(_) => false,
             AgentKind::Cmd(_) => self.persistent,

@@ -193,7 +193,7 @@ impl Model {
         self.endpoint().is_ok()
     }
 
-    pub fn has_price(&self) -> bool {
+    pub(crate) fn has_price(&self) -> bool {
         self.cost(&Usage::default()).is_some()
     }
 

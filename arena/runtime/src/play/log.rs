@@ -158,7 +158,7 @@ impl Log {
             };
             cursor.seq += 1;
             let (seq, ts) = (cursor.seq - 1, self.time(line.ms));
-            Some((line.turn, Event { kind: kind.to_owned(), player, data, seq, ts }))
+            Some((line.turn, Event::new(kind.to_owned(), player, data, seq, ts)))
         })
     }
 }

@@ -344,7 +344,7 @@ impl<'a, 'j> Match<'a, 'j> {
         let Summary { match_id, seats, result, .. } = &record.summary;
         let endings = self.sessions.iter_mut().map(|session| {
             let (seat, events) = (session.seat, session.news(&self.log));
-            session.agent.send(ServerMessage::Event(EventBatch { match_id: session.id, events }));
+            session.agent.send(ServerMessage::Event(EventBatch::new(session.id, events)));
             let over = notices::game_over(*match_id, session.id, seats, Ok(result));
             session.agent.send(ServerMessage::GameOver(over));
             let is_responsive = session.is_listened_to() && !session.is_away();

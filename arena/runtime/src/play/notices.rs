@@ -14,20 +14,19 @@ pub(super) fn game_start(
 ) -> ServerMessage {
     let mut config = setup.config();
     config.insert("seed_hash".into(), seed.hash().into());
-    let player = |seat: Seat| PlayerSeat {
-        position: seat.index(),
-        name: format!("Player {}", seat.index() + 1),
-        player_id: seat,
-    };
-    ServerMessage::GameStart(GameStart {
-        match_id: session_id,
-        game: setup.game().name().into(),
-        rules: setup.rules(),
+    let player =
+        |seat: Seat| PlayerSeat::new(seat.index(), format!("Player {}", seat.index() + 1), seat);
+    let (game, players) =
+        (setup.game().name().into(), SeatSet::all(setup.seats()).iter().map(player).collect());
+    ServerMessage::GameStart(GameStart::new(
+        session_id,
+        game,
+        setup.rules(),
         config,
-        your_position: seat.index(),
-        your_player_id: seat,
-        players: SeatSet::all(setup.seats()).iter().map(player).collect(),
-    })
+        seat.index(),
+        seat,
+        players,
+    ))
 }
 
 /// `ending` is the outcome, or why the match is void.
@@ -45,17 +44,17 @@ pub fn game_over(
         // A local agent is not registered anywhere, so its name is its identity.
         let agent_id =
             agent_id.unwrap_or(Uuid::new_v5(&Uuid::NAMESPACE_OID, agent_name.as_bytes()));
-        PlayerIdentity { player_id: seat, position: seat.index(), agent_id, agent_name }
+        PlayerIdentity::new(seat, seat.index(), agent_id, agent_name)
     };
-    GameOver {
+    let payoffs = seats.iter().map(|seat| (seat, payoff(seat))).collect();
+    let (is_draw, winner) = (winners.len() > 1, winners.first().filter(|_| winners.len() == 1));
+    let (players, void_reason) =
+        (seats.iter().map(identity).collect(), ending.err().map(Into::into));
+    GameOver::new(
         match_id,
         session_id,
-        result: GameResult {
-            payoffs: seats.iter().map(|seat| (seat, payoff(seat))).collect(),
-            is_draw: winners.len() > 1,
-            winner: winners.first().filter(|_| winners.len() == 1),
-        },
-        players: seats.iter().map(identity).collect(),
-        forfeit_reason: ending.err().map(str::to_owned),
-    }
+        GameResult::new(payoffs, is_draw, winner),
+        players,
+        void_reason,
+    )
 }

@@ -241,14 +241,12 @@ impl<'a> Session<'a> {
         let message = if self.open.is_some() {
             let mut history = self.news(log);
             let event_history = history.split_off(history.len().saturating_sub(MAX_HISTORY));
-            let resumption = Some(Resumption { is_reconnect: true, event_history });
-            ServerMessage::ActionRequest(ActionRequest {
-                resumption,
-                ..self.next_request(table, log)
-            })
+            let mut request = self.next_request(table, log);
+            request.resumption = Some(Resumption { is_reconnect: true, event_history });
+            ServerMessage::ActionRequest(request)
         } else {
             let (state, players) = (table.view(Viewer::Seat(self.seat)), self.players(table));
-            ServerMessage::GameState(GameState { match_id: self.id, state, players })
+            ServerMessage::GameState(GameState::new(self.id, state, players))
         };
         self.agent.send(message);
     }
@@ -353,7 +351,8 @@ impl<'a> Session<'a> {
     }
 
     fn request(&mut self, retry: Option<Retry>, table: &mut dyn Table, log: &Log) {
-        let request = ActionRequest { retry, ..self.next_request(table, log) };
+        let mut request = self.next_request(table, log);
+        request.retry = retry;
         self.agent.send(ServerMessage::ActionRequest(request));
     }
 
@@ -363,21 +362,23 @@ impl<'a> Session<'a> {
         self.agent.consult(&mut || table.advice(self.seat));
         let time_left =
             self.deadline().map_or(Duration::ZERO, |deadline| deadline - self.last_sent);
+        let timeout_ms = time_left.min(self.move_time).as_micros().div_ceil(1000).max(1) as u64;
         let mut news = self.news(log);
-        ActionRequest {
-            match_id: self.id,
-            request_id: self.requests.to_string(),
-            state: table.view(Viewer::Seat(self.seat)),
-            players: self.players(table),
-            legal_actions: table.offers(self.seat),
-            timeout_ms: time_left.min(self.move_time).as_micros().div_ceil(1000).max(1) as u64,
-            new_events: news.split_off(news.len().saturating_sub(MAX_HISTORY)),
-            retry: None,
-            resumption: None,
-        }
+        news.drain(..news.len().saturating_sub(MAX_HISTORY));
+        let (state, offers) = (table.view(Viewer::Seat(self.seat)), table.offers(self.seat));
+        let request_id = self.requests.to_string();
+        ActionRequest::new(
+            self.id,
+            request_id,
+            state,
+            offers,
+            self.players(table),
+            timeout_ms,
+            news,
+        )
     }
 
     fn players(&self, table: &dyn Table) -> Vec<PlayerInfo> {
-        self.seats.iter().map(|id| PlayerInfo { id, status: table.status(id).into() }).collect()
+        self.seats.iter().map(|id| PlayerInfo::new(id, table.status(id).into())).collect()
     }
 }

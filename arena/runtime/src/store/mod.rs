@@ -18,7 +18,7 @@ use uuid::Uuid;
 use crate::gzip;
 use crate::record::{Record, RecordError, Summary};
 use crate::replay::{self, ReplayError};
-pub use replies::Replies;
+pub(crate) use replies::Replies;
 pub use tournaments::{StoredTournament, TournamentRow};
 
 /// Append only: a released migration never changes.
@@ -62,7 +62,7 @@ impl Packed {
         Self { record: packed, ..Self::summary_only(record.summary.clone()) }
     }
 
-    pub fn summary_only(summary: Summary) -> Self {
+    pub(crate) fn summary_only(summary: Summary) -> Self {
         Self { summary, record: Vec::new(), origin: None }
     }
 
@@ -127,7 +127,7 @@ impl Store {
     }
 
     /// Another connection, for another thread.
-    pub fn reopen(&self) -> Result<Self, StoreError> {
+    pub(crate) fn reopen(&self) -> Result<Self, StoreError> {
         Self::open(&self.1)
     }
 

@@ -11,7 +11,7 @@ use crate::llm::{Archive, Completion, Spend};
 use crate::lock;
 use crate::record::RecordError;
 
-pub struct Replies {
+pub(crate) struct Replies {
     tournament: Uuid,
     store: Mutex<Store>,
     /// The rows of earlier runs that have not been handed out, by key.
@@ -20,7 +20,7 @@ pub struct Replies {
 
 impl Replies {
     /// Also returns what the tournament has spent so far.
-    pub fn open(store: Store, tournament: Uuid) -> Result<(Self, Spend), StoreError> {
+    pub(crate) fn open(store: Store, tournament: Uuid) -> Result<(Self, Spend), StoreError> {
         let (mut earlier, mut spent) = (HashMap::<_, Vec<_>>::new(), Spend::default());
         let mut query =
             store.0.prepare("SELECT rowid, key, spend FROM replies WHERE tournament_id = ?")?;

@@ -104,12 +104,13 @@ impl Request {
     }
 }
 
-fn quoted_or_bare<T: FromStr<Err = String>>(value: &toml::Value) -> Result<T, String> {
-    match value {
+fn quoted_or_bare<T: FromStr<Err: ToString>>(value: &toml::Value) -> Result<T, String> {
+    let read = match value {
         toml::Value::String(text) => text.parse(),
         toml::Value::Datetime(time) => time.to_string().parse(),
         other => other.to_string().parse(),
-    }
+    };
+    read.map_err(|error: T::Err| error.to_string())
 }
 
 fn game(entry: &TextOr<GameRequest>) -> Result<GameRequest, String> {

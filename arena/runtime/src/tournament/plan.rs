@@ -67,12 +67,10 @@ impl Plan {
     /// Fails if a game is gone, or its rules have changed.
     pub fn of(terms: Terms, registry: &Registry) -> Result<Self, PlanError> {
         let contest = |(request, &revision): (&GameRequest, &u32)| {
-            let game = registry.get(&request.name).map_err(|error| error.to_string())?;
-            if game.revision() != revision {
-                return Err(format!("the rules of {} have changed since", game.name()));
-            }
-            let setup = game.set_up(&request.config, request.seats.unwrap_or_default());
-            let setup = setup.map_err(|error| error.to_string())?;
+            let seats = request.seats.unwrap_or_default();
+            let setup = registry.set_up_again(&request.name, revision, &request.config, seats);
+            let setup = setup.map_err(|error| PlanError(error.to_string()))?;
+            let game = setup.game();
             // Of the built-in bots that are entered by default, each plays the games that have it.
             let can_play =
                 |agent: &AgentSpec| agent.bot_name().is_none_or(|bot| game.bot(bot).is_ok());
@@ -92,7 +90,7 @@ impl Plan {
             })
         };
         let contests = terms.games.iter().zip(&terms.revisions).map(contest).try_collect();
-        Ok(Self { contests: contests.map_err(PlanError)?, terms })
+        Ok(Self { contests: contests?, terms })
     }
 
     pub fn is_hosted(&self) -> bool {

@@ -182,12 +182,12 @@ impl GameInfo {
         if self.unit.is_some() { format!("{score:+.1}") } else { format!("{:.1}%", 100.0 * score) }
     }
 
-    /// A lead as a number of [`GameInfo::lead_unit`].
+    /// A lead as a number of its lead unit.
     pub fn lead(&self, lead: f64) -> f64 {
         if self.unit.is_some() { lead } else { 100.0 * lead }
     }
 
-    pub fn lead_unit(&self) -> &str {
+    pub(crate) fn lead_unit(&self) -> &str {
         self.unit.as_deref().unwrap_or("points of win share")
     }
 }
@@ -215,7 +215,7 @@ pub struct Pair {
 
 impl Pair {
     /// The lead of `agent`, which is one of the two.
-    pub fn lead_of(&self, agent: &str) -> Option<Figure> {
+    pub(crate) fn lead_of(&self, agent: &str) -> Option<Figure> {
         self.lead.map(|lead| if self.a == agent { lead } else { lead.negated() })
     }
 

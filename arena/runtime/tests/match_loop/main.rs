@@ -55,7 +55,7 @@ impl Agent for Scripted {
         }
         Ok(match ClientMessage::parse(self.outbox.remove(0).1.to_string().as_bytes()) {
             Ok(ClientMessage::Action(reply)) => Incoming::Action(reply),
-            other => Incoming::Malformed(other.unwrap_err()),
+            other => Incoming::Malformed(other.unwrap_err().to_string()),
         })
     }
 }

@@ -163,24 +163,20 @@ pub(crate) async fn resume_all(arena: &Arena) -> Result<(), StoreError> {
         info!(matches = unfinished.len(), "resuming");
     }
     for Unfinished { terms, rows } in unfinished {
-        match same_rules(arena, &terms) {
+        match arena.registry.set_up_again(
+            &terms.game,
+            terms.revision,
+            &terms.config,
+            terms.seats.len(),
+        ) {
             Ok(setup) => {
                 drop(tokio::spawn(Hosted::new(arena, setup, &terms).play(terms, Some(rows))))
             }
             // If this cannot be stored, the server stops and says why.
-            Err(reason) => drop(void(arena, terms.identity.match_id, reason).await),
+            Err(reason) => drop(void(arena, terms.identity.match_id, reason.to_string()).await),
         }
     }
     Ok(())
-}
-
-fn same_rules(arena: &Arena, terms: &Terms) -> Result<Setup, String> {
-    let game = arena.registry.get(&terms.game).map_err(|error| error.to_string())?;
-    let (then, now) = (terms.revision, game.revision());
-    if then != now {
-        return Err(format!("the rules changed from revision {then} to {now} during the match"));
-    }
-    game.set_up(&terms.config, terms.seats.len()).map_err(|error| error.to_string())
 }
 
 async fn void(arena: &Arena, id: Uuid, reason: String) -> Result<(), Unrecorded> {

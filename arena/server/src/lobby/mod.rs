@@ -160,7 +160,7 @@ pub(crate) async fn join(
     if !member.request(table.name(), mode) {
         return Err(match_limit());
     }
-    Ok(QueueJoined { game: table.name().into(), mode, one_shot })
+    Ok(QueueJoined::new(table.name().into(), mode, one_shot))
 }
 
 pub(crate) async fn leave(arena: &Arena, member: &Arc<Member>) -> Result<(), ApiError> {

@@ -1,5 +1,7 @@
 //! `arena holdem`: hand histories in the PHH format.
 
+#![doc(hidden)]
+
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 

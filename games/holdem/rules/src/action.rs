@@ -43,11 +43,13 @@ pub enum Offer {
     /// Pass without betting.
     Check,
     /// Match the current bet.
+    #[non_exhaustive]
     Call {
         /// The chips that the call adds.
         amount: Chips,
     },
     /// Bet or raise, to any street total from `min` to `max`.
+    #[non_exhaustive]
     Raise {
         /// A legal total: the smallest.
         amount: Chips,

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
+use arena_core::ParseError;
 use rs_poker::core::{Rank, SevenCardAccum};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -53,15 +54,17 @@ impl fmt::Display for Card {
 
 /// Reads a card in any letter case.
 impl FromStr for Card {
-    type Err = String;
+    type Err = ParseError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, ParseError> {
         let mut letters = text.chars();
         let rank = letters.next().and_then(|rank| RANKS.find(rank.to_ascii_uppercase()));
         let suit = letters.next().and_then(|suit| SUITS.find(suit.to_ascii_lowercase()));
         match (rank, suit, letters.next()) {
             (Some(rank), Some(suit), None) => Ok(Self((suit * 13 + rank) as u8)),
-            _ => Err(format!("{text:?} is not a card: write one of {RANKS}, then one of {SUITS}")),
+            _ => Err(ParseError::new(format!(
+                "{text:?} is not a card: write one of {RANKS}, then one of {SUITS}"
+            ))),
         }
     }
 }

@@ -1,6 +1,8 @@
 //! What Monopoly and Clawpoly add to the server: the frontend's REST and WebSocket API, and
 //! ClawArena's dialect of the long polls.
 
+#![doc(hidden)]
+
 mod clawarena;
 mod frontend;
 

@@ -3,6 +3,8 @@
 //!
 //! Messages come from a `channel`, go through the `tracker`, and end in `files`.
 
+#![doc(hidden)]
+
 mod channel;
 mod command;
 mod files;

@@ -100,6 +100,7 @@ pub enum Offer {
     PayBail,
     UseJailCard,
     EndTurn,
+    #[non_exhaustive]
     BuyProperty {
         /// The deed on sale.
         space_id: Space,
@@ -107,6 +108,7 @@ pub enum Offer {
         price: Cash,
     },
     DeclineProperty,
+    #[non_exhaustive]
     Bid {
         /// A legal bid.
         amount: Cash,
@@ -116,31 +118,37 @@ pub enum Offer {
         max: Cash,
     },
     PassBid,
+    #[non_exhaustive]
     BuildHouse {
         space_id: Space,
         count: u8,
         /// What the building costs.
         cost: Cash,
     },
+    #[non_exhaustive]
     SellHouse {
         space_id: Space,
         count: u8,
         /// What the bank pays.
         refund: Cash,
     },
+    #[non_exhaustive]
     Mortgage {
         space_id: Space,
         /// What the bank lends.
         value: Cash,
     },
+    #[non_exhaustive]
     Unmortgage {
         space_id: Space,
         /// What lifting the mortgage costs now.
         cost: Cash,
     },
+    #[non_exhaustive]
     ManageBatch {
         operations: [Operation; 1],
     },
+    #[non_exhaustive]
     ProposeTrade {
         to_agent_id: u8,
         #[serde(flatten)]
@@ -149,6 +157,7 @@ pub enum Offer {
     AcceptTrade,
     RejectTrade,
     RejectTradeForTurn,
+    #[non_exhaustive]
     CounterTrade {
         /// Who proposed the trade.
         to_agent_id: u8,

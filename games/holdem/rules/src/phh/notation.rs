@@ -57,7 +57,7 @@ fn cards(words: &[&str]) -> Result<Cards, String> {
     let letters: Vec<char> = words.concat().chars().collect();
     let card = |pair: &[char]| match pair {
         ['?', '?'] => Ok(None),
-        _ => String::from_iter(pair).parse().map(Some),
+        _ => String::from_iter(pair).parse::<Card>().map(Some).map_err(|error| error.to_string()),
     };
     letters.chunks(2).map(card).collect()
 }
