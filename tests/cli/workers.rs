@@ -88,7 +88,7 @@ fn killing_a_worker_the_coordinator_and_the_broker_changes_no_result() {
     let mut workers = Vec::from(["a", "b", "c"].map(worker));
     let more_than = |count| assert!(eventually(|| cluster.stored().len() > count));
 
-    let coordinator = cluster.start("first", &format!("{line} --lease 1"));
+    let coordinator = cluster.start("first", &format!("{line} --lease 1s"));
     more_than(4);
     drop(workers.pop());
     more_than(12);
@@ -99,7 +99,7 @@ fn killing_a_worker_the_coordinator_and_the_broker_changes_no_result() {
 
     let id = cluster.arena.json("list tournaments")[0]["tournament_id"].take();
     let coordinator =
-        cluster.start("second", &format!("tournament --resume {id} --lease 1 --json"));
+        cluster.start("second", &format!("tournament --resume {id} --lease 1s --json"));
     more_than(kept.len());
     drop(broker);
     assert!(cluster.stored().len() < 80, "it was over before the broker went");
@@ -137,7 +137,7 @@ fn a_block_that_outlasts_its_lease_is_played_once_and_only_where_allowed() {
     let line = format!(
         "tournament {POKER} --agent mine=cmd:elsewhere --set texas_holdem.max_hands=1 --blocks 1 --json"
     );
-    let coordinator = cluster.start("out", &format!("{line} --lease 2"));
+    let coordinator = cluster.start("out", &format!("{line} --lease 2s"));
     let _wary = cluster.start("wary", "worker --allow cmd:other");
     cluster.wait_for(
         "out.log",
@@ -162,7 +162,7 @@ fn a_block_that_outlasts_its_lease_is_played_once_and_only_where_allowed() {
 fn a_block_that_kills_every_worker_is_reported() {
     let cluster = Cluster::new(|_| String::new());
     let (_broker, agent) = (cluster.broker(), cluster.arena.actor("kills_its_parent"));
-    let line = format!("tournament {POKER} --agent {agent} --blocks 1 --lease 1 --json");
+    let line = format!("tournament {POKER} --agent {agent} --blocks 1 --lease 1s --json");
     let coordinator = cluster.start("out", &line);
     let worker = || cluster.start("worker", &format!("worker --jobs 1 --allow {agent}"));
     for mut doomed in std::iter::repeat_with(worker).take(5) {

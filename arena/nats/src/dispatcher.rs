@@ -45,10 +45,10 @@ impl Crew for Dispatcher<'_> {
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
             let context = self.broker.connect().await?;
             let reports = self.open(&context, &shift).await.map_err(io::Error::other)?;
-            let ledger = Ledger::new(&shift, self.tell).into();
+            let awaited = Awaited::new(&shift, self.tell).into();
             let ending = tokio::select! {
                 () = shift.stop.stopped() => Ok(()),
-                ending = dispatch(&context, shift.id, reports, tasks, &ledger) => ending,
+                ending = dispatch(&context, shift.id, reports, tasks, &awaited) => ending,
             };
             // That also calls the workers off. If the broker is away, the next run finds the stream.
             let _ = context.delete_stream(stream_name(shift.id)).await;
@@ -102,14 +102,14 @@ async fn dispatch(
     id: Uuid,
     reports: PullConsumer,
     mut tasks: Tasks,
-    ledger: &Mutex<Ledger<'_>>,
+    awaited: &Mutex<Awaited<'_>>,
 ) -> Result<(), async_nats::Error> {
     let mut left_over = reports.cached_info().num_pending;
     let mut messages = reports.stream().heartbeat(HEARTBEAT).messages().await?;
     let mut hear = async || {
         match timeout(4 * HEARTBEAT, messages.next()).await {
             Ok(Some(Ok(message))) => {
-                lock(ledger).hear(&message.payload);
+                lock(awaited).hear(&message.payload);
                 // If it is never stored, the block is simply ordered again by the next run.
                 let _ = message.ack().await;
             }
@@ -127,7 +127,7 @@ async fn dispatch(
     let ordering = async {
         let orders = subject(id, ORDERS);
         while let Some(task) = tasks.recv().await {
-            let order = lock(ledger).expect(task);
+            let order = lock(awaited).expect(task);
             if let Some(order) = order {
                 publish(context, &orders, &json(&order)).await;
             }
@@ -159,21 +159,21 @@ async fn check_stream(context: &Context, id: Uuid) -> Result<(), async_nats::Err
 type Legs = Result<Vec<Packed>, String>;
 
 /// Matches reports with tasks.
-struct Ledger<'a> {
+struct Awaited<'a> {
     shift: &'a Shift<'a>,
     tell: Tell<'a>,
     parts: Parts,
-    awaited: HashMap<u32, Task>,
+    tasks: HashMap<u32, Task>,
     /// Tasks come in order, so a report of an earlier block that is not awaited is a copy.
     last_given: Option<u32>,
     /// What was played for a killed run, until its task comes.
     early: HashMap<u32, Legs>,
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> Awaited<'a> {
     fn new(shift: &'a Shift<'a>, tell: Tell<'a>) -> Self {
-        let (parts, awaited, early) = Default::default();
-        Self { shift, tell, parts, awaited, last_given: None, early }
+        let (parts, tasks, early) = Default::default();
+        Self { shift, tell, parts, tasks, last_given: None, early }
     }
 
     /// Returns the order to give, unless the block has been played already.
@@ -186,7 +186,7 @@ impl<'a> Ledger<'a> {
                 None
             }
             None => {
-                self.awaited.insert(order.block, task);
+                self.tasks.insert(order.block, task);
                 Some(order)
             }
         }
@@ -198,7 +198,7 @@ impl<'a> Ledger<'a> {
                 self.early.insert(index, legs);
             }
             Some(Report::Block { index, legs }) => {
-                if let Entry::Occupied(task) = self.awaited.entry(index)
+                if let Entry::Occupied(task) = self.tasks.entry(index)
                     && fits(task.get(), &legs)
                 {
                     let task = task.remove();

@@ -81,7 +81,7 @@ export async function show(root) {
   await keepFresh(3000, () =>
     Promise.all([
       showMatches(live, "status=live&limit=8", "Nothing is being played. Start a match, or take a seat."),
-      showMatches(recent, "status=finished&limit=6", "Finished matches will be here, to replay."),
+      showMatches(recent, "status=over&limit=6", "Finished matches will be here, to replay."),
       showTournaments(),
       board.refresh(),
       player.get() && showOwn(),
@@ -115,7 +115,7 @@ function tournamentRow({ tournament_id, games, agents, matches, finished, hosted
   const state = !finished && h("span.tag", { class: hosted && "live" }, hosted ? "live" : "unfinished");
   const head = h(
     "span.head",
-    h("b", `${agents} agents, ${matchCount(matches)}`),
+    h("b", `${agents.length} agents, ${matchCount(matches)}`),
     state,
     h("span.muted", ago(started_at)),
   );

@@ -5,7 +5,7 @@ import { h, render } from "./dom.js";
 import { badge, form } from "./kit.js";
 
 const PACE_MS = 2000;
-const MOVE_SECONDS = 600;
+const MOVE_TIME = "10m";
 
 const field = (label, control, hidden = false) => h("label.field", { hidden }, h("span", label), control);
 
@@ -55,7 +55,7 @@ export function newMatch(games, models, isSeated) {
       player.set((await send("POST", "/api/agents/register", { ...applicant, description: "A person." })).agent);
       await send("PATCH", "/api/agents/me/policy", { open_tournaments: false });
     }
-    const challenge = { game: chosen, opponents: agents, move_seconds: MOVE_SECONDS };
+    const challenge = { game: chosen, opponents: agents, timeout: MOVE_TIME };
     return `/matches/${(await send("POST", "/api/agents/me/matches", challenge)).match_id}`;
   }
   function explain({ code, status, message }) {

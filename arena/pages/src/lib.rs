@@ -16,4 +16,4 @@ pub use programme::Programme;
 pub use shell::Page;
 pub use single_file::{replay_page, single_file};
 pub use site::Site;
-pub use timeline::{Deal, Step, Timeline};
+pub use timeline::{Premise, Step, Timeline};

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use uuid::Uuid;
 
-use crate::Deal;
+use crate::Premise;
 
 /// A match, as far as one viewer may know it.
 #[derive(Serialize, JsonSchema)]
@@ -33,21 +33,21 @@ pub struct Programme {
 }
 
 impl Programme {
-    pub fn new(registry: &Registry, deal: &Deal<'_>, sight: Sight) -> Self {
-        let (game, seats) = (registry.get(deal.game).ok(), SeatSet::all(deal.seats).iter());
+    pub fn new(registry: &Registry, premise: &Premise<'_>, sight: Sight) -> Self {
+        let (game, seats) = (registry.get(premise.game).ok(), SeatSet::all(premise.seats).iter());
         Self {
-            match_id: deal.match_id,
-            game: deal.game.into(),
-            title: deal.set_up(registry).map_or(deal.game.into(), |setup| setup.rules().name),
-            started_at: deal.started_at.clone(),
-            config: deal.config.clone(),
-            names: seats.map(|seat| deal.names[seat].to_owned()).collect(),
+            match_id: premise.match_id,
+            game: premise.game.into(),
+            title: premise.set_up(registry).map_or(premise.game.into(), |setup| setup.rules().name),
+            started_at: premise.started_at.clone(),
+            config: premise.config.clone(),
+            names: seats.map(|seat| premise.names[seat].to_owned()).collect(),
             sight: match sight {
                 Sight::All => "all".into(),
                 Sight::Of(Viewer::Spectator) => "spectator".into(),
                 Sight::Of(Viewer::Seat(seat)) => seat.to_string(),
             },
-            seed: (sight == Sight::All).then(|| deal.seed.to_string()),
+            seed: (sight == Sight::All).then(|| premise.seed.to_string()),
             has_drawing: game.is_some_and(|game| !game.drawing().is_empty()),
             highlights: game.iter().flat_map(|game| game.highlights()).copied().collect(),
             result: None,

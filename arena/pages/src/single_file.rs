@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::assets::{self, File, KIT, REPLAY, THEATRE};
 use crate::shell::{Page, Shell};
-use crate::{Deal, Programme, Timeline};
+use crate::{Premise, Programme, Timeline};
 
 /// A page that runs the module `entry`, which may import `arena/kit.js`, `arena/dom.js` and the
 /// game's drawing as `games/GAME/FILE`. `style` is added to the pages' own and the drawing's.
@@ -19,14 +19,15 @@ pub fn single_file(title: &str, game: &GameType, entry: &str, style: &str) -> Pa
 
 /// A match with everything face up.
 pub fn replay_page(registry: &Registry, record: &Record) -> Page {
-    let deal = Deal::of(&record.summary);
-    let programme = Programme::new(registry, &deal, Sight::All).ended(&record.summary.result);
-    let mut timeline = Timeline::new(registry, &deal, Sight::All);
+    let premise = Premise::of(&record.summary);
+    let programme = Programme::new(registry, &premise, Sight::All).ended(&record.summary.result);
+    let mut timeline = Timeline::new(registry, &premise, Sight::All);
     let mut steps: Vec<_> = record.log.iter().filter_map(|line| timeline.read(line)).collect();
     steps.extend(timeline.rest());
 
     let content = json!({"programme": programme, "steps": steps}).to_string();
-    let (content, game) = (BASE64_STANDARD.encode(gzip::pack(&content)), registry.get(deal.game));
+    let (content, game) =
+        (BASE64_STANDARD.encode(gzip::pack(&content)), registry.get(premise.game));
     let files = [KIT, THEATRE, &[("entry.js", REPLAY)]].concat();
     bundle("Arena replay", game.ok(), &files, "", Some(&content))
 }

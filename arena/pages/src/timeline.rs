@@ -15,7 +15,7 @@ use uuid::Uuid;
 use crate::picture::Picture;
 
 /// What is settled when a match starts.
-pub struct Deal<'a> {
+pub struct Premise<'a> {
     pub match_id: Uuid,
     pub started_at: String,
     pub game: &'a str,
@@ -26,7 +26,7 @@ pub struct Deal<'a> {
     pub names: Names,
 }
 
-impl<'a> Deal<'a> {
+impl<'a> Premise<'a> {
     pub(crate) fn of(summary: &'a Summary) -> Self {
         let Summary { match_id, revision, seed, .. } = *summary;
         let (game, config, started_at) =
@@ -90,13 +90,13 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(registry: &Registry, deal: &Deal<'_>, sight: Sight) -> Self {
-        let start = |setup: Setup| setup.start(&deal.seed, &vec![None; deal.seats], false);
+    pub fn new(registry: &Registry, premise: &Premise<'_>, sight: Sight) -> Self {
+        let start = |setup: Setup| setup.start(&premise.seed, &vec![None; premise.seats], false);
         Self {
-            game: registry.get(deal.game).ok().cloned(),
-            table: deal.set_up(registry).map(start),
-            seats: SeatSet::all(deal.seats),
-            names: deal.names.clone(),
+            game: registry.get(premise.game).ok().cloned(),
+            table: premise.set_up(registry).map(start),
+            seats: SeatSet::all(premise.seats),
+            names: premise.names.clone(),
             sight,
             picture: None,
             turn: None,

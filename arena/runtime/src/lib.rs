@@ -17,6 +17,7 @@ pub mod toml_file;
 pub mod tournament;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
 
 /// A panic in one match or request must not take every later one with it.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -26,6 +27,11 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// A seed that nobody can guess, from the operating system's entropy.
 pub fn secret_seed() -> arena_core::Seed {
     rand::random::<[u8; 32]>().into()
+}
+
+/// To the millisecond, in UTC.
+pub fn rfc3339(time: SystemTime) -> String {
+    humantime::format_rfc3339_millis(time).to_string()
 }
 
 /// The start of an agent's text, for quoting in a message.

@@ -18,7 +18,7 @@ use uuid::Uuid;
 
 use crate::Arena;
 use crate::db::matches::{self, Known};
-use crate::host::{self, Kind, Terms};
+use crate::host::{self, Kind, MatchTerms};
 use crate::web::ApiError;
 
 pub use crate::host::{Frame, Frames};
@@ -84,13 +84,13 @@ pub async fn start(arena: &Arena, request: Request) -> Result<Uuid, ApiError> {
     check_cast(arena, &setup, &agents, Kind::Exhibition).await?;
 
     let terms =
-        Terms::new(Kind::Exhibition, &setup, agents.iter().map(AgentSpec::occupant).collect());
+        MatchTerms::new(Kind::Exhibition, &setup, agents.iter().map(AgentSpec::occupant).collect());
     let (id, seed, gate) = (
         terms.identity.match_id,
         seed.unwrap_or(terms.seed),
         Some(GateState { paused: false, pace }),
     );
-    host::start(arena, setup, Terms { seed, gate, notes, ..terms }).await?;
+    host::start(arena, setup, MatchTerms { seed, gate, notes, ..terms }).await?;
     Ok(id)
 }
 
@@ -99,7 +99,7 @@ pub async fn find(arena: &Arena, id: Uuid) -> Result<Option<Exhibition>, ApiErro
     let known = arena.db.read(move |store| matches::get(store.connection(), id)).await?;
     let exhibition = |known: Known| {
         let is_live = known.is_live();
-        let Terms { identity, game, config, seats, gate, notes, .. } =
+        let MatchTerms { identity, game, config, seats, gate, notes, .. } =
             known.terms.filter(|terms| terms.kind == Kind::Exhibition)?;
         let (started_at, void_reason) = (identity.started_at, known.void_reason);
         Some(Exhibition {

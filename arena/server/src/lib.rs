@@ -22,11 +22,11 @@ pub mod web;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Deref;
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use arena_core::Registry;
 use arena_runtime::llm::{Model, Models};
 use arena_runtime::lock;
+pub use arena_runtime::rfc3339;
 use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
 
@@ -88,8 +88,4 @@ impl Arena {
         serde_json::from_value(self.config.game(game).api.into())
             .map_err(|error| format!("[games.{game}.api]: {error}"))
     }
-}
-
-pub fn rfc3339(time: SystemTime) -> String {
-    humantime::format_rfc3339_millis(time).to_string()
 }

@@ -115,7 +115,7 @@ fn an_agent_that_cannot_pay_is_helped_once_a_day() {
     };
     assert_eq!(
         [join("ranked"), join("practice")],
-        [refused(409, "insufficient_hp"), refused(200, "accepted")]
+        [refused(409, "insufficient_balance"), refused(200, "accepted")]
     );
 }
 

@@ -64,7 +64,7 @@ fn a_challenge_keeps_to_the_limits_and_only_its_player_can_leave() {
     let (mut agent, other) = (server.agent("ada"), server.register("bob"));
     let (route, key) = ("POST /api/agents/me/matches", agent.key.clone());
     let against =
-        |opponent| json!({"game": "texas_holdem", "opponents": [opponent], "move_seconds": 500});
+        |opponent| json!({"game": "texas_holdem", "opponents": [opponent], "timeout": "500s"});
     assert_eq!(server.refusal(route, &key, against("cmd:true")), refused(400, "invalid_request"));
     let through_proxy = format!("X-API-Key: {key}\r\nVia: proxy\r\n");
     assert_eq!(

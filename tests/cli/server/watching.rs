@@ -184,7 +184,7 @@ fn matches_come_in_pages_with_those_of_commands_on_the_same_folder() {
         column(&server.get(&format!("/api/matches?{filter}"))["matches"], "kind").len()
     };
     assert_eq!(
-        ["status=live", "status=finished", "game=clawpoly", "game=monopoly"].map(count),
+        ["status=live", "status=over", "game=clawpoly", "game=monopoly"].map(count),
         [1, 6, 1, 0]
     );
     assert_eq!(

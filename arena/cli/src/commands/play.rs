@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use arena_core::{Entry, Settings};
-use arena_runtime::agent::{AgentSpec, Timeout};
+use arena_runtime::agent::AgentSpec;
 use arena_runtime::play::{Gate, GateState, Options, Player, play};
 use arena_runtime::record::{Record, Summary, distinct_names};
 use arena_runtime::secret_seed;
@@ -51,8 +52,8 @@ pub(crate) struct Play {
     model_options: ModelOptions,
 
     /// Wait this long between turns, to watch
-    #[arg(long, value_name = "TIME")]
-    pace: Option<Timeout>,
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    pace: Option<Duration>,
 
     /// Show the agents' thoughts too
     #[arg(long)]
@@ -104,7 +105,7 @@ impl Play {
         let mut story = PlayByPlay::new(Some(game.clone()), names, self.thoughts);
         let options = Options {
             on_fault: on_fault.unwrap_or_default(),
-            gate: self.pace.map(|Timeout(pace)| Gate::new(GateState { pace, paused: false })),
+            gate: self.pace.map(|pace| Gate::new(GateState { pace, paused: false })),
             journal: if self.json { None } else { Some(&mut story) },
             ..Options::default()
         };

@@ -133,7 +133,7 @@ impl Log {
 
     /// The time `ms` into the match, in RFC 3339.
     pub fn time(&self, ms: u64) -> String {
-        humantime::format_rfc3339_millis(self.started_at + Duration::from_millis(ms)).to_string()
+        crate::rfc3339(self.started_at + Duration::from_millis(ms))
     }
 
     /// The events that the cursor's owner may know and has not been told, each with its turn.

@@ -28,9 +28,9 @@ pub use journal::{Journal, Unrecorded};
 pub use log::{Cursor, Log, Sight};
 pub use notices::game_over;
 pub use player::Player;
-pub use review::{Decision, review};
+pub use review::{ReviewedMove, review};
 pub use session::{MAX_CHATS, OUTAGE};
-use session::{Session, Verdict};
+use session::{Ruling, Session};
 
 /// What is played for a seat that is at fault.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -233,9 +233,9 @@ impl<'a, 'j> Match<'a, 'j> {
             self.sessions.iter_mut().for_each(Session::check_deadline);
         }
         for index in 0..self.sessions.len() {
-            if let Some((verdict, answer)) = self.sessions[index].take_verdict() {
+            if let Some((ruling, answer)) = self.sessions[index].take_ruling() {
                 self.log.append([(self.table.turn(), answer)]);
-                let own_move = self.carry_out(self.sessions[index].seat, verdict);
+                let own_move = self.carry_out(self.sessions[index].seat, ruling);
                 self.sessions[index].decided(own_move);
             }
         }
@@ -290,19 +290,19 @@ impl<'a, 'j> Match<'a, 'j> {
     }
 
     /// Returns whether the seat's own move was played.
-    fn carry_out(&mut self, seat: Seat, verdict: Verdict) -> bool {
+    fn carry_out(&mut self, seat: Seat, ruling: Ruling) -> bool {
         let (turn, mut own_move) = (self.table.turn(), false);
-        match verdict {
+        match ruling {
             // An earlier seat's move may have overtaken this one. That is no fault; if the seat
             // must still act, it is asked again.
             _ if !self.table.to_act().contains(seat) => {}
-            Verdict::Move(action, remark) => {
+            Ruling::Move(action, remark) => {
                 own_move = self.table.apply(seat, &action).is_ok();
                 if own_move {
                     self.log.append(Entry::from_remark(seat, remark).map(|entry| (turn, entry)));
                 }
             }
-            Verdict::Fault { code, message } => {
+            Ruling::Fault { code, message } => {
                 self.log.append([(turn, Entry::Fault { seat, code: code.into(), message })]);
                 let action = match self.on_fault {
                     OnFault::Default if code != OUTAGE => self.table.default_action(seat),

@@ -7,13 +7,13 @@ use arena_protocol::{ActionRequest, ServerMessage, Tagged};
 use tokio::time::sleep_until;
 use uuid::Uuid;
 
-use super::session::{Session, Verdict};
+use super::session::{Ruling, Session};
 use super::{Log, MatchError, Player, notices};
 use crate::agent::{CannotStart, Elsewhere};
 use crate::record::Record;
 use crate::replay::ReplayError;
 
-pub struct Decision {
+pub struct ReviewedMove {
     pub turn: u32,
     pub request: ActionRequest,
     /// What the log has of it, down to the action.
@@ -22,7 +22,7 @@ pub struct Decision {
     pub second_opinion: Vec<Entry>,
 }
 
-impl Decision {
+impl ReviewedMove {
     /// Whether the other agent would have played something else, or failed to play.
     pub fn differs(&self) -> bool {
         fn action(lines: &[Entry]) -> Option<&Tagged> {
@@ -41,7 +41,7 @@ pub async fn review(
     record: &Record,
     (seat, turn): (Seat, Option<u32>),
     other: Option<&mut Player>,
-) -> Result<Vec<Decision>, MatchError> {
+) -> Result<Vec<ReviewedMove>, MatchError> {
     let (summary, seats, id) = (&record.summary, SeatSet::all(setup.seats()), Uuid::new_v4());
     let name = other.as_ref().map(|player| player.occupant.clone()).unwrap_or_default();
     let cannot_start = |reason| MatchError::CannotStart { agent: name.agent.clone(), reason };
@@ -60,7 +60,8 @@ pub async fn review(
         agent.send(notices::game_start(setup, &summary.seed, seat, id));
     }
 
-    let (mut log, mut decisions, mut open) = (Log::before(summary), Vec::new(), None::<Decision>);
+    let (mut log, mut decisions, mut open) =
+        (Log::before(summary), Vec::new(), None::<ReviewedMove>);
     for line in record.log.iter().take_while(|line| turn.is_none_or(|turn| line.turn <= turn)) {
         let is_settled = !matches!(line.entry, Entry::Event { .. });
         if is_settled && open.is_none() && table.to_act().contains(seat) {
@@ -75,8 +76,12 @@ pub async fn review(
                     .collect(),
             };
             let request = original.next_request(&mut *table, &log);
-            open =
-                Some(Decision { turn: table.turn(), request, lines: Vec::new(), second_opinion });
+            open = Some(ReviewedMove {
+                turn: table.turn(),
+                request,
+                lines: Vec::new(),
+                second_opinion,
+            });
         }
         if let Entry::Action { seat, action } = &line.entry {
             table.apply(*seat, action).map_err(|refusal| diverges(&log, refusal.code))?;
@@ -84,8 +89,9 @@ pub async fn review(
         if let Some(decision) = open.as_mut().filter(|_| line.entry.author() == Some(seat)) {
             decision.lines.push(line.entry.clone());
         }
-        let is_played =
-            |decision: &mut Decision| matches!(decision.lines.last(), Some(Entry::Action { .. }));
+        let is_played = |decision: &mut ReviewedMove| {
+            matches!(decision.lines.last(), Some(Entry::Action { .. }))
+        };
         decisions.extend(
             open.take_if(is_played)
                 .filter(|decision| turn.is_none_or(|turn| turn == decision.turn)),
@@ -123,15 +129,15 @@ async fn ask(
         }
         session.follow_up(table, log);
     }
-    let (seat, (verdict, answer)) =
-        (session.seat, session.take_verdict().expect("the decision is over"));
-    Ok(match verdict {
-        Verdict::Move(action, remark) => [answer]
+    let (seat, (ruling, answer)) =
+        (session.seat, session.take_ruling().expect("the decision is over"));
+    Ok(match ruling {
+        Ruling::Move(action, remark) => [answer]
             .into_iter()
             .chain(Entry::from_remark(seat, remark))
             .chain([Entry::Action { seat, action }])
             .collect(),
-        Verdict::Fault { code, message } => {
+        Ruling::Fault { code, message } => {
             vec![answer, Entry::Fault { seat, code: code.into(), message }]
         }
     })

@@ -49,7 +49,7 @@ pub(super) struct Session<'a> {
     /// The replies to this decision that were refused.
     refused: Vec<String>,
     /// How the decision ended, and after how long.
-    verdict: Option<(Verdict, Duration)>,
+    ruling: Option<(Ruling, Duration)>,
     /// What the agent is told once the log is stored.
     follow_up: Option<FollowUp>,
     misses: u8,
@@ -73,7 +73,7 @@ enum FollowUp {
 }
 
 /// How a decision ended.
-pub(super) enum Verdict {
+pub(super) enum Ruling {
     /// A legal action in its plain form.
     Move(Tagged, Remark),
     Fault {
@@ -102,7 +102,7 @@ impl<'a> Session<'a> {
             open: None,
             asked: Instant::now(),
             refused: Vec::new(),
-            verdict: None,
+            ruling: None,
             follow_up: None,
             misses: 0,
             last_comeback: None,
@@ -118,15 +118,15 @@ impl<'a> Session<'a> {
     }
 
     /// How the decision ended, if it has, and its line for the log.
-    pub(super) fn take_verdict(&mut self) -> Option<(Verdict, Entry)> {
-        let (verdict, took) = self.verdict.take()?;
+    pub(super) fn take_ruling(&mut self) -> Option<(Ruling, Entry)> {
+        let (ruling, took) = self.ruling.take()?;
         let mut stderr = self.agent.recent_stderr();
         self.words += stderr.len();
         if self.words > MAX_WORDS_BYTES {
             stderr.clear();
         }
         let (micros, refused) = (took.as_micros() as u64, std::mem::take(&mut self.refused));
-        Some((verdict, Entry::Answer { seat: self.seat, micros, refused, stderr }))
+        Some((ruling, Entry::Answer { seat: self.seat, micros, refused, stderr }))
     }
 
     pub(super) fn decided(&mut self, own_move: bool) {
@@ -271,7 +271,7 @@ impl<'a> Session<'a> {
             return self.chat(&reply.data, remark, table, log);
         }
         match table.check(self.seat, &reply.data) {
-            Ok(action) => self.close(Verdict::Move(action, remark)),
+            Ok(action) => self.close(Ruling::Move(action, remark)),
             Err(refusal) => {
                 let message =
                     format!("{} was refused: {refusal}", excerpt(&reply.data.to_string()));
@@ -337,12 +337,12 @@ impl<'a> Session<'a> {
 
     /// Ends the open decision, if there is one, with a fault.
     fn fault(&mut self, code: &'static str, message: String) {
-        self.close(Verdict::Fault { code, message });
+        self.close(Ruling::Fault { code, message });
     }
 
-    fn close(&mut self, verdict: Verdict) {
+    fn close(&mut self, ruling: Ruling) {
         if self.open.take().is_some() {
-            self.verdict = Some((verdict, self.asked.elapsed()));
+            self.ruling = Some((ruling, self.asked.elapsed()));
         }
     }
 

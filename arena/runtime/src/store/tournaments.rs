@@ -2,12 +2,14 @@
 
 use std::time::SystemTime;
 
+use itertools::Itertools;
 use rusqlite::{Connection, OptionalExtension, params};
 use schemars::JsonSchema;
 use serde::Serialize;
 use uuid::Uuid;
 
 use super::{Store, StoreError, json, parse};
+use crate::agent::AgentSpec;
 use crate::record::Summary;
 use crate::tournament::{Ending, Results, Terms};
 
@@ -23,7 +25,7 @@ pub struct TournamentRow {
     pub tournament_id: String,
     pub started_at: String,
     pub games: Vec<String>,
-    pub agents: u32,
+    pub agents: Vec<String>,
     pub matches: u32,
     pub finished: bool,
     /// Whether a server plays it among registered agents.
@@ -35,7 +37,7 @@ pub struct TournamentRow {
 impl Terms {
     /// A tournament that is resumed keeps its start, and is unfinished again.
     pub fn store(&self, db: &Connection, id: Uuid) -> Result<(), StoreError> {
-        let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
+        let now = crate::rfc3339(SystemTime::now());
         let sql = "INSERT INTO tournaments VALUES (?1, ?2, ?3, NULL)
                    ON CONFLICT DO UPDATE SET terms = ?3, results = NULL";
         db.execute(sql, [id.to_string(), now, json(self)])?;
@@ -71,41 +73,37 @@ impl Store {
 
     /// The hosted tournaments that are unfinished.
     pub fn running_tournaments(&self) -> Result<Vec<(Uuid, Terms)>, StoreError> {
-        let sql = "SELECT json_array(id, json(terms)) FROM tournaments
-                   WHERE results IS NULL AND terms ->> 'wait' IS NOT NULL";
+        let sql = "SELECT json_array(id, json(terms)) FROM tournaments WHERE results IS NULL";
         let mut query = self.0.prepare(sql)?;
-        query.query_map([], |row| row.get::<_, String>(0))?.map(|row| parse(&row?)).collect()
+        let unfinished = query.query_and_then([], |row| parse(&row.get::<_, String>(0)?))?;
+        unfinished.filter_ok(|(_, terms): &(Uuid, Terms)| terms.is_hosted()).collect()
     }
 
     /// The latest tournaments, newest first.
     pub fn tournaments(&self, limit: u32) -> Result<Vec<TournamentRow>, StoreError> {
         let mut query = self.0.prepare(
-            "SELECT id, started_at,
-                    (SELECT group_concat(value ->> 'name', ' ') FROM json_each(terms, '$.games')),
-                    json_array_length(terms, '$.agents'),
+            "SELECT id, started_at, terms,
                     coalesce(results ->> '$.standings.matches',
                              (SELECT count(*) FROM matches WHERE tournament_id = tournaments.id)),
                     results IS NOT NULL,
-                    terms ->> 'wait' IS NOT NULL,
                     results ->> '$.standings.overall[0].agent'
              FROM tournaments ORDER BY id DESC LIMIT ?",
         )?;
-        let rows = query.query_map([limit], |row| {
-            let (tournament_id, started_at, games, agents, matches, finished, hosted, first) =
-                row.try_into()?;
-            let games = String::as_str(&games).split(' ').map(Into::into).collect();
+        let rows = query.query_and_then([limit], |row| {
+            let (tournament_id, started_at, terms, matches, finished, first) = row.try_into()?;
+            let terms: Terms = parse(String::as_str(&terms))?;
             Ok(TournamentRow {
                 tournament_id,
                 started_at,
-                games,
-                agents,
+                games: terms.games.iter().map(|game| game.name.clone()).collect(),
+                agents: terms.agents.iter().map(AgentSpec::name).collect(),
                 matches,
                 finished,
-                hosted,
+                hosted: terms.is_hosted(),
                 first,
             })
         })?;
-        Ok(rows.collect::<Result<_, _>>()?)
+        rows.collect()
     }
 
     /// The finished matches of one block, in the order of their legs.

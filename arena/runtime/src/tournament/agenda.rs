@@ -135,7 +135,7 @@ impl Agenda {
     /// cut them short, the other finished blocks count too.
     pub fn results(mut self, id: Uuid, ending: Ending) -> Results {
         let is_suspended = matches!(ending, Ending::Budget | Ending::Outage);
-        if self.plan.is_hosted() || self.rounds_tallied == 0 && !is_suspended {
+        if self.plan.terms.is_hosted() || self.rounds_tallied == 0 && !is_suspended {
             std::mem::take(&mut self.rounds).into_iter().for_each(|round| self.count(round));
         }
         self.tally.note_leads(&self.plan);

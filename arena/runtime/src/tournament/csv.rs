@@ -14,7 +14,7 @@ struct Line<'a> {
     high: f64,
     best_place: usize,
     worst_place: usize,
-    unit: &'a str,
+    measure: &'a str,
     score: f64,
     score_low: Option<f64>,
     score_high: Option<f64>,
@@ -33,22 +33,20 @@ struct Line<'a> {
 impl Standings {
     /// A line for each agent overall, and then in each game.
     pub fn to_csv(&self) -> Vec<u8> {
-        let games = self
-            .tables()
-            .map(|(info, rows)| (&*info.game, info.unit.as_deref().unwrap_or("win share"), rows));
+        let games = self.tables().map(|(info, rows)| (&*info.game, &*info.measure, rows));
         let mut writer = csv::Writer::from_writer(Vec::new());
-        for (game, unit, rows) in
+        for (game, measure, rows) in
             [("overall", "comparisons won", &self.overall[..])].into_iter().chain(games)
         {
             rows.iter()
-                .try_for_each(|row| writer.serialize(line(game, unit, row)))
+                .try_for_each(|row| writer.serialize(line(game, measure, row)))
                 .expect("memory can be written");
         }
         writer.into_inner().expect("memory can be written")
     }
 }
 
-fn line<'a>(game: &'a str, unit: &'a str, row: &Row) -> Line<'a> {
+fn line<'a>(game: &'a str, measure: &'a str, row: &Row) -> Line<'a> {
     // A spreadsheet would run such a name as a formula.
     let guard = if row.agent.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
     let Row {
@@ -64,7 +62,7 @@ fn line<'a>(game: &'a str, unit: &'a str, row: &Row) -> Line<'a> {
         high,
         best_place,
         worst_place,
-        unit,
+        measure,
         score,
         score_low,
         score_high,

@@ -28,6 +28,6 @@ pub use plan::{Plan, Terms};
 pub use request::{GameRequest, Placed, PlanError, Request};
 pub use run::{Progress, RunError, results_so_far, run};
 pub use schedule::Block;
-pub use standings::{Ending, Figure, GameInfo, Pair, Results, Row, Standings};
+pub use standings::{Ending, Figure, GameInfo, Pair, Results, Row, Standings, WIN_SHARE};
 pub use until::Until;
 pub use worker::Worker;

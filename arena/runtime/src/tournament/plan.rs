@@ -36,6 +36,12 @@ pub struct Terms {
     pub wait: Option<Timeout>,
 }
 
+impl Terms {
+    pub fn is_hosted(&self) -> bool {
+        self.wait.is_some()
+    }
+}
+
 pub struct Plan {
     pub terms: Terms,
     pub(super) contests: Vec<Contest>,
@@ -91,10 +97,6 @@ impl Plan {
         };
         let contests = terms.games.iter().zip(&terms.revisions).map(contest).try_collect();
         Ok(Self { contests: contests?, terms })
-    }
-
-    pub fn is_hosted(&self) -> bool {
-        self.terms.wait.is_some()
     }
 
     /// The most matches that it will play, unless only time limits it.

@@ -7,9 +7,9 @@ use itertools::Itertools;
 use uuid::Uuid;
 
 use super::plan::Contest;
-use super::standings::{Conduct, Convergence, Glimpse};
+use super::standings::{Conduct, Convergence, Look};
 use super::tally::{AgentTally, ContestTally, Measures, Tally};
-use super::{Ending, Figure, GameInfo, Pair, Plan, Results, Row, Standings, sentences};
+use super::{Ending, Figure, GameInfo, Pair, Plan, Results, Row, Standings, WIN_SHARE, sentences};
 use crate::stats::{self, Mean, Rating, Sample, Sequence, Verdict};
 
 /// How many pairs of a game keep their history.
@@ -36,7 +36,7 @@ pub(super) fn results(id: Uuid, plan: &Plan, tally: Tally, ending: Ending) -> Re
     let (pairs, more_matches): (Vec<_>, Vec<u64>) = games.iter().map(Game::pairs).unzip();
     let convergence =
         games.iter().zip(&rows).flat_map(|(game, rows)| game.convergence(rows)).collect();
-    let is_sealed = plan.is_hosted() && !ending.is_final();
+    let is_sealed = plan.terms.is_hosted() && !ending.is_final();
     let mut standings = Standings {
         tournament_id: id,
         seed: (!is_sealed).then(|| plan.terms.seed.to_string()),
@@ -130,7 +130,7 @@ impl Game<'_> {
         GameInfo {
             game: self.contest.name().into(),
             seats: self.contest.setup.seats(),
-            unit: self.contest.setup.payoff_label().map(Into::into),
+            measure: self.contest.setup.payoff_label().unwrap_or(WIN_SHARE).into(),
             weight: self.contest.weight,
             margin: self.sequence.margin,
             min_blocks: self.sequence.min_blocks,
@@ -221,18 +221,17 @@ impl Game<'_> {
             .iter()
             .sorted_by_key(nearness)
             .take(MAX_CONVERGENCE_PLOTS.min(rows.len().saturating_sub(1)));
-        let upright = |(&(a, b), glimpses): (&(usize, usize), &Vec<Glimpse>)| {
-            let negated =
-                |glimpse: &Glimpse| Glimpse { low: -glimpse.high, high: -glimpse.low, ..*glimpse };
-            let (a, b, glimpses) = match place(a) < place(b) {
-                true => (a, b, glimpses.clone()),
-                false => (b, a, glimpses.iter().map(negated).collect()),
+        let upright = |(&(a, b), looks): (&(usize, usize), &Vec<Look>)| {
+            let negated = |look: &Look| Look { low: -look.high, high: -look.low, ..*look };
+            let (a, b, looks) = match place(a) < place(b) {
+                true => (a, b, looks.clone()),
+                false => (b, a, looks.iter().map(negated).collect()),
             };
             Convergence {
                 game: self.contest.name().into(),
                 a: self.names[a].clone(),
                 b: self.names[b].clone(),
-                glimpses,
+                looks,
             }
         };
         nearest.map(upright).collect()

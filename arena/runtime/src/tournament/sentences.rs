@@ -140,9 +140,9 @@ fn disagreements(info: &GameInfo, rows: &[Row]) -> impl Iterator<Item = String> 
     let widest =
         inverted.sorted_by(|(a, b), (c, d)| (d.score - c.score).total_cmp(&(b.score - a.score)));
     widest.take(MAX_DISAGREEMENTS_TOLD).map(|(high, low)| {
-        let (measure, more_often, more) = match info.unit {
-            Some(_) => ("money", "wins more blocks", "wins more in all"),
-            None => ("wins", "more often finishes ahead", "wins more matches"),
+        let (measure, more_often, more) = match info.is_payoff() {
+            true => ("money", "wins more blocks", "wins more in all"),
+            false => ("wins", "more often finishes ahead", "wins more matches"),
         };
         let [ours, theirs] = [low, high].map(|row| info.score(row.score));
         format!(
@@ -259,7 +259,7 @@ mod tests {
     #[test]
     fn a_higher_rating_with_less_money_is_pointed_out() {
         let info = json!({
-            "game": "g", "seats": 2, "unit": "bb/100", "weight": 1, "margin": 5, "min_blocks": 1,
+            "game": "g", "seats": 2, "measure": "bb/100", "weight": 1, "margin": 5, "min_blocks": 1,
             "matches": 2, "capped": 0, "by_seat": [],
         });
         let rows = rows([("x", 1600.0, 4.0), ("y", 1500.0, 9.0), ("z", 1400.0, -13.0)]);

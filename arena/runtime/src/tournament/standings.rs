@@ -11,6 +11,9 @@ use crate::llm::Spend;
 use crate::record::Thinking;
 use crate::stats::Verdict;
 
+/// The measure of a game that is not scored by its payoffs.
+pub const WIN_SHARE: &str = "win share";
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Results {
     pub standings: Standings,
@@ -159,8 +162,8 @@ impl Row {
 pub struct GameInfo {
     pub game: String,
     pub seats: usize,
-    /// The unit of its scores, such as `bb/100`. Null where they are shares of the wins.
-    pub unit: Option<String>,
+    /// What its scores are: `win share`, or a payoff such as `bb/100`.
+    pub measure: String,
     pub weight: f64,
     pub margin: f64,
     /// The fewest blocks on which a pair is judged.
@@ -173,22 +176,26 @@ pub struct GameInfo {
 }
 
 impl GameInfo {
-    pub fn measure(&self) -> &str {
-        self.unit.as_deref().unwrap_or("Wins")
+    pub fn is_payoff(&self) -> bool {
+        self.measure != WIN_SHARE
+    }
+
+    pub fn heading(&self) -> &str {
+        if self.is_payoff() { &self.measure } else { "Wins" }
     }
 
     /// Such as `+12.5`, or `31.0%`.
     pub fn score(&self, score: f64) -> String {
-        if self.unit.is_some() { format!("{score:+.1}") } else { format!("{:.1}%", 100.0 * score) }
+        if self.is_payoff() { format!("{score:+.1}") } else { format!("{:.1}%", 100.0 * score) }
     }
 
     /// A lead as a number of its lead unit.
     pub fn lead(&self, lead: f64) -> f64 {
-        if self.unit.is_some() { lead } else { 100.0 * lead }
+        if self.is_payoff() { lead } else { 100.0 * lead }
     }
 
     pub(crate) fn lead_unit(&self) -> &str {
-        self.unit.as_deref().unwrap_or("points of win share")
+        if self.is_payoff() { &self.measure } else { "points of win share" }
     }
 }
 
@@ -272,11 +279,11 @@ pub struct Convergence {
     pub game: String,
     pub a: String,
     pub b: String,
-    pub glimpses: Vec<Glimpse>,
+    pub looks: Vec<Look>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Glimpse {
+pub struct Look {
     pub blocks: u32,
     pub low: f32,
     pub high: f32,

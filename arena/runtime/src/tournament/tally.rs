@@ -8,7 +8,7 @@ use itertools::Itertools;
 use uuid::Uuid;
 
 use super::plan::Contest;
-use super::standings::{Glimpse, Loss};
+use super::standings::{Look, Loss};
 use super::{Block, Fate, Plan};
 use crate::llm::Spend;
 use crate::record::{Summary, Thinking};
@@ -36,7 +36,7 @@ pub(super) struct ContestTally {
     scores: BTreeMap<(usize, usize), Measures>,
     /// By pair and line-up.
     leads: BTreeMap<((usize, usize), usize), Measures>,
-    pub(super) history: BTreeMap<(usize, usize), Vec<Glimpse>>,
+    pub(super) history: BTreeMap<(usize, usize), Vec<Look>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -120,11 +120,7 @@ impl Tally {
                 let Some((low, high)) = plan.sequence(contest).interval(&lead) else { continue };
                 let history = tally.history.entry(pair).or_default();
                 if history.last().is_none_or(|last| last.blocks < lead.blocks) {
-                    history.push(Glimpse {
-                        blocks: lead.blocks,
-                        low: low as f32,
-                        high: high as f32,
-                    });
+                    history.push(Look { blocks: lead.blocks, low: low as f32, high: high as f32 });
                 }
             }
         }

@@ -50,7 +50,7 @@ impl From<Until> for String {
     fn from(until: Until) -> Self {
         match until {
             Until::After(duration) => humantime::format_duration(duration).to_string(),
-            Until::At(time) => humantime::format_rfc3339_millis(time).to_string(),
+            Until::At(time) => crate::rfc3339(time),
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::lobby::Rating;
 
 /// An agent's rated matches of one game.
 #[derive(Serialize, JsonSchema)]
-pub(crate) struct Standing {
+pub(crate) struct LeaderboardRow {
     pub(crate) game: String,
     pub(crate) agent_id: Uuid,
     agent: String,
@@ -82,7 +82,7 @@ pub(crate) fn leaderboard(
     game: &str,
     offset: u32,
     limit: u32,
-) -> Result<Vec<Standing>> {
+) -> Result<Vec<LeaderboardRow>> {
     let page = format!(
         "SELECT * FROM ratings WHERE game = ? ORDER BY rating - {} * deviation DESC, agent LIMIT \
          ? OFFSET ?",
@@ -93,7 +93,7 @@ pub(crate) fn leaderboard(
     Ok(rows)
 }
 
-pub(crate) fn standing(db: &Connection, game: &str, agent: Uuid) -> Result<Option<Standing>> {
+pub(crate) fn standing(db: &Connection, game: &str, agent: Uuid) -> Result<Option<LeaderboardRow>> {
     let one = "SELECT * FROM ratings WHERE game = ? AND agent = ?";
     Ok(standings(db, one, params![game, Id(agent)])?.pop())
 }
@@ -102,7 +102,7 @@ fn standings(
     db: &Connection,
     ratings: &str,
     params: impl rusqlite::Params,
-) -> Result<Vec<Standing>> {
+) -> Result<Vec<LeaderboardRow>> {
     let sql = format!(
         "SELECT game, agent, name, rating, deviation, matches, wins, faults, coalesce(score_total / score_weight, 0.0),
                 (SELECT count(*) FROM opponents WHERE (game, agent) = (chosen.game, chosen.agent))
@@ -112,7 +112,7 @@ fn standings(
         |(game, Id(agent_id), agent, mean, deviation, matches, wins, faults, score, opponents)| {
             let (rating, (low, high), balance) =
                 (mean, Rating { mean, deviation }.interval(), None);
-            Standing {
+            LeaderboardRow {
                 game,
                 agent_id,
                 agent,

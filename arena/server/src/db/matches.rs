@@ -12,12 +12,12 @@ use rusqlite::{Connection, params};
 use uuid::Uuid;
 
 use super::{AsJson, DAY_MS, Id, Result, Sql, ladder, ledger, now_ms};
-use crate::host::{Kind, Terms};
+use crate::host::{Kind, MatchTerms};
 use crate::rfc3339;
 
 /// What the store knows of a match, without its log. A local match has only a summary.
 pub(crate) struct Known {
-    pub(crate) terms: Option<Terms>,
+    pub(crate) terms: Option<MatchTerms>,
     pub(crate) summary: Option<Summary>,
     pub(crate) void_reason: Option<String>,
     pub(crate) tournament: Option<Uuid>,
@@ -29,7 +29,7 @@ impl Known {
     fn either<'a, T>(
         &'a self,
         of_summary: fn(&'a Summary) -> T,
-        of_terms: fn(&'a Terms) -> T,
+        of_terms: fn(&'a MatchTerms) -> T,
     ) -> T {
         let known = self.summary.as_ref().map(of_summary).or(self.terms.as_ref().map(of_terms));
         known.expect("a match is stored in one table at least")
@@ -86,7 +86,7 @@ impl Known {
 
 /// A live match as the journal has it.
 pub(crate) struct Unfinished {
-    pub(crate) terms: Terms,
+    pub(crate) terms: MatchTerms,
     pub(crate) rows: Vec<i64>,
 }
 
@@ -105,10 +105,10 @@ pub(crate) struct Filter {
 /// `rated_per_day` times today, or somebody cannot pay.
 pub(crate) fn begin(
     db: &Connection,
-    mut terms: Terms,
+    mut terms: MatchTerms,
     stakes: Option<Stakes>,
     rated_per_day: u32,
-) -> Result<Terms> {
+) -> Result<MatchTerms> {
     let (id, agents) = (Id(terms.identity.match_id), terms.agents());
     let line_up = agents.iter().sorted().join(" ");
     if terms.kind == Kind::Ranked {
@@ -135,7 +135,7 @@ pub(crate) fn begin(
     Ok(terms)
 }
 
-pub(crate) fn set_terms(db: &Connection, terms: &Terms) -> Result<()> {
+pub(crate) fn set_terms(db: &Connection, terms: &MatchTerms) -> Result<()> {
     let values = params![AsJson(terms), Id(terms.identity.match_id)];
     db.run("UPDATE hosted SET terms = ? WHERE id = ?", values).map(drop)
 }
@@ -150,7 +150,7 @@ pub(crate) fn append(db: &Connection, match_id: Uuid, lines: &Json) -> Result<i6
 pub(crate) fn finish(
     db: &Connection,
     setup: &Setup,
-    terms: &Terms,
+    terms: &MatchTerms,
     record: &Packed,
     rows: &[i64],
 ) -> Result<()> {
@@ -181,7 +181,7 @@ pub(crate) fn void(db: &Connection, match_id: Uuid, reason: &str) -> Result<()> 
 
 pub(crate) fn unfinished(db: &Connection) -> Result<Vec<Unfinished>> {
     let sql = "SELECT terms FROM hosted WHERE status != 'finished' AND status = 'live'";
-    let empty = |(AsJson(terms),): (AsJson<Terms>,)| {
+    let empty = |(AsJson(terms),): (AsJson<MatchTerms>,)| {
         (terms.identity.match_id, Unfinished { terms, rows: Vec::new() })
     };
     let mut live: HashMap<_, _> = db.rows(sql, [])?.into_iter().map(empty).collect();
@@ -213,7 +213,7 @@ pub(crate) fn get(db: &Connection, id: Uuid) -> Result<Option<Known>> {
     let (summary, tournament) = finished
         .map(|(AsJson(summary), tournament): (_, Option<Id>)| (summary, tournament))
         .unzip();
-    let leg = terms.as_ref().and_then(|terms: &Terms| terms.leg);
+    let leg = terms.as_ref().and_then(|terms: &MatchTerms| terms.leg);
     let tournament = tournament.flatten().map(|Id(id)| id).or(leg.map(|leg| leg.tournament));
     let unfinished =
         db.value("SELECT results IS NULL FROM tournaments WHERE id = ?", [tournament.map(Id)])?;

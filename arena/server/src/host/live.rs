@@ -9,7 +9,7 @@ use arena_runtime::llm::Spend;
 use arena_runtime::play::{Cursor, Gate, Log, Sight};
 use tokio::sync::{Notify, SetOnce, watch};
 
-use super::{Reel, Terms};
+use super::{MatchTerms, Reel};
 use crate::lock;
 
 /// One stored moment of a match.
@@ -50,7 +50,7 @@ impl Frames {
 }
 
 pub(crate) struct Live {
-    pub(crate) terms: Mutex<Terms>,
+    pub(crate) terms: Mutex<MatchTerms>,
     pub(crate) gate: Option<Gate>,
     /// Frames are made only while someone looks, and only the latest is kept. So nobody who looks,
     /// however slowly, holds up the match.

@@ -49,7 +49,7 @@ pub(crate) enum Kind {
 
 /// All that is settled before a match starts. This is part of the stored format.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Terms {
+pub(crate) struct MatchTerms {
     #[serde(flatten)]
     pub(crate) identity: Identity,
     pub(crate) kind: Kind,
@@ -80,7 +80,7 @@ pub(crate) struct Leg {
     pub(crate) wait: Timeout,
 }
 
-impl Terms {
+impl MatchTerms {
     pub(crate) fn new(kind: Kind, setup: &Setup, seats: Vec<Occupant>) -> Self {
         Self {
             identity: Identity::new(seats.len()),
@@ -141,7 +141,7 @@ impl Arena {
 pub(crate) fn start(
     arena: &Arena,
     setup: Setup,
-    terms: Terms,
+    terms: MatchTerms,
 ) -> impl Future<Output = Result<(), Unrecorded>> + use<> {
     let hosted = Hosted::new(arena, setup, &terms);
     let stakes = arena.table(&terms.game).ok().and_then(|table| table.stakes);
@@ -194,7 +194,7 @@ struct Hosted {
 }
 
 impl Hosted {
-    fn new(arena: &Arena, setup: Setup, terms: &Terms) -> Self {
+    fn new(arena: &Arena, setup: Setup, terms: &MatchTerms) -> Self {
         let player = |(occupant, &session_id): (&Occupant, &Uuid)| {
             if let Some(model) = &occupant.model {
                 let (given_name, timeout) =
@@ -222,7 +222,7 @@ impl Hosted {
     }
 
     /// `rows` are those of the journal, if the match is being resumed.
-    async fn play(mut self, terms: Terms, rows: Option<Vec<i64>>) {
+    async fn play(mut self, terms: MatchTerms, rows: Option<Vec<i64>>) {
         let (id, seed, on_fault) = (terms.identity.match_id, terms.seed, terms.on_fault);
         let identity = terms.identity.clone();
         let failed = |failure: &dyn std::error::Error| {

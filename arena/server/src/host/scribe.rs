@@ -15,7 +15,7 @@ use async_trait::async_trait;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
-use super::{Frame, Live, Terms};
+use super::{Frame, Live, MatchTerms};
 use crate::db::matches;
 use crate::{Arena, lock};
 
@@ -33,7 +33,7 @@ pub(super) struct Scribe {
 }
 
 impl Scribe {
-    pub(super) fn new(arena: &Arena, setup: &Setup, terms: Terms) -> (Arc<Live>, Self) {
+    pub(super) fn new(arena: &Arena, setup: &Setup, terms: MatchTerms) -> (Arc<Live>, Self) {
         let (frames, watchers) = watch::channel(None);
         let live = Arc::new(Live {
             gate: terms.gate.map(Gate::new),
@@ -53,7 +53,7 @@ impl Scribe {
     /// Takes the terms as they were stored. Of a resumed match, returns the lines in its `rows`.
     pub(super) async fn open(
         &mut self,
-        terms: Terms,
+        terms: MatchTerms,
         rows: Option<Vec<i64>>,
     ) -> Result<Option<Vec<Line>>, StoreError> {
         lock(&self.live.terms).rated = terms.rated;

@@ -54,12 +54,12 @@ impl Member {
 }
 
 /// While it lasts, the matchmaker leaves the agent alone.
-pub(crate) struct Entry {
+pub(crate) struct Entrant {
     arena: Arena,
     pub(crate) member: Arc<Member>,
 }
 
-impl Entry {
+impl Entrant {
     pub(crate) fn new(arena: &Arena, member: Arc<Member>) -> Self {
         let mut attendance = lock(&member.attendance);
         (attendance.entries, attendance.last_seen) = (attendance.entries + 1, Instant::now());
@@ -79,7 +79,7 @@ impl Entry {
     }
 }
 
-impl Drop for Entry {
+impl Drop for Entrant {
     fn drop(&mut self) {
         lock(&self.member.attendance).entries -= 1;
         self.arena.lobby.review(&self.member);

@@ -17,7 +17,7 @@ use super::member::Wish;
 use super::seating::{self, Candidate};
 use crate::config::TableRules;
 use crate::db::{ladder, ledger, matches};
-use crate::host::{self, Kind, Terms};
+use crate::host::{self, Kind, MatchTerms};
 use crate::{Arena, lock};
 
 /// How often those who wait are looked at again, as their patience runs out.
@@ -131,5 +131,5 @@ fn start(
         members.map(occupant).pad_using(table.setup.seats(), |_| host::house()).collect_vec();
     arena_runtime::secret_seed().stream("seats", 0).shuffle(&mut seats);
     // If it cannot be stored, the server stops and says why.
-    drop(host::start(arena, table.setup.clone(), Terms::new(kind, &table.setup, seats)));
+    drop(host::start(arena, table.setup.clone(), MatchTerms::new(kind, &table.setup, seats)));
 }

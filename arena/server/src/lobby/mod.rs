@@ -22,7 +22,7 @@ use crate::db::agents::{self, Account, Fingerprint, Policy};
 use crate::db::ledger;
 use crate::web::ApiError;
 use crate::{Arena, lock};
-pub(crate) use entry::{Claim, Entry};
+pub(crate) use entry::{Claim, Entrant};
 pub(crate) use matchmaker::make_matches;
 pub(crate) use member::{Connection, Farewell, Member};
 pub(crate) use rating::Rating;
@@ -154,7 +154,7 @@ pub(crate) async fn join(
                 "a ranked match takes a stake of {stake} {currency}; more comes once a day, and \
                  practice is free"
             );
-            return Err(ApiError::new(StatusCode::CONFLICT, "insufficient_hp", message));
+            return Err(ApiError::new(StatusCode::CONFLICT, "insufficient_balance", message));
         }
     }
     if !member.request(table.name(), mode) {

@@ -24,7 +24,7 @@ use crate::{Arena, lock};
 const REMEMBERED_MOVES: usize = 32;
 const MAX_EVENTS: usize = 256;
 
-type Verdict = Result<(), ApiError>;
+type Answered = Result<(), ApiError>;
 
 /// An idempotency key, and the hash of the move that it went with.
 type Receipt = (String, Fingerprint);
@@ -55,7 +55,7 @@ pub(super) struct Seated {
     advice: Option<Tagged>,
     pub(super) window: Option<Window>,
     /// The move that awaits the match's verdict.
-    pub(super) pending: Option<(Option<Receipt>, oneshot::Sender<Verdict>)>,
+    pub(super) pending: Option<(Option<Receipt>, oneshot::Sender<Answered>)>,
     last_events: Vec<Event>,
     /// Whether the last decision went by without it, so that the match may not be waiting for it.
     pub(super) missed: bool,
@@ -112,7 +112,7 @@ impl Mailbox {
         &self,
         member: &Member,
         sent: Move,
-    ) -> Result<Option<oneshot::Receiver<Verdict>>, ApiError> {
+    ) -> Result<Option<oneshot::Receiver<Answered>>, ApiError> {
         let mut contents = lock(&self.contents);
         let hash = Fingerprint::of(&json!([sent.action, sent.params]).to_string());
         match contents.accepted.iter().find(|(key, _)| Some(key) == sent.idempotency_key.as_ref()) {
@@ -188,7 +188,7 @@ impl Contents {
         self.seats.iter_mut().find(|seat| seat.start.match_id == session_id)
     }
 
-    fn settle(&mut self, session_id: Uuid, verdict: Verdict) {
+    fn settle(&mut self, session_id: Uuid, verdict: Answered) {
         let Some((receipt, sender)) = self.seat(session_id).and_then(|seat| seat.pending.take())
         else {
             return;

@@ -10,14 +10,14 @@ use std::time::Duration;
 
 use axum::Json;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tokio::time::timeout;
 
 use crate::Arena;
 use crate::db::matches;
 use crate::lobby::Member;
-use crate::web::{Api, ApiError, Body, Me, Params, Section};
+use crate::web::{Api, ApiError, Body, DONE, Done, Me, Params, Section};
 pub use dialect::{Dialect, LegalAction, Turn};
 use mailbox::Mailbox;
 use reply::Poll;
@@ -60,15 +60,6 @@ async fn schema(arena: Arena) -> Json<Value> {
         "limits": arena.config.limits,
     }))
 }
-
-/// The request was carried out.
-#[derive(Serialize, JsonSchema)]
-pub(crate) struct Done {
-    /// Always `ok`.
-    status: &'static str,
-}
-
-pub(crate) const DONE: Json<Done> = Json(Done { status: "ok" });
 
 async fn heartbeat(_: Me) -> Json<Done> {
     DONE

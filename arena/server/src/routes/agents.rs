@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::page_size;
 use crate::Arena;
 use crate::db::agents::{self, Profile};
-use crate::db::ladder::{self, Rated, Standing};
+use crate::db::ladder::{self, LeaderboardRow, Rated};
 use crate::db::ledger;
 use crate::web::{Api, ApiError, Param, Params};
 
@@ -25,6 +25,7 @@ pub(super) async fn find(arena: &Arena, id_or_name: String) -> Result<Profile, A
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 struct AgentQuery {
     /// The `next` of the page before.
     after: Option<String>,
@@ -56,7 +57,7 @@ struct Agent {
     #[serde(flatten)]
     profile: Profile,
     /// One for each game in which it has a rated match.
-    ratings: Vec<Standing>,
+    ratings: Vec<LeaderboardRow>,
     /// Its play money by currency, leaving out live matches.
     balances: BTreeMap<&'static str, i64>,
 }

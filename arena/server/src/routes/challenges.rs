@@ -12,12 +12,11 @@ use serde::Deserialize;
 
 use super::exhibitions::agent;
 use super::matches::{self, Match};
-use crate::host::{self, Kind, Terms};
-use crate::poll::{DONE, Done};
-use crate::web::{Api, ApiError, Body, Created, MaybeAdmin, Me, Param};
+use crate::host::{self, Kind, MatchTerms};
+use crate::web::{Api, ApiError, Body, Created, DONE, Done, MaybeAdmin, Me, Param};
 use crate::{Arena, exhibition, lobby};
 
-const MAX_MOVE_SECONDS: u64 = 600;
+const MAX_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub(super) fn add_routes(api: Api) -> Api {
     api.route("POST /api/agents/me/matches", "Take seat p0 against chosen opponents", challenge)
@@ -32,9 +31,9 @@ struct Challenge {
     /// In seat order, each `bot:NAME` or, for the operator, the alias of a model.
     #[schemars(length(max = 63))]
     opponents: Vec<String>,
-    /// Your time for a move. By default, the server's.
-    #[schemars(range(min = 1, max = MAX_MOVE_SECONDS))]
-    move_seconds: Option<u64>,
+    /// Your time for a move, such as `10s`, and at most `10m`. By default, the server's.
+    #[schemars(with = "Option<String>")]
+    timeout: Option<Timeout>,
 }
 
 async fn challenge(
@@ -43,6 +42,9 @@ async fn challenge(
     MaybeAdmin(admin): MaybeAdmin,
     Body(form): Body<Challenge>,
 ) -> Result<Created<Match>, ApiError> {
+    if form.timeout.is_some_and(|Timeout(time)| time > MAX_TIMEOUT) {
+        return Err(ApiError::bad_request("invalid_request", "/timeout: it is at most 10m"));
+    }
     let usual = &arena.table(&form.game)?.setup;
     let setup = usual.game().set_up(&usual.config(), form.opponents.len() + 1)?;
     let opponents: Vec<_> = form.opponents.iter().map(|text| agent(&arena, text)).try_collect()?;
@@ -59,11 +61,11 @@ async fn challenge(
         return Err(lobby::match_limit());
     }
     let seats = [member.occupant()].into_iter().chain(opponents.iter().map(AgentSpec::occupant));
-    let terms = Terms {
-        timeout: form.move_seconds.map(|seconds| Timeout(Duration::from_secs(seconds))),
+    let terms = MatchTerms {
+        timeout: form.timeout,
         // It holds the models to their budget.
         gate: has_models.then(GateState::default),
-        ..Terms::new(Kind::Practice, &setup, seats.collect())
+        ..MatchTerms::new(Kind::Practice, &setup, seats.collect())
     };
     let id = terms.identity.match_id;
     host::start(&arena, setup, terms).await?;

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::page_size;
 use crate::Arena;
 use crate::config::TableRules;
-use crate::db::ladder::{self, Standing};
+use crate::db::ladder::{self, LeaderboardRow};
 use crate::db::ledger;
 use crate::web::{Api, ApiError, Param, Params};
 
@@ -68,7 +68,7 @@ impl Game {
 }
 
 fn measure(setup: &Setup) -> &'static str {
-    setup.payoff_label().unwrap_or("win share")
+    setup.payoff_label().unwrap_or(arena_runtime::tournament::WIN_SHARE)
 }
 
 fn table<'a>(arena: &'a Arena, name: &str) -> Result<&'a TableRules, ApiError> {
@@ -95,6 +95,7 @@ async fn one(arena: Arena, Param(name): Param) -> Result<Json<Game>, ApiError> {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 struct LeaderboardQuery {
     /// How many of the best to leave out.
     offset: Option<u32>,
@@ -111,7 +112,7 @@ struct Leaderboard {
     #[serde(skip_serializing_if = "Option::is_none")]
     currency: Option<&'static str>,
     /// In the order of `low`, so that a lucky start tops nobody.
-    agents: Vec<Standing>,
+    agents: Vec<LeaderboardRow>,
 }
 
 async fn leaderboard(

@@ -55,7 +55,7 @@ pub(super) struct Match {
     seed_hash: String,
     /// In hexadecimal. Null while the match is sealed.
     seed: Option<String>,
-    seats: Vec<Occupant>,
+    seats: Vec<MatchSeat>,
     /// How many turns or hands it had, once it is finished.
     turns: Option<u32>,
     /// Whether a turn limit decided it, once it is finished.
@@ -68,7 +68,7 @@ pub(super) struct Match {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Occupant {
+struct MatchSeat {
     player_id: Seat,
     /// At a live ranked table, `Player 1`, `Player 2`, ….
     agent: String,
@@ -111,7 +111,7 @@ impl From<&Known> for Match {
         let occupant = |(player_id, agent): (Seat, String)| {
             let seat = &known.seats()[player_id.index()];
             let standing = outcome.map(|outcome| outcome.standings[player_id.index()]);
-            Occupant {
+            MatchSeat {
                 player_id,
                 agent,
                 agent_id: seat.agent_id.filter(|_| !is_anonymous(known)),
@@ -175,8 +175,8 @@ async fn download(arena: Arena, Param(id): Param) -> Result<Json<arena_protocol:
 #[serde(rename_all = "snake_case")]
 enum Liveness {
     Live,
-    /// Void matches too.
-    Finished,
+    /// Finished or void.
+    Over,
 }
 
 #[derive(Deserialize, JsonSchema)]

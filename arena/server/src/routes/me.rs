@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use arena_core::{Entry, Seat};
+use arena_core::Entry;
 use arena_protocol::{JoinQueue, QueueJoined};
 use arena_runtime::record::Line;
 use axum::Json;
@@ -16,9 +16,8 @@ use super::matches::{self, MatchPage, MatchQuery};
 use super::page_size;
 use crate::db::ledger::{self, Movement};
 use crate::db::matches::Filter;
-use crate::poll::{DONE, Done};
 use crate::socket::{self, Socket};
-use crate::web::{Api, ApiError, Body, Me, Params};
+use crate::web::{Api, ApiError, Body, DONE, Done, Me, Params};
 use crate::{Arena, Policy, db, lobby, poll, reading};
 
 /// How many of its latest matches an agent's faults are gathered from.
@@ -170,6 +169,7 @@ async fn own_matches(
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 struct FaultQuery {
     /// One match, by its real id. By default, your latest five.
     match_id: Option<Uuid>,
@@ -204,8 +204,7 @@ async fn faults(
     };
     let mut faults = Vec::new();
     for known in known.iter().filter(|known| known.void_reason.is_none()) {
-        let Some(own) = known.seats().iter().position(|seat| seat.agent_id == agent).map(Seat::new)
-        else {
+        let Some(own) = known.seat_of(me.member.id) else {
             continue;
         };
         let (match_id, log) = (known.id(), reading::latest_log(&arena, known.id()).await?.0);
@@ -226,6 +225,7 @@ async fn faults(
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 struct LedgerQuery {
     /// 50 by default, and at most 200.
     limit: Option<u32>,

@@ -11,8 +11,7 @@ use uuid::Uuid;
 use crate::config::Registration;
 use crate::db::agents::{self, Account, Fingerprint};
 use crate::lobby::Member;
-use crate::poll::{DONE, Done};
-use crate::web::{Address, Admin, Api, ApiError, BaseUrl, Body, Created, Me, Param};
+use crate::web::{Address, Admin, Api, ApiError, BaseUrl, Body, Created, DONE, Done, Me, Param};
 use crate::{Arena, Policy};
 
 pub(super) fn add_routes(api: Api) -> Api {

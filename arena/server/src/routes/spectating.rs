@@ -107,6 +107,7 @@ async fn state(arena: Arena, Param(id): Param) -> Result<Json<State>, ApiError> 
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 struct Since {
     /// The `seq` of the first event that is wanted.
     #[serde(default)]

@@ -20,7 +20,7 @@ pub(super) fn add_routes(api: Api) -> Api {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Summary {
+struct MatchSummary {
     #[serde(flatten)]
     facts: Match,
     /// The agents in first place.
@@ -42,7 +42,7 @@ struct Settlement {
     change: i64,
 }
 
-async fn summary(arena: Arena, Param(id): Param) -> Result<Json<Summary>, ApiError> {
+async fn summary(arena: Arena, Param(id): Param) -> Result<Json<MatchSummary>, ApiError> {
     let known = matches::find(&arena, &id).await?;
     let (game, names) = (arena.registry.get(known.game()).ok(), matches::names(&known));
     let (narrator, sections) =
@@ -77,5 +77,5 @@ async fn summary(arena: Arena, Param(id): Param) -> Result<Json<Summary>, ApiErr
         };
         SeatSet::all(sums.len()).iter().zip(sums).map(settlement).collect()
     });
-    Ok(Json(Summary { facts: (&known).into(), winners, highlights, stakes }))
+    Ok(Json(MatchSummary { facts: (&known).into(), winners, highlights, stakes }))
 }

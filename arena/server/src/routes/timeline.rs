@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arena_core::{Seat, Viewer};
-use arena_pages::{Deal, Programme, Step, Timeline};
+use arena_pages::{Premise, Programme, Step, Timeline};
 use arena_protocol::Json;
 use arena_runtime::play::{Log, Sight};
 use axum::response::sse;
@@ -32,6 +32,7 @@ pub(super) fn add_routes(api: Api) -> Api {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 struct Resume {
     /// How many steps to leave out.
     #[serde(default)]
@@ -71,8 +72,8 @@ impl TimelineMessage<'_> {
     }
 }
 
-fn deal(known: &Known) -> Deal<'_> {
-    Deal {
+fn premise(known: &Known) -> Premise<'_> {
+    Premise {
         match_id: known.id(),
         started_at: known.started_at(),
         game: known.game(),
@@ -94,9 +95,9 @@ async fn follow(
     let own = me.and_then(|me| known.seat_of(me.member.id));
     let viewer = own.map_or(Viewer::Spectator, Viewer::Seat);
     let sight = if known.is_sealed() { Sight::Of(viewer) } else { Sight::All };
-    let (id, deal) = (known.id(), deal(&known));
+    let (id, premise) = (known.id(), premise(&known));
 
-    let mut programme = Programme::new(&arena.registry, &deal, sight);
+    let mut programme = Programme::new(&arena.registry, &premise, sight);
     if let Some(summary) = &known.summary {
         programme = programme.ended(&summary.result);
     }
@@ -106,7 +107,7 @@ async fn follow(
     let session_id = own.filter(|_| known.is_live()).and_then(session_of);
     let opening = TimelineMessage::Programme(Opening { programme, session_id }.into()).event();
 
-    let new_reel = || Reel::new(Timeline::new(&arena.registry, &deal, sight));
+    let new_reel = || Reel::new(Timeline::new(&arena.registry, &premise, sight));
     let reel = match arena.host.live(id) {
         Some(live) => live.reel(sight, new_reel),
         None => Arc::new(Mutex::new(new_reel())),

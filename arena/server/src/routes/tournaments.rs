@@ -25,6 +25,7 @@ pub(super) fn add_routes(api: Api) -> Api {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 struct Limit {
     /// 50 by default, and at most 200.
     limit: Option<u32>,
@@ -160,6 +161,7 @@ async fn end(arena: Arena, _: Admin, Param(text): Param) -> Result<Json<Standing
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 struct ReportQuery {
     /// Whether it gives `arena replay` commands for matches, in place of links.
     #[serde(default)]

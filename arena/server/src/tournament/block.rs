@@ -11,7 +11,7 @@ use arena_runtime::tournament::{Block, Fate};
 
 use super::Running;
 use crate::Arena;
-use crate::host::{self, Kind, Leg, Live, Terms};
+use crate::host::{self, Kind, Leg, Live, MatchTerms};
 use crate::lobby::{Claim, Member};
 
 /// An entrant that answers nothing in a match, and lets this many deadlines pass, is as good as away.
@@ -53,12 +53,12 @@ impl Legs {
             let (setup, seats) =
                 (plan.setup(&block), seating.iter().map(|&agent| self.occupant(agent)).collect());
             let leg = Some(Leg { tournament, block: index, number, wait });
-            let terms = Terms {
+            let terms = MatchTerms {
                 seed,
                 leg,
                 timeout: Some(timeout),
                 on_fault: plan.terms.on_fault,
-                ..Terms::new(Kind::Tournament, setup, seats)
+                ..MatchTerms::new(Kind::Tournament, setup, seats)
             };
             let id = terms.identity.match_id;
             host::start(&self.arena, setup.clone(), terms).await.map_err(std::io::Error::other)?;

@@ -13,7 +13,7 @@ use tokio::time::sleep;
 use super::Running;
 use super::block::Legs;
 use crate::host::{Kind, Live};
-use crate::lobby::{Claim, Entry};
+use crate::lobby::{Claim, Entrant};
 use crate::{Arena, lock};
 
 /// How often entrants are looked at, when no block has ended.
@@ -36,7 +36,7 @@ pub(super) struct Director {
     arena: Arena,
     running: Arc<Running>,
     /// By agent; a built-in bot has none.
-    entries: Vec<Option<Entry>>,
+    entries: Vec<Option<Entrant>>,
     /// In schedule order.
     pending: VecDeque<Block>,
     playing: JoinSet<Result<(Block, Fate), StoreError>>,
@@ -51,7 +51,9 @@ impl Director {
         let members =
             running.plan.terms.agents.iter().map(|agent| arena.lobby.named(agent.remote_name()?));
         Self {
-            entries: members.map(|member| member.map(|member| Entry::new(arena, member))).collect(),
+            entries: members
+                .map(|member| member.map(|member| Entrant::new(arena, member)))
+                .collect(),
             resumed: arena.host.legs_of(running.id),
             arena: arena.clone(),
             running,
@@ -120,7 +122,7 @@ impl Director {
                 if stored.len() == seats.len() {
                     self.finish(block, Fate::Played(stored));
                 } else {
-                    let claims = self.entries_of(&block).map(Entry::claim).collect();
+                    let claims = self.entries_of(&block).map(Entrant::claim).collect();
                     self.begin(block, claims, live);
                 }
             }
@@ -128,7 +130,7 @@ impl Director {
         Ok(())
     }
 
-    fn entries_of(&self, block: &Block) -> impl Iterator<Item = &Entry> {
+    fn entries_of(&self, block: &Block) -> impl Iterator<Item = &Entrant> {
         block.entrants().filter_map(|agent| self.entries[agent].as_ref())
     }
 
@@ -161,7 +163,7 @@ impl Director {
                 && block.entrants().all(|agent| presences[agent] == Presence::Here)
                 && has_room()
             {
-                let claims = self.entries_of(&block).map(Entry::claim).collect();
+                let claims = self.entries_of(&block).map(Entrant::claim).collect();
                 block.entrants().for_each(|agent| presences[agent] = self.presence(agent));
                 self.begin(block, claims, None);
             } else {

@@ -223,3 +223,12 @@ signature!(A);
 signature!(A, B);
 signature!(A, B, C);
 signature!(A, B, C, D);
+
+/// The request was carried out.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Done {
+    /// Always `ok`.
+    status: &'static str,
+}
+
+pub(crate) const DONE: Json<Done> = Json(Done { status: "ok" });

@@ -11,6 +11,7 @@ mod upgrade;
 
 pub use allowance::Allowance;
 pub use api::{Api, Created, Documented, Operation};
+pub(crate) use api::{DONE, Done};
 pub use error::ApiError;
 pub(crate) use event_stream::EventStream;
 pub use extract::{Address, Admin, BaseUrl, Body, MaybeAdmin, Param, Params};

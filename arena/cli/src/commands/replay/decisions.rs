@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use arena_core::Entry;
 use arena_protocol::Json;
-use arena_runtime::play::Decision;
+use arena_runtime::play::ReviewedMove;
 
 use crate::terminal::printable;
 
@@ -12,7 +12,7 @@ use crate::terminal::printable;
 pub(super) fn write(
     out: &mut impl Write,
     agent: &str,
-    decision: &Decision,
+    decision: &ReviewedMove,
     other: Option<&str>,
 ) -> io::Result<()> {
     let request = &decision.request;

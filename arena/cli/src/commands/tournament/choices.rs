@@ -223,7 +223,7 @@ impl Choices {
     /// Changes what may change when a tournament is resumed.
     pub(super) fn amend(self, terms: &mut Terms) -> Result<()> {
         ensure!(
-            terms.wait.is_none(),
+            !terms.is_hosted(),
             wrong_usage("a hosted tournament cannot be resumed once it has ended")
         );
         for new in self.agents {

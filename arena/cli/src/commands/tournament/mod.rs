@@ -47,9 +47,8 @@ pub(crate) struct Tournament {
     nats: NatsOptions,
 
     /// How long a worker may be silent before its block goes to another
-    #[arg(long, value_name = "SECONDS", default_value_t = 15, requires = "nats")]
-    #[arg(value_parser = clap::value_parser!(u64).range(1..=3600))]
-    lease: u64,
+    #[arg(long, value_name = "TIME", default_value = "15s", value_parser = lease, requires = "nats")]
+    lease: Duration,
 
     /// Play nothing, and estimate the models' calls, tokens and cost
     #[arg(long, conflicts_with_all = ["resume", "show", "server", "report", "csv"])]
@@ -112,7 +111,7 @@ impl Tournament {
             }
             Some(broker) => {
                 note("Its blocks are played by `arena worker --nats URL`; start any number.");
-                Box::new(Dispatcher { broker, lease: Duration::from_secs(self.lease), tell: &tell })
+                Box::new(Dispatcher { broker, lease: self.lease, tell: &tell })
             }
             None => Box::new(Threads(self.jobs.count())),
         };
@@ -149,11 +148,16 @@ impl Tournament {
     }
 }
 
+fn lease(text: &str) -> Result<Duration, &'static str> {
+    let lease = humantime::parse_duration(text).ok();
+    lease.filter(|lease| (1..=3600).contains(&lease.as_secs())).ok_or("write a time from 1s to 1h")
+}
+
 fn stored(store: &Store, id: Uuid) -> Result<StoredTournament> {
     let unknown =
         || wrong_usage(format!("there is no tournament {id}; see `arena list tournaments`"));
     let stored = store.tournament(id)?.ok_or_else(unknown)?;
-    if stored.terms.wait.is_some() && stored.results.is_none() {
+    if stored.terms.is_hosted() && stored.results.is_none() {
         bail!("a server is playing that tournament; see it with --server URL --show {id}");
     }
     Ok(stored)

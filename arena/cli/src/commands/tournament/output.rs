@@ -79,7 +79,7 @@ fn write_standings(out: &mut impl Write, standings: &Standings) -> io::Result<()
             write!(out, ", {} ended by the turn limit", info.capped)?;
         }
         writeln!(out, "\n{}", ranking(Some(info), rows))?;
-        if info.unit.is_none() && !info.by_seat.is_empty() {
+        if !info.is_payoff() && !info.by_seat.is_empty() {
             let seats: Vec<_> = info.by_seat.iter().map(|seat| info.score(seat.value)).collect();
             writeln!(out, "  Wins by seat: {}", seats.join(", "))?;
         }
@@ -134,11 +134,11 @@ fn ranking(game: Option<&GameInfo>, rows: &[Row]) -> String {
         };
         add("Rating", Some(row.rating()), &|elo| format!("{elo:.0}"));
         if let Some(info) = game {
-            add(info.measure(), Some(row.score()), &|score| info.score(score));
+            add(info.heading(), Some(row.score()), &|score| info.score(score));
             if rows.iter().any(|row| row.without_luck.is_some()) {
                 add("Without luck", row.without_luck, &|score| info.score(score));
             }
-            if info.unit.is_none() {
+            if !info.is_payoff() {
                 let place =
                     row.mean_place.map_or("-".into(), |place| format!("{:.2}", place.value));
                 cells.push((">Place".into(), place));

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use maud::{Markup, html};
 
-use crate::tournament::standings::{Convergence, Glimpse};
+use crate::tournament::standings::{Convergence, Look};
 use crate::tournament::{Figure, GameInfo};
 
 /// Maps a range of values to a range of coordinates.
@@ -52,7 +52,7 @@ pub(super) fn interval(figure: Figure, (scale, par): (Scale, f64), is_provisiona
 
 pub(super) fn convergence(info: &GameInfo, all: &[Convergence]) -> Markup {
     let plotted =
-        all.iter().filter(|pair| pair.game == info.game && pair.glimpses.len() > 1).collect_vec();
+        all.iter().filter(|pair| pair.game == info.game && pair.looks.len() > 1).collect_vec();
     html! {
         @if !plotted.is_empty() {
             h3 { "Convergence" }
@@ -65,22 +65,18 @@ pub(super) fn convergence(info: &GameInfo, all: &[Convergence]) -> Markup {
     }
 }
 
-fn funnel(info: &GameInfo, Convergence { a, b, glimpses, .. }: &Convergence) -> Markup {
-    let (first, last) = (glimpses[0], glimpses[glimpses.len() - 1]);
-    let along =
-        Scale::new([first, last].map(|glimpse| f64::from(glimpse.blocks).ln()), (46.0, 312.0));
+fn funnel(info: &GameInfo, Convergence { a, b, looks, .. }: &Convergence) -> Markup {
+    let (first, last) = (looks[0], looks[looks.len() - 1]);
+    let along = Scale::new([first, last].map(|look| f64::from(look.blocks).ln()), (46.0, 312.0));
     let x = |blocks: u32| along.at(f64::from(blocks).ln());
     // The first intervals are so wide that they would flatten the rest.
-    let later = glimpses.iter().filter(|glimpse| glimpse.blocks * 8 >= last.blocks);
-    let ends = later.flat_map(|glimpse| [glimpse.low, glimpse.high]).map(f64::from);
+    let later = looks.iter().filter(|look| look.blocks * 8 >= last.blocks);
+    let ends = later.flat_map(|look| [look.low, look.high]).map(f64::from);
     let y = Scale::new(ends.chain([info.margin, -info.margin]), (128.0, 8.0));
-    let point =
-        |glimpse: &Glimpse, value: f32| format!("{},{}", x(glimpse.blocks), y.at(value.into()));
-    let highs = glimpses.iter().map(|glimpse| point(glimpse, glimpse.high));
-    let band =
-        highs.chain(glimpses.iter().rev().map(|glimpse| point(glimpse, glimpse.low))).join(" ");
-    let middle =
-        glimpses.iter().map(|glimpse| point(glimpse, glimpse.low.midpoint(glimpse.high))).join(" ");
+    let point = |look: &Look, value: f32| format!("{},{}", x(look.blocks), y.at(value.into()));
+    let highs = looks.iter().map(|look| point(look, look.high));
+    let band = highs.chain(looks.iter().rev().map(|look| point(look, look.low))).join(" ");
+    let middle = looks.iter().map(|look| point(look, look.low.midpoint(look.high))).join(" ");
     let is_clear_of_zero = |value: &f64| (y.at(*value) - y.at(0.0)).abs() > 12.0;
     let ticks = [y.values.0, y.values.1].into_iter().filter(is_clear_of_zero).chain([0.0]);
     let (low, high) = (info.lead(last.low.into()), info.lead(last.high.into()));

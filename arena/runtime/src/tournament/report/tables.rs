@@ -51,13 +51,13 @@ pub(super) fn overall(rows: &[Row]) -> Markup {
 }
 
 pub(super) fn ranking(info: &GameInfo, rows: &[Row]) -> Markup {
-    let par = if info.unit.is_some() { 0.0 } else { 1.0 / info.seats as f64 };
+    let par = if info.is_payoff() { 0.0 } else { 1.0 / info.seats as f64 };
     let scale = Scale::across(rows.iter().map(Row::score), par);
     let score = |score| info.score(score);
     scrolling(html! {
         thead { tr {
             (rating_headings())
-            th.number { (info.measure()) } td.plot {}
+            th.number { (info.heading()) } td.plot {}
             @if rows.iter().any(|row| row.without_luck.is_some()) { th.number { "Without all-in luck" } }
             @if rows.iter().any(|row| row.mean_place.is_some()) { th.number { "Mean place" } }
         } }
@@ -127,7 +127,7 @@ pub(super) fn by_seat(info: &GameInfo, rows: &[Row]) -> Markup {
     html! {
         @if !info.by_seat.is_empty() {
             details {
-                summary { (info.measure()) " by seat" }
+                summary { (info.heading()) " by seat" }
                 (scrolling(html! {
                     thead { tr { td {} @for seat in 0..info.seats { th.number { "p" (seat) } } } }
                     tbody {
