@@ -14,6 +14,7 @@ use async_nats::jetstream::context::GetStreamErrorKind;
 use async_nats::jetstream::stream::{self, RetentionPolicy};
 use async_nats::jetstream::{Context, ErrorCode};
 use futures_util::StreamExt;
+use serde::de::IgnoredAny;
 use tokio::time::timeout;
 use uuid::Uuid;
 
@@ -58,7 +59,7 @@ impl Crew for Dispatcher<'_> {
 }
 
 impl Dispatcher<'_> {
-    /// A stream that a killed run left keeps its reports. Its orders are given anew.
+    /// A stream that a killed run of this version left keeps its reports. Its orders are given anew.
     async fn open(
         &self,
         context: &Context,
@@ -72,6 +73,12 @@ impl Dispatcher<'_> {
             ..stream::Config::default()
         };
         let stream = context.get_or_create_stream(config).await?;
+        let old = stream.get_last_raw_message_by_subject(&subject(TERMS)).await.ok();
+        let old =
+            old.and_then(|old| serde_json::from_slice::<Notice<IgnoredAny>>(&old.payload).ok());
+        if old.is_none_or(|old| old.version != VERSION) {
+            stream.purge().filter(subject(REPORTS)).await?;
+        }
         for name in [TERMS, ORDERS] {
             stream.purge().filter(subject(name)).await?;
         }

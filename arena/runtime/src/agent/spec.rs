@@ -42,7 +42,7 @@ pub struct AgentSpec {
 pub enum AgentKind {
     Bot(String),
     Cmd(String),
-    /// Stored as it is shown, without the parts that may hold a secret.
+    /// Stored without the parts that may hold a secret.
     Webhook(
         #[serde(serialize_with = "serialize_public_part", deserialize_with = "deserialize_url")]
         Url,
@@ -53,7 +53,12 @@ pub enum AgentKind {
 }
 
 fn public_part(url: &Url) -> String {
-    url.origin().ascii_serialization() + url.path().trim_end_matches('/')
+    url.origin().ascii_serialization() + url.path()
+}
+
+/// As it is shown and compared.
+fn shown(url: &Url) -> String {
+    public_part(url).trim_end_matches('/').to_owned()
 }
 
 fn serialize_public_part<S: Serializer>(url: &Url, serializer: S) -> Result<S::Ok, S::Error> {
@@ -119,7 +124,7 @@ impl AgentSpec {
     /// Whether it is `kind`, but for the secrets of a webhook.
     pub fn is_same_as(&self, kind: &AgentKind) -> bool {
         match (&self.kind, kind) {
-            (AgentKind::Webhook(a), AgentKind::Webhook(b)) => public_part(a) == public_part(b),
+            (AgentKind::Webhook(a), AgentKind::Webhook(b)) => shown(a) == shown(b),
             (a, b) => a == b,
         }
     }
@@ -222,7 +227,7 @@ impl fmt::Display for AgentKind {
         match self {
             Self::Bot(name) => write!(f, "bot:{name}"),
             Self::Cmd(command) => write!(f, "cmd:{command}"),
-            Self::Webhook(url) => f.write_str(&public_part(url)),
+            Self::Webhook(url) => f.write_str(&shown(url)),
             Self::Llm(model) => write!(f, "llm:{model}"),
             Self::Remote(name) => write!(f, "remote:{name}"),
         }
@@ -271,6 +276,13 @@ impl From<Timeout> for String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_webhook_is_stored_with_its_whole_path_and_no_secret() {
+        let spec: AgentSpec = "http://ann:secret@localhost/play/?key=secret".parse().unwrap();
+        let stored = serde_json::to_value(&spec).unwrap();
+        assert_eq!(stored["kind"]["webhook"], "http://localhost/play/");
+    }
 
     #[test]
     fn an_equals_sign_names_the_agent_only_before_its_kind() {

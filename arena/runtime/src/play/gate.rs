@@ -11,6 +11,7 @@ use tokio::time::{Instant, sleep_until};
 pub struct GateState {
     pub paused: bool,
     /// The wait before each turn.
+    #[serde(with = "humantime_serde")]
     pub pace: Duration,
 }
 

@@ -73,6 +73,7 @@ pub struct Options<'a> {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Identity {
     pub match_id: Uuid,
+    #[serde(with = "humantime_serde")]
     pub started_at: SystemTime,
     /// Each seat's own id for the match, so that agents cannot find each other by it.
     pub session_ids: Vec<Uuid>,

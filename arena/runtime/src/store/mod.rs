@@ -34,6 +34,8 @@ pub enum StoreError {
     Sqlite(String),
     #[error("it has format {0}, and this arena reads up to {max}; use a newer one", max = MIGRATIONS.len())]
     TooNew(u32),
+    #[error("its arena.db belongs to another program; choose another folder with --data")]
+    Foreign,
     #[error("a stored match cannot be read")]
     Record(#[from] RecordError),
 }
@@ -106,7 +108,7 @@ impl Stored {
 pub struct Store(Connection, PathBuf);
 
 impl Store {
-    /// Opens `arena.db` in `folder`, making both if need be. A newer database is left untouched.
+    /// Opens `arena.db` in `folder`, making both if need be. A newer or foreign one is left untouched.
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
         std::fs::create_dir_all(folder)?;
         // Two commands that start together must not both run the same migration.
@@ -115,6 +117,11 @@ impl Store {
         let mut db = Connection::open(folder.join("arena.db"))?;
         db.busy_timeout(BUSY_TIMEOUT)?;
         let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        let is_foreign = "SELECT count(*) > 0 FROM sqlite_schema, pragma_application_id
+                          WHERE application_id != 0x4172656E";
+        if db.query_row(is_foreign, [], |row| row.get(0))? {
+            return Err(StoreError::Foreign);
+        }
         if version as usize > MIGRATIONS.len() {
             return Err(StoreError::TooNew(version));
         }

@@ -1,3 +1,6 @@
+-- "Aren" in ASCII.
+PRAGMA application_id = 0x4172656E;
+
 CREATE TABLE tournaments (
     id TEXT PRIMARY KEY,
     started_at TEXT NOT NULL,

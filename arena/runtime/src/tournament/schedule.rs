@@ -1,4 +1,6 @@
 //! Who meets whom, in which seats, on which deals.
+//!
+//! A stored match says only which block and leg it is, so the schedule is part of the stored format.
 
 use arena_core::{Seed, Setup};
 use itertools::Itertools;
@@ -177,6 +179,21 @@ mod tests {
             assert_eq!((sat.len(), followed.len()), (seats * seats, seats * (seats - 1)));
             assert!(sat.values().all_equal() && followed.values().all_equal(), "{seats} seats");
         }
+    }
+
+    #[test]
+    fn the_schedule_of_format_1_stands() {
+        let circles = (0..6).map(|round| circle(4, round).join("")).join(" ");
+        let field = (0..13).collect_vec();
+        let (tables, challenges) = (round_robin(&field, 4), gauntlet(3, &field, 6));
+        let written = |tables: &[Vec<usize>]| {
+            tables
+                .iter()
+                .map(|table| table.iter().map(|agent| format!("{agent:x}")).join(""))
+                .join(" ")
+        };
+        expect_test::expect![[""]]
+            .assert_eq(&[circles, written(&tables), written(&challenges)].join("\n"));
     }
 
     #[test]

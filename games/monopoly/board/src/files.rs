@@ -5,7 +5,9 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 
 use crate::game_state::GameState;
 use crate::progress::Progress;
@@ -13,6 +15,14 @@ use crate::tracker::Tracker;
 
 /// Far more than any of these files holds.
 const MAX_FILE: u64 = 8 << 20;
+/// Of the hidden file.
+const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Kept<T> {
+    format: u32,
+    progress: T,
+}
 
 pub(crate) struct Files {
     state: PathBuf,
@@ -35,8 +45,7 @@ impl Files {
         let state: GameState = serde_json::from_slice(&bytes).with_context(|| {
             format!("{path} is not a game's state, so it is left alone; choose another --out")
         })?;
-        let kept = read(&self.progress).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let mut progress: Progress = kept.unwrap_or_default();
+        let mut progress = self.kept()?.unwrap_or_default();
         let mut tracked = progress.tracker.state();
         tracked.last_updated.clone_from(&state.last_updated);
         if state != tracked {
@@ -45,11 +54,22 @@ impl Files {
         Ok(progress)
     }
 
+    /// A damaged file costs only what the state does not say, so that is no error.
+    fn kept(&self) -> Result<Option<Progress>> {
+        let bytes = read(&self.progress).unwrap_or_default();
+        if let Ok(Kept { format, progress: IgnoredAny }) = serde_json::from_slice(&bytes) {
+            let path = self.progress.display();
+            ensure!(format <= FORMAT, "{path} has format {format}; use a newer arena");
+        }
+        Ok(serde_json::from_slice(&bytes).ok().map(|Kept { progress, .. }| progress))
+    }
+
     /// Returns the state as it was written.
     pub(crate) fn save(&self, progress: &Progress) -> Result<String> {
         let state = serde_json::to_string(&progress.tracker.state())? + "\n";
-        let both = replace(&self.progress, &serde_json::to_string(progress)?)
-            .and_then(|()| replace(&self.state, &state));
+        let both =
+            replace(&self.progress, &serde_json::to_string(&Kept { format: FORMAT, progress })?)
+                .and_then(|()| replace(&self.state, &state));
         both.with_context(|| format!("{} cannot be written", self.state.display()))?;
         Ok(state)
     }
