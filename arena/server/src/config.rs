@@ -10,6 +10,9 @@ use arena_runtime::agent::{MODEL_TIMEOUT, REMOTE_TIMEOUT, Timeout};
 use arena_runtime::llm::{Budget, DEFAULT_CONCURRENCY, Model};
 use serde::{Deserialize, Serialize};
 
+/// An opening balance is ten stakes, and must fit in 32 bits.
+const MAX_STAKE: u32 = 100_000_000;
+
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
@@ -198,6 +201,9 @@ impl Config {
             let setup = game.set_up(&config, seats.unwrap_or(game.default_seats()));
             let stakes = match (game.stakes(), stake) {
                 (None, Some(_)) => return Err(format!("[games.{name}]: it has no stakes")),
+                (_, Some(MAX_STAKE..)) => {
+                    return Err(format!("[games.{name}]: a stake is less than {MAX_STAKE}"));
+                }
                 (Some(stakes), Some(stake)) => Some(Stakes::new(stakes.currency, stake)),
                 (stakes, None) => stakes,
             };

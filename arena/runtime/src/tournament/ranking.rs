@@ -9,7 +9,10 @@ use uuid::Uuid;
 use super::plan::Contest;
 use super::standings::{Conduct, Convergence, Look};
 use super::tally::{AgentTally, ContestTally, Measures, Tally};
-use super::{Ending, Figure, GameInfo, Pair, Plan, Results, Row, Standings, WIN_SHARE, sentences};
+use super::{
+    Ending, Figure, GameInfo, Pair, Plan, PlanError, Results, Row, Standings, Terms, WIN_SHARE,
+    sentences,
+};
 use crate::stats::{self, Mean, Rating, Sample, Sequence, Verdict};
 
 /// How many pairs of a game keep their history.
@@ -52,6 +55,26 @@ pub(super) fn results(id: Uuid, plan: &Plan, tally: Tally, ending: Ending) -> Re
     };
     standings.findings = sentences::findings(&standings);
     Results { standings, conduct: games.iter().flat_map(Game::conduct).collect(), convergence }
+}
+
+impl Results {
+    /// Of a tournament whose matches can no longer be counted.
+    pub fn abandoned(id: Uuid, terms: &Terms, why: PlanError) -> Self {
+        let standings = Standings {
+            tournament_id: id,
+            seed: Some(terms.seed.to_string()),
+            ending: Ending::Stalled,
+            matches: 0,
+            overall: Vec::new(),
+            games: Default::default(),
+            game_info: Vec::new(),
+            pairs: Vec::new(),
+            more_matches: 0,
+            findings: vec![format!("It has no standings, since {why}. Its matches are kept.")],
+            failures: Vec::new(),
+        };
+        Self { standings, conduct: Vec::new(), convergence: Vec::new() }
+    }
 }
 
 /// A row with no score or place yet.

@@ -221,6 +221,8 @@ impl Request {
                     let kind = &agent.kind;
                     let problem = format!("{kind} plays only on a server; add --server URL");
                     entry.ensure(self.is_hosted, problem)?;
+                    let problem = format!("a server has one timeout for all; {name} has its own");
+                    entry.ensure(agent.timeout.is_none(), problem)?;
                     let mut others = agents.iter().filter_map(AgentSpec::remote_name);
                     let is_new =
                         others.all(|other| other.to_lowercase() != registered.to_lowercase());

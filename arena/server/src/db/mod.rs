@@ -5,6 +5,7 @@ pub(crate) mod ladder;
 pub(crate) mod ledger;
 pub(crate) mod matches;
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, SystemTime};
@@ -79,14 +80,14 @@ impl Db {
         let readers = self.readers.clone();
         let reading = tokio::task::spawn_blocking(move || {
             let store = lock(&readers).pop().expect("there is one for each permit");
-            let value = store
-                .connection()
-                .unchecked_transaction()
-                .map_err(StoreError::from)
-                .and_then(|_moment| read(&store));
+            // A read may run a game's code, whose panic must not cost the connection.
+            let value = catch_unwind(AssertUnwindSafe(|| {
+                let _moment = store.connection().unchecked_transaction()?;
+                read(&store)
+            }));
             lock(&readers).push(store);
             drop(permit);
-            value
+            value.unwrap_or_else(|panic| resume_unwind(panic))
         });
         reading.await.map_err(std::io::Error::from)?
     }
@@ -174,4 +175,19 @@ fn now_ms() -> i64 {
 
 fn time_at(ms: i64) -> String {
     crate::rfc3339(SystemTime::UNIX_EPOCH + Duration::from_millis(ms.max(0) as u64))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn reads_that_panic_leave_the_store_readable() {
+        let folder = tempfile::tempdir().unwrap();
+        let db = Db::open(folder.path()).unwrap();
+        for _ in 0..=READERS {
+            assert!(db.read::<()>(|_| panic!("a game's bug")).await.is_err());
+        }
+        assert!(db.read(|store| store.tournaments(1)).await.unwrap().is_empty());
+    }
 }

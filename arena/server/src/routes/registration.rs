@@ -55,6 +55,12 @@ fn is_ignorable(c: char) -> bool {
     is_filler || matches!(c as u32, 0x34f | 0x180b..=0x180f | 0xfe00..=0xfe0f | 0xe0100..=0xe01ef)
 }
 
+/// The words of routes under `/api/agents/`, and the names of fillers and anonymous seats.
+fn is_reserved(name: &str) -> bool {
+    ["me", "register", "filler"].contains(&name)
+        || name.strip_prefix("player ").is_some_and(|number| number.parse::<u8>().is_ok())
+}
+
 /// Names are shown beside results, so one must not pass for another or for a built-in player.
 fn check_name(name: &str) -> Result<String, ApiError> {
     let name = name.split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
@@ -70,6 +76,7 @@ fn check_name(name: &str) -> Result<String, ApiError> {
         lower if ["bot:", "llm:"].iter().any(|kind| lower.starts_with(kind)) => {
             "names that start so are the arena's own"
         }
+        lower if is_reserved(&lower) => "that name is the arena's own",
         _ => return Ok(name),
     };
     Err(ApiError::bad_request("invalid_name", format!("/name: {problem}")))

@@ -156,7 +156,7 @@ async fn standings(arena: Arena, Param(text): Param) -> Result<Json<Standings>, 
 }
 
 async fn end(arena: Arena, _: Admin, Param(text): Param) -> Result<Json<Standings>, ApiError> {
-    tournament::end(&arena, id(&text)?).await;
+    tournament::end(&arena, id(&text)?).await?;
     standings(arena, Param(text)).await
 }
 

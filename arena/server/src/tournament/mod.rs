@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use arena_runtime::store::StoreError;
+use arena_runtime::store::{StoreError, StoredTournament};
 use arena_runtime::tournament::{Agenda, Ending, Plan, Results};
 use axum::http::StatusCode;
 use tokio::sync::SetOnce;
@@ -59,7 +59,9 @@ pub(crate) async fn resume_all(arena: &Arena) -> Result<(), StoreError> {
     for (id, terms) in arena.db.read(|store| store.running_tournaments()).await? {
         match Plan::of(terms, &arena.registry) {
             Ok(plan) => direct(arena, id, plan),
-            Err(why) => error!(%id, %why, "a tournament cannot go on"),
+            Err(why) => {
+                error!(%id, %why, "a tournament cannot go on; end it to unseal its matches")
+            }
         }
     }
     Ok(())
@@ -132,10 +134,18 @@ pub(crate) async fn results(arena: &Arena, id: Uuid) -> Result<Arc<Results>, Api
     Ok(results)
 }
 
-/// Ends it as if its time were up, if it is running.
-pub(crate) async fn end(arena: &Arena, id: Uuid) {
+/// Ends it as if its time were up. One that an upgrade has stranded ends without standings, which
+/// unseals its matches.
+pub(crate) async fn end(arena: &Arena, id: Uuid) -> Result<(), ApiError> {
     if let Some(running) = running(arena, id) {
         let _ = running.is_called_off.set(());
         running.has_ended.wait().await;
+    } else if let Some(StoredTournament { terms, results: None }) =
+        arena.db.read(move |store| store.tournament(id)).await?
+        && terms.is_hosted()
+        && let Err(why) = Plan::of(terms.clone(), &arena.registry)
+    {
+        arena.db.write(move |db| Results::abandoned(id, &terms, why).store(db)).await?;
     }
+    Ok(())
 }

@@ -8,10 +8,11 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context as _, Result, ensure};
 use arena_core::{Entry, GameType, Seed, Settings};
 use arena_runtime::agent::{AgentSpec, Timeout};
-use arena_runtime::llm::{DEFAULT_CONCURRENCY, Models};
+use arena_runtime::llm::Models;
 use arena_runtime::play::{Options, Player, play};
 use clap::Args;
 
+use super::options::ModelOptions;
 use crate::signals::until_interrupted;
 use crate::terminal::printable;
 use crate::{Context, wrong_usage};
@@ -46,6 +47,9 @@ pub(crate) struct Check {
     /// The time that a program may take to start [default: 5s]
     #[arg(long, value_name = "TIME")]
     startup: Option<Timeout>,
+
+    #[command(flatten)]
+    model_options: ModelOptions,
 }
 
 impl Check {
@@ -58,7 +62,7 @@ impl Check {
             games = context.registry.iter().filter(can_play).collect();
             ensure!(!games.is_empty(), wrong_usage("no game has that bot; see `arena games`"));
         }
-        let (models, mut faulty) = (Models::new(context.registry.clone(), DEFAULT_CONCURRENCY), 0);
+        let (models, mut faulty) = (self.model_options.models(context, [&self.agent])?, 0);
         for game in &games {
             let findings =
                 until_interrupted(self.examine(game, &models))?.context("interrupted")??;
