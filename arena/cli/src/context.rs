@@ -18,18 +18,12 @@ const MAX_FILE_MIB: u64 = 256;
 pub struct Context {
     pub(crate) registry: Registry,
     pub(crate) extensions: Vec<Extension>,
-    data: Option<PathBuf>,
+    pub(crate) data: Option<PathBuf>,
+    /// The whole command line's definition.
+    pub(crate) command: clap::Command,
 }
 
 impl Context {
-    pub(crate) fn new(
-        registry: Registry,
-        extensions: Vec<Extension>,
-        data: Option<PathBuf>,
-    ) -> Self {
-        Self { registry, extensions, data }
-    }
-
     pub(crate) fn data_folder(&self) -> Result<PathBuf> {
         let folder = self.data.clone().or_else(|| Some(dirs::data_dir()?.join("arena")));
         folder.context("there is no data folder; name one with --data")

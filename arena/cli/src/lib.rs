@@ -112,12 +112,14 @@ impl Cli {
         let about = global.get_about().cloned().unwrap_or_default();
         let command = self.command_sets.iter().fold(global, |command, set| (set.add_to)(command));
         // Adding an enum's subcommands also takes over its doc comment.
-        let matches = command.about(about).long_about(None).get_matches();
+        let command = command.about(about).long_about(None);
+        let matches = command.clone().get_matches();
         let chosen = matches.subcommand_name().expect("a subcommand is required");
         let set = self.command_sets.iter().find(|set| (set.has)(chosen)).expect("one set added it");
 
-        let context =
-            Context::new(self.registry, self.extensions, matches.get_one("data").cloned());
+        let (registry, extensions, data) =
+            (self.registry, self.extensions, matches.get_one("data").cloned());
+        let context = Context { registry, extensions, data, command };
         let Err(error) = (set.run)(&matches, &context) else { return ExitCode::SUCCESS };
         if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
         {

@@ -1,6 +1,7 @@
 //! The commands that every `arena` binary has.
 
 mod check;
+mod completions;
 mod connect;
 mod games;
 mod list;
@@ -28,6 +29,7 @@ pub(crate) enum Standard {
     Serve(serve::Serve),
     Connect(connect::Connect),
     Worker(worker::Worker),
+    Completions(completions::Completions),
 }
 
 impl Commands for Standard {
@@ -42,6 +44,7 @@ impl Commands for Standard {
             Self::Serve(command) => command.run(context),
             Self::Connect(command) => command.run(context),
             Self::Worker(command) => command.run(context),
+            Self::Completions(command) => command.run(context),
         }
     }
 }
