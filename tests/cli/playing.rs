@@ -145,3 +145,19 @@ fn wrong_usage_names_the_place_and_the_choices() {
     }
     assert_eq!(arena.json("list matches"), json!([]));
 }
+
+#[test]
+fn bash_completes_commands_and_flags() {
+    let arena = Arena::new();
+    let script = arena.write("script", arena.stdout("completions bash"));
+    let complete = |words: &str| {
+        let ask = format!(
+            "source {script}; COMP_WORDS=(arena {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+             _arena arena ${{COMP_WORDS[COMP_CWORD]}} ${{COMP_WORDS[COMP_CWORD - 1]}}; echo ${{COMPREPLY[@]}}"
+        );
+        let mut bash = Command::new("bash");
+        bash.args(["-c", &ask]);
+        Run::of(bash).stdout
+    };
+    assert_eq!(["tour", "holdem replay --js"].map(complete), ["tournament\n", "--json\n"]);
+}

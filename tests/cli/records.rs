@@ -146,7 +146,13 @@ fn format_1_opens() {
 fn a_newer_or_foreign_database_is_refused_untouched() {
     let mut newer = DATABASE_1.to_vec();
     newer[63] = 99; // The low byte of SQLite's `user_version`.
-    for (bytes, reason) in [(&newer[..], "it has format 99"), (&[b'x'; 999], "not a database")] {
+    let mut foreign = DATABASE_1.to_vec();
+    foreign[68..72].fill(0); // Its `application_id`.
+    for (bytes, reason) in [
+        (&newer[..], "it has format 99"),
+        (&foreign, "another program"),
+        (&[b'x'; 999], "not a database"),
+    ] {
         let arena = with_database(bytes);
         arena.refuses("play texas_holdem bot:house bot:house", 1, reason);
         assert_eq!(std::fs::read(arena.path("data/arena.db")).unwrap(), bytes);

@@ -57,6 +57,11 @@ fn a_restart_carries_on_and_counts_nothing_twice() {
     let grown = format!("{second}2026-05-01 19:01:00 <monop> You lose $75\n");
     assert_eq!(track(&grown), json!([1395, 1325, 1475]));
 
+    let newer = arena.read(".game-state.json.tracker").replace(r#""format":1"#, r#""format":2"#);
+    arena.write(".game-state.json.tracker", &newer);
+    arena.refuses(&arena.track("--log examples/monop.log"), 1, "has format 2");
+    assert_eq!(arena.read(".game-state.json.tracker"), newer);
+
     std::fs::remove_file(arena.path(".game-state.json.tracker")).unwrap();
     assert_eq!(track("19:02 <monop> You lose $75"), json!([1320, 1325, 1475]));
     assert_eq!(arena.players("properties"), json!([[3], [5], []]));

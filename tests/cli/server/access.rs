@@ -16,6 +16,7 @@ fn names_are_unique_and_plain() {
             .map(register),
         ["invalid_name"; 6]
     );
+    assert_eq!(["me", "Filler", "player 2"].map(register), ["invalid_name"; 3]);
     assert_eq!(["x", &"x".repeat(51)].map(register), ["invalid_request"; 2]);
 
     let first = server.get("/api/agents?limit=3");
@@ -153,6 +154,7 @@ fn a_bad_config_is_refused_with_its_place_and_a_loose_one_is_read() {
         ("games.monopoly.api.dialect = 'posh'", "[games.monopoly.api]: unknown variant `posh`"),
         ("models.aliases.big = 'acme/m'", "[models.aliases] big: there is no provider"),
         ("games.clawpoly.seats = 3", "clawpoly seats 4, not 3"),
+        ("games.clawpoly.stake = 429496730", "a stake is less than"),
         ("games.texas_holdem.stake = 5", "it has no stakes"),
     ] {
         arena.refuses(

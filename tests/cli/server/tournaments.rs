@@ -99,6 +99,9 @@ fn the_command_starts_one_among_all_who_are_registered_and_the_absent_block_nobo
             2,
             "entered twice",
         );
+        let file =
+            server.arena.write("t.toml", "agents = [{agent = 'remote:ann', timeout = '7s'}]");
+        server.arena.refuses(&format!("{line} {file}"), 2, "one timeout for all");
         server.arena.refuses("tournament --agent remote:ann", 2, "add --server URL");
     });
 }
@@ -155,6 +158,29 @@ fn matches_stay_sealed_until_it_ends_and_then_everyone_has_a_place() {
         );
         assert!(server.ok(&record, "", Value::Null)["seed"].is_string());
     });
+}
+
+#[test]
+fn one_that_a_change_of_rules_has_stranded_can_be_ended() {
+    let server = Server::start("");
+    server.register("late");
+    let agents = ["remote:late", "bot:house", "bot:rock"];
+    let path = start(&server, json!({"games": poker(), "agents": agents, "blocks": 1}));
+    assert!(eventually(|| server.count("SELECT count(*) FROM matches") == 2));
+    server.stop("-KILL");
+    let upgrade = "UPDATE tournaments SET terms = json_set(terms, '$.revisions[0]', 0)";
+    server.database().execute(upgrade, []).unwrap();
+    server.revive();
+
+    let played = server.get("/api/matches?status=over")["matches"][0].take();
+    let record = format!("GET /api/matches/{}/record", id(&played));
+    assert_eq!(server.refusal(&record, "", Value::Null), refused(403, "sealed"));
+    let found = server.ok(&format!("POST {path}/end"), "", Value::Null);
+    assert!(text(&found["findings"][0]).contains("have changed from revision 0"));
+    assert!(server.ok(&record, "", Value::Null)["seed"].is_string());
+    let (id, report) = (&found["tournament_id"], server.arena.quoted("r.html"));
+    let shown = server.arena.stdout(&format!("tournament --show {id} --report {report}"));
+    assert!([shown, server.arena.read("r.html")].iter().all(|text| text.contains("no standings")));
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! `tournament --nats` and `worker`, through a real broker.
 
+mod access;
+
 use std::fs::File;
+use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Stdio};
 
@@ -177,49 +180,28 @@ fn a_block_that_kills_every_worker_is_reported() {
 }
 
 #[test]
-#[ignore = "needs nats-server and openssl"]
-fn a_password_and_certificates_are_needed_and_enough() {
-    let cluster = Cluster::new(|arena| {
-        let make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out \
-            cert.pem -subj /CN=arena -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
-        let mut openssl = Command::new("openssl");
-        assert!(
-            openssl
-                .args(make.split(' '))
-                .current_dir(arena.path(""))
-                .output()
-                .unwrap()
-                .status
-                .success()
-        );
-        let [cert, key] = ["cert.pem", "key.pem"].map(|name| arena.quoted(name));
-        format!(
-            "tls {{ cert_file: {cert}, key_file: {key}, ca_file: {cert}, verify: true }}
-             authorization {{ user: ann, password: 'open@sesame' }}"
-        )
-    });
-    let (_broker, Cluster { arena, address }) = (cluster.broker(), &cluster);
-    let [cert, key] = ["cert.pem", "key.pem"].map(|name| arena.quoted(name));
-    let (url, identity) = (
-        format!("--nats tls://ann:open%40sesame@{address}"),
-        format!("--nats-cert {cert} --nats-key {key}"),
-    );
-    let all = format!("{url} --nats-ca {cert} {identity}");
-    for lacking in [
-        all.replace("open%40", "shut"),
-        format!("{url} {identity}"),
-        format!("{url} --nats-ca {cert}"),
-    ] {
-        let run = arena.run(&format!("worker {lacking}"));
-        assert!(run.code == 1 && run.stderr.contains("cannot be used"), "{}", run.stderr);
-        assert!(!run.stderr.contains("sesame"));
-    }
-    let _worker =
-        Process(arena.command(&format!("worker {all}")).stderr(Stdio::null()).spawn().unwrap());
-    assert_eq!(
-        arena.json(&format!("tournament {POKER} --agent bot:caller --blocks 3 {all}"))["matches"],
-        6
-    );
+#[ignore = "needs nats-server"]
+fn a_worker_declines_another_rules_revision() {
+    let cluster = Cluster::new(|_| String::new());
+    let _broker = cluster.broker();
+    let _coordinator = cluster.start("out", &format!("tournament {POKER} --agent cmd:other"));
+    let _wary = cluster.start("wary", "worker");
+    cluster.wait_for("out.log", "which no --allow names");
+
+    // Its terms are announced again as a build with older rules would.
+    let sql = "SELECT id, json_object('version', ?, 'terms', json_set(terms, '$.revisions[0]', 0))
+               FROM tournaments";
+    let store = rusqlite::Connection::open(cluster.arena.path("data/arena.db")).unwrap();
+    let (id, notice): (String, String) =
+        store.query_row(sql, [env!("CARGO_PKG_VERSION")], |row| row.try_into()).unwrap();
+    let mut client = TcpStream::connect(&cluster.address).unwrap();
+    write!(client, "SUB ack 1\r\nPUB arena.{id}.terms ack {}\r\n{notice}\r\n", notice.len())
+        .unwrap();
+    assert!(BufReader::new(&client).lines().any(|line| line.unwrap().contains(r#""seq""#)));
+
+    let _worker = cluster.start("worker", "worker --allow cmd:other");
+    cluster.wait_for("out.log", "the rules of texas_holdem have changed from revision 0");
+    assert_eq!(cluster.stored().len(), 0);
 }
 
 #[test]
