@@ -116,3 +116,23 @@ fn what_trying_again_cannot_mend_is_an_error() {
         .unwrap();
     assert!(String::from_utf8(output.stderr).unwrap().contains("no agent has that key"));
 }
+
+#[test]
+fn without_a_game_a_bot_waits_for_a_tournament_and_plays_all_its_games() {
+    let (server, home) = (Server::start(""), Arena::new());
+    std::thread::scope(|scope| {
+        let playing = scope.spawn(|| home.stdout(&connect(&server, "mine=bot:house --matches 6")));
+        assert!(eventually(|| server.call("GET /api/agents/mine", "", Value::Null).0 == 200));
+        let found = server.arena.json(&format!(
+            "tournament --server {} --game texas_holdem --set texas_holdem.max_hands=2 --game \
+             clawpoly --set clawpoly.max_turns=8 --agent remote:mine --agent bot:random --blocks 1",
+            server.address()
+        ));
+        assert_eq!(
+            [column(&found["overall"], "matches"), column(&found["overall"], "faults")],
+            [[6, 6], [0, 0]]
+        );
+        playing.join().unwrap();
+    });
+    assert_eq!(server.count("SELECT count(*) FROM hosted"), 6);
+}

@@ -2,32 +2,32 @@
 
 use std::collections::VecDeque;
 
-use arena_core::{GameType, Seed, SetupError, Traveller};
+use arena_core::{Registry, Seed, Traveller};
 use arena_protocol::{ActionReply, GameStart, ServerMessage};
 use async_trait::async_trait;
 
 use super::{Agent, CannotStart, Incoming};
 
 struct Travelling {
-    game: GameType,
-    bot: &'static str,
+    registry: Registry,
+    bot: String,
     seed: Seed,
     traveller: Option<Box<dyn Traveller>>,
     answers: VecDeque<Incoming>,
 }
 
-pub fn travelling_bot(game: &GameType, bot: &str) -> Result<Box<dyn Agent>, SetupError> {
-    let (game, bot, seed) = (game.clone(), game.bot(bot)?, crate::secret_seed());
-    Ok(Box::new(Travelling { game, bot, seed, traveller: None, answers: VecDeque::new() }))
+/// It plays whichever game it is seated at.
+pub fn travelling_bot(registry: &Registry, bot: &str) -> Box<dyn Agent> {
+    let (registry, bot, seed) = (registry.clone(), bot.to_owned(), crate::secret_seed());
+    Box::new(Travelling { registry, bot, seed, traveller: None, answers: VecDeque::new() })
 }
 
 impl Travelling {
     fn sit_down(&self, mut start: GameStart) -> Option<Box<dyn Traveller>> {
         start.config.remove("seed_hash");
-        let setup = self.game.set_up(&start.config, start.players.len()).ok()?;
-        setup
-            .traveller(self.bot, start.your_player_id, &self.seed)
-            .filter(|_| start.game == self.game.name())
+        let game = self.registry.get(&start.game).ok()?;
+        let setup = game.set_up(&start.config, start.players.len()).ok()?;
+        setup.traveller(game.bot(&self.bot).ok()?, start.your_player_id, &self.seed)
     }
 }
 
@@ -52,8 +52,12 @@ impl Agent for Travelling {
                     (reply.thought, reply.thought_kind) = (remark.thought, remark.thought_kind);
                     Incoming::Action(Box::new(reply))
                 };
-                let lost =
-                    || Incoming::Gone(format!("bot:{} cannot read this server's game", self.bot));
+                let lost = || {
+                    Incoming::Gone(format!(
+                        "bot:{} cannot play the game that it is seated at",
+                        self.bot
+                    ))
+                };
                 self.answers.push_back(chosen.map_or_else(lost, answer));
             }
             _ => {}

@@ -5,7 +5,7 @@ mod relay;
 
 use std::time::Duration;
 
-use anyhow::{Context as _, Result, anyhow};
+use anyhow::{Context as _, Result, anyhow, ensure};
 use arena_protocol::{JoinQueue, QueueMode};
 use arena_runtime::agent::{AgentKind, AgentSpec};
 use clap::Args;
@@ -40,12 +40,12 @@ pub(crate) struct Connect {
     /// [NAME=]cmd:COMMAND, llm:PROVIDER/MODEL, a webhook's URL or bot:NAME; it is registered under NAME
     agent: AgentSpec,
 
-    /// The game to play
+    /// The game to queue for [default: none; it waits to be seated in a tournament]
     #[arg(long)]
-    game: String,
+    game: Option<String>,
 
     /// The opponents: other agents, house bots, or (standby) house bots if no others come
-    #[arg(long, default_value = "standby", value_parser = mode())]
+    #[arg(long, default_value = "standby", value_parser = mode(), requires = "game")]
     mode: QueueMode,
 
     /// Stop after this many matches
@@ -76,13 +76,16 @@ impl Connect {
         models.are_known = true;
         let agent = match spec.bot_name() {
             Some(bot) => {
-                let game = context.registry.get(&self.game).map_err(wrong_usage)?;
-                arena_runtime::agent::travelling_bot(game, bot).map_err(wrong_usage)?
+                let game = self.game.as_ref().map(|name| context.registry.get(name)?.bot(bot));
+                game.transpose().map_err(wrong_usage)?;
+                let is_known = context.registry.iter().any(|game| game.bot(bot).is_ok());
+                ensure!(is_known, wrong_usage("no game has that bot; see `arena games`"));
+                arena_runtime::agent::travelling_bot(&context.registry, bot)
             }
             None => spec.connect(&models).expect("only a built-in bot has no transport"),
         };
-        let mut relay =
-            Relay::new(spec.name(), agent, JoinQueue::new(&self.game, self.mode), self.matches);
+        let request = self.game.as_ref().map(|game| JoinQueue::new(game, self.mode));
+        let mut relay = Relay::new(spec.name(), agent, request, self.matches);
         let playing = async {
             // Before it takes a seat, where others would wait for it.
             let tried = match &spec.kind {

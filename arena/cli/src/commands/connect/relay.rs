@@ -28,7 +28,7 @@ const TRIAL: Duration = Duration::from_millis(600);
 pub(super) struct Relay {
     name: String,
     agent: Box<dyn Agent>,
-    request: JoinQueue,
+    request: Option<JoinQueue>,
     matches_left: Option<u32>,
     playing: Option<Playing>,
     /// What a model spent on the answer that is to follow.
@@ -57,7 +57,7 @@ impl Relay {
     pub(super) fn new(
         name: String,
         agent: Box<dyn Agent>,
-        request: JoinQueue,
+        request: Option<JoinQueue>,
         matches_left: Option<u32>,
     ) -> Self {
         Self { name, agent, request, matches_left, playing: None, usage: None }
@@ -107,8 +107,8 @@ impl Relay {
     }
 
     fn join(&self) -> Option<Json> {
-        (self.matches_left != Some(0))
-            .then(|| Json::of(&ClientMessage::JoinQueue { data: self.request.clone() }))
+        let data = self.request.clone().filter(|_| self.matches_left != Some(0))?;
+        Some(Json::of(&ClientMessage::JoinQueue { data }))
     }
 
     fn cannot_start(&self, reason: CannotStart) -> Failure {
@@ -127,6 +127,7 @@ impl Relay {
         match (&mut message, current) {
             (ServerMessage::Welcome(_), _) => match &mut self.playing {
                 Some(playing) => playing.lost_at = Some(Instant::now() + RESUMING),
+                None if self.request.is_none() => note("Waiting to be seated in a tournament"),
                 None => return Ok(self.join()),
             },
             (ServerMessage::QueueJoined(joined), _) => {
