@@ -99,7 +99,8 @@ fn row(name: &str, rating: Option<Rating>, tallies: &[&AgentTally]) -> Row {
         matches: sum(|tally| tally.matches),
         faults: sum(|tally| tally.faults),
         missed,
-        absent: missed > blocks,
+        // Else it would pay to stay away from a weak game.
+        absent: tallies.iter().any(|tally| tally.missed > tally.blocks),
         without_luck: None,
         mean_place: None,
         by_seat: Vec::new(),
@@ -272,5 +273,20 @@ impl Game<'_> {
                 costliest,
             }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whoever_skips_one_game_is_placed_after_those_who_play_all() {
+        let tally = |blocks, missed| AgentTally { blocks, missed, ..AgentTally::default() };
+        let entrant = |name, value, second: AgentTally| {
+            row(name, Some(Rating { value, ..Rating::UNKNOWN }), &[&tally(50, 0), &second])
+        };
+        let rows = [entrant("picky", 1900.0, tally(0, 10)), entrant("game", 1100.0, tally(10, 0))];
+        assert_eq!(placed(rows.into_iter())[0].agent, "game");
     }
 }

@@ -124,7 +124,7 @@ pub struct Row {
     pub faults: u64,
     /// The blocks that it was absent from.
     pub missed: u64,
-    /// Whether it missed more blocks than it played. It is then placed after the others.
+    /// Whether it missed more blocks than it played, in any game. It is then placed after the others.
     pub absent: bool,
     /// The score with all-in luck removed, if that was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
