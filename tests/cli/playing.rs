@@ -147,6 +147,17 @@ fn wrong_usage_names_the_place_and_the_choices() {
 }
 
 #[test]
+fn a_newcomers_mistakes_are_told_what_to_do_next() {
+    let arena = Arena::new();
+    arena.refuses("tournament texas_holdem", 2, "write --game texas_holdem");
+    arena.refuses("tournament --resume 123", 2, "`arena list tournaments`");
+    arena.refuses("replay 01a2b1f1-efd9", 1, "`arena list matches`");
+    arena.refuses("play texas_holdem cmd:python3 bot.py bot:house", 2, "Put quotes around");
+    let nowhere = stub::nowhere();
+    arena.refuses(&format!("tournament --server {nowhere}"), 1, &format!("running at {nowhere}?"));
+}
+
+#[test]
 fn bash_completes_commands_and_flags() {
     let arena = Arena::new();
     let script = arena.write("script", arena.stdout("completions bash"));

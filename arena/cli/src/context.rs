@@ -54,6 +54,10 @@ impl Context {
     pub fn load_match(&self, file_or_id: &str) -> Result<RecordedMatch> {
         let path = Path::new(file_or_id);
         let Some(id) = Uuid::try_parse(file_or_id).ok().filter(|_| !path.exists()) else {
+            ensure!(
+                path.exists(),
+                "{file_or_id} is neither a file nor a match's whole id; see `arena list matches`"
+            );
             let record = Record::from_json(&self.read_text(path)?);
             return Ok(RecordedMatch(
                 record.with_context(|| format!("{file_or_id} cannot be opened"))?,

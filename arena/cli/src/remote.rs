@@ -104,15 +104,30 @@ async fn send(request: RequestBuilder, expected: StatusCode) -> Result<Response,
         Err(error) if error.is_builder() => {
             return Err(Failure::Lasting(anyhow!(http::explain(error))));
         }
+        Err(error) if error.is_connect() => {
+            let server =
+                error.url().map(|url| url.origin().ascii_serialization()).unwrap_or_default();
+            let why = http::explain(error);
+            return Err(Failure::Passing(format!("{why}; is `arena serve` running at {server}?")));
+        }
         response => response?,
     };
     let status = response.status();
     if status == expected {
         return Ok(response);
     }
-    let why = match json(response).await["error"].as_str() {
-        Some(error) => error.to_owned(),
-        None => format!("it answered {status}; is it an arena?"),
+    let refusal = json(response).await;
+    let why = match (refusal["error"].as_str(), refusal["code"].as_str()) {
+        (Some(error), Some("admin_only")) => {
+            format!("{error}; this command sends ARENA_ADMIN_TOKEN")
+        }
+
+        (Some(error), Some("name_taken")) => {
+            format!("{error}; choose another NAME=, or set ARENA_API_KEY if it is yours")
+        }
+        (Some(error), Some("invitation_needed")) => format!("{error}; give it with --invitation"),
+        (Some(error), _) => error.to_owned(),
+        (None, _) => format!("it answered {status}; is it an arena?"),
     };
     Err(match status.as_u16() {
         408 | 429 | 500.. => Failure::Passing(why),

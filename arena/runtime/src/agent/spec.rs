@@ -216,7 +216,8 @@ impl FromStr for AgentKind {
             }
             _ => Err(format!(
                 "{text:?} is not an agent: write bot:NAME, cmd:COMMAND, http://HOST/PATH or \
-                 llm:PROVIDER/MODEL, with NAME= before it if you like"
+                 llm:PROVIDER/MODEL, with NAME= before it if you like. Put quotes around a command \
+                 that has spaces"
             )),
         }
     }

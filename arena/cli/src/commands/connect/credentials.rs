@@ -50,12 +50,7 @@ pub(super) async fn key(
     if let Some(invitation) = invitation {
         form["invitation"] = invitation.into();
     }
-    let unregistered = || {
-        format!(
-            "{name} cannot be registered with {} (if it is already, set ARENA_API_KEY)",
-            remote.url
-        )
-    };
+    let unregistered = || format!("{name} cannot be registered with {}", remote.url);
     let reply = remote.register(&form).await.with_context(unregistered)?;
     let key = reply["agent"]["api_key"]
         .as_str()

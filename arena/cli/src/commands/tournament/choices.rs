@@ -173,6 +173,9 @@ fn flagged_agent<'a>(
 impl Choices {
     pub(super) fn into_request(self, context: &Context) -> Result<Request> {
         let mut request = match &self.file {
+            Some(path) if let Ok(game) = context.registry.get(&path.to_string_lossy()) => {
+                return Err(wrong_usage(format!("to choose a game, write --game {}", game.name())));
+            }
             Some(path) => Request::from_toml(&context.read_text(path)?, &path.to_string_lossy())
                 .map_err(wrong_usage)?,
             None => Request::default(),

@@ -55,11 +55,11 @@ pub(crate) struct Tournament {
     dry_run: bool,
 
     /// Go on with a tournament, perhaps to a larger limit. --agent replaces the entrant of its name
-    #[arg(long, value_name = "ID", conflicts_with_all = SETTLED_AT_THE_START, conflicts_with = "server")]
+    #[arg(long, value_name = "ID", value_parser = id, conflicts_with_all = SETTLED_AT_THE_START, conflicts_with = "server")]
     resume: Option<Uuid>,
 
     /// Play nothing, and show a past or running tournament
-    #[arg(long, value_name = "ID", conflicts_with_all = SETTLED_AT_THE_START)]
+    #[arg(long, value_name = "ID", value_parser = id, conflicts_with_all = SETTLED_AT_THE_START)]
     #[arg(conflicts_with_all = ["resume", "agents", "until", "max_matches"])]
     show: Option<Uuid>,
 
@@ -146,6 +146,10 @@ impl Tournament {
         }
         Ok(())
     }
+}
+
+fn id(text: &str) -> Result<Uuid, &'static str> {
+    text.parse().map_err(|_| "copy a whole id from `arena list tournaments`")
 }
 
 fn lease(text: &str) -> Result<Duration, &'static str> {
