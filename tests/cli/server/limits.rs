@@ -175,3 +175,18 @@ fn a_spectator_that_stops_reading_is_dropped_while_the_match_goes_on() {
     let moves = server.metric("moves_total");
     assert!(eventually(|| server.metric("moves_total") > moves));
 }
+
+#[test]
+fn the_openapi_document_allows_no_body_or_number_that_is_refused() {
+    let (server, paths) = (Server::start(""), read_json("schemas/openapi.json")["paths"].take());
+    for path in ["/api/agents/register", "/api/invitations", "/api/game/start"] {
+        let is_refused = server.call(&format!("POST {path}"), "", Value::Null).0 == 400;
+        assert_eq!(paths[path]["post"]["requestBody"]["required"], is_refused, "{path}");
+    }
+    let most =
+        paths["/api/tournaments"]["get"]["parameters"][0]["schema"]["maximum"].as_u64().unwrap();
+    let status =
+        |query: String| server.call(&format!("GET /api/tournaments?{query}"), "", Value::Null).0;
+    let queries = [format!("limit={most}"), format!("limit={}", most + 1), "limt=1".into()];
+    assert_eq!(queries.map(status), [200, 400, 400]);
+}

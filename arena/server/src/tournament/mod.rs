@@ -42,7 +42,7 @@ struct Running {
 pub(crate) async fn start(arena: &Arena, plan: Plan) -> Result<Uuid, ApiError> {
     if lock(&arena.tournaments.0).len() >= MAX_RUNNING {
         let message = format!("at most {MAX_RUNNING} tournaments run at once");
-        return Err(ApiError::unavailable("too_many_tournaments", &message));
+        return Err(ApiError::new(StatusCode::CONFLICT, "too_many_tournaments", message));
     }
     let (id, terms, arena) = (Uuid::now_v7(), plan.terms.clone(), arena.clone());
     // In a task, so that it is played once stored even if the client has gone.

@@ -130,16 +130,22 @@ impl Operation<'_> {
     }
 
     pub(super) fn query<T: JsonSchema>(&mut self) {
-        let fields = T::json_schema(self.schemas).to_value()["properties"].take();
+        let mut fields = T::json_schema(self.schemas).to_value()["properties"].take();
         let parameters = self.json["parameters"].as_array_mut().expect("it starts as an array");
-        for (name, schema) in fields.as_object().into_iter().flatten() {
+        for (name, schema) in fields.as_object_mut().into_iter().flatten() {
+            if schema["format"] == "uint32" {
+                schema["maximum"] = u32::MAX.into();
+            }
             parameters.push(json!({"name": name, "in": "query", "schema": schema}));
         }
     }
 
     pub(super) fn body<T: JsonSchema>(&mut self) {
         let schema = self.schemas.subschema_for::<T>();
-        self.json["requestBody"] = json!({"content": {"application/json": {"schema": schema}}});
+        // No body reads as `{}`.
+        let required = T::json_schema(self.schemas).get("required").is_some();
+        self.json["requestBody"] =
+            json!({"required": required, "content": {"application/json": {"schema": schema}}});
     }
 
     fn json_response<T: JsonSchema>(&mut self, status: &str) {
