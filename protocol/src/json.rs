@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::fmt;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::de::DeserializeOwned;
+use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
+use serde_transcode::Transcoder;
 
 /// A JSON object kept as text, which is far smaller and quicker to pass on than a tree.
 #[derive(Clone, Debug, Serialize)]
@@ -42,10 +43,10 @@ impl fmt::Display for Json {
     }
 }
 
-// Through `Value`, because a `RawValue` cannot be read inside a tagged enum.
+// Written out anew, because a `RawValue` cannot be read inside a tagged enum.
 impl<'de> Deserialize<'de> for Json {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self::of(&Value::deserialize(deserializer)?))
+        to_raw_value(&Transcoder::new(deserializer)).map(Self).map_err(de::Error::custom)
     }
 }
 
@@ -83,18 +84,20 @@ impl Tagged {
     pub fn of(value: &impl Serialize) -> Self {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
-        struct Parts {
+        struct Parts<'a> {
             #[serde(rename = "type")]
             kind: String,
-            data: Option<Box<RawValue>>,
+            #[serde(borrow)]
+            data: Option<&'a RawValue>,
         }
-        let parts: Parts = Json::of(value).parse().expect("it serialises as {type, data}");
-        Self { kind: parts.kind, data: parts.data.map(Json) }
+        let text = serde_json::to_string(value).expect("the type serialises to JSON");
+        let Parts { kind, data } = serde_json::from_str(&text).expect("it has a type and data");
+        Self { kind, data: data.map(|data| Json(data.to_owned())) }
     }
 
     /// The reverse of [`Tagged::of`].
     pub fn parse<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
-        Json::of(self).parse()
+        serde_json::from_str(&serde_json::to_string(self)?)
     }
 }
 

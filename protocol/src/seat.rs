@@ -53,7 +53,11 @@ impl FromStr for Seat {
 
 impl Serialize for Seat {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        // Views and events are full of seats, and formatting is slow.
+        match ["p0", "p1", "p2", "p3", "p4", "p5", "p6", "p7", "p8"].get(self.index()) {
+            Some(id) => serializer.serialize_str(id),
+            None => serializer.collect_str(self),
+        }
     }
 }
 

@@ -29,6 +29,10 @@ pub fn secret_seed() -> arena_core::Seed {
     rand::random::<[u8; 32]>().into()
 }
 
+pub fn json(value: &(impl serde::Serialize + ?Sized)) -> String {
+    serde_json::to_string(value).expect("our types are plain JSON")
+}
+
 /// To the millisecond, in UTC.
 pub fn rfc3339(time: SystemTime) -> String {
     humantime::format_rfc3339_millis(time).to_string()

@@ -4,10 +4,9 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use arena_protocol::{
-    ClientMessage, ErrorNotice, Json, QueueLeft, ServerMessage, VERSION, Welcome,
-};
+use arena_protocol::{ClientMessage, ErrorNotice, QueueLeft, ServerMessage, VERSION, Welcome};
 use arena_runtime::agent::Incoming;
+use arena_runtime::json;
 use axum::extract::ws::{CloseFrame, Message, WebSocket};
 use axum::http::HeaderMap;
 use futures_util::SinkExt;
@@ -44,7 +43,7 @@ struct Outgoing {
 impl From<ServerMessage> for Outgoing {
     fn from(message: ServerMessage) -> Self {
         let ends = message.session_id().filter(|_| matches!(message, ServerMessage::GameOver(_)));
-        Self { text: serde_json::to_string(&message).expect("a message is plain JSON"), ends }
+        Self { text: json(&message), ends }
     }
 }
 
@@ -276,8 +275,8 @@ impl Talk {
     async fn say_farewell(&mut self, why: Farewell) -> Result<(), axum::Error> {
         let ApiError { code, message, .. } = why.into();
         self.arena.metrics.count_refusal(&code);
-        let error = Json::of(&ServerMessage::Error(ErrorNotice::new(&code, message, None)));
-        self.wire.feed(error.to_string().into()).await?;
+        let error = json(&ServerMessage::Error(ErrorNotice::new(&code, message, None)));
+        self.wire.feed(error.into()).await?;
         self.wire
             .send(Message::Close(Some(CloseFrame { code: close_code(why), reason: code.into() })))
             .await?;

@@ -5,6 +5,7 @@ use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use arena_protocol::ClientMessage;
+use rustix::buffer::spare_capacity;
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde::Serialize;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -139,11 +140,10 @@ impl Process {
 
     pub(super) fn recent_stderr(&mut self) -> String {
         // What was written before a reply may still be in the pipe.
-        let mut waiting = [0; 8 * MAX_RECENT_STDERR_BYTES];
-        if let Some(Ok(read)) =
-            self.stderr.as_ref().map(|pipe| rustix::io::read(pipe, &mut waiting))
+        self.stderr_tail.reserve(8 * MAX_RECENT_STDERR_BYTES);
+        if let Some(pipe) = &self.stderr
+            && let Ok(read) = rustix::io::read(pipe, spare_capacity(&mut self.stderr_tail))
         {
-            self.stderr_tail.extend(&waiting[..read]);
             self.note_stderr(read);
         }
         let recent = std::mem::take(&mut self.stderr_unseen).min(MAX_RECENT_STDERR_BYTES);

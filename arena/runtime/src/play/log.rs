@@ -104,7 +104,7 @@ impl Log {
     pub(super) fn compact(&mut self) {
         let old = (self.recent.len() / CHUNK).saturating_sub(1) * CHUNK;
         if old > 0 {
-            let pack = |lines| gzip::pack(&Json::of(&lines).to_string()).into();
+            let pack = |lines| gzip::pack(&crate::json(lines)).into();
             self.chunks.extend(self.recent[..old].chunks(CHUNK).map(pack));
             self.recent.drain(..old);
             self.recent.shrink_to(2 * CHUNK);

@@ -15,9 +15,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::gzip;
 use crate::record::{Record, RecordError, Summary};
 use crate::replay::{self, ReplayError};
+use crate::{gzip, json};
 pub(crate) use replies::Replies;
 pub use tournaments::{StoredTournament, TournamentRow};
 
@@ -179,10 +179,6 @@ impl Store {
         })?;
         rows.map(|summary| parse(&summary?)).collect()
     }
-}
-
-fn json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("stored types are plain JSON")
 }
 
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T, StoreError> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use arena_core::{Seat, Seed, Settings, Setup, Stakes};
-use arena_protocol::{GameOver, Json};
+use arena_protocol::GameOver;
 use arena_runtime::play::game_over;
 use arena_runtime::record::{Line, Occupant, Summary};
 use arena_runtime::store::Packed;
@@ -140,9 +140,9 @@ pub(crate) fn set_terms(db: &Connection, terms: &MatchTerms) -> Result<()> {
     db.run("UPDATE hosted SET terms = ? WHERE id = ?", values).map(drop)
 }
 
-/// Appends an array of lines to the journal, and returns its row.
-pub(crate) fn append(db: &Connection, match_id: Uuid, lines: &Json) -> Result<i64> {
-    db.run("INSERT INTO journal VALUES (NULL, ?, ?)", params![Id(match_id), AsJson(lines)])?;
+/// Appends a JSON array of lines to the journal, and returns its row.
+pub(crate) fn append(db: &Connection, match_id: Uuid, lines: &str) -> Result<i64> {
+    db.run("INSERT INTO journal VALUES (NULL, ?, ?)", params![Id(match_id), lines])?;
     Ok(db.last_insert_rowid())
 }
 

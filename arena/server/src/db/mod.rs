@@ -10,7 +10,6 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, SystemTime};
 
-use arena_protocol::Json;
 use arena_runtime::play::Unrecorded;
 use arena_runtime::store::{Store, StoreError};
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
@@ -143,7 +142,7 @@ struct AsJson<T>(T);
 
 impl<T: Serialize> ToSql for AsJson<T> {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok(Json::of(&self.0).to_string().into())
+        Ok(arena_runtime::json(&self.0).into())
     }
 }
 

@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use arena_core::{Entry, Setup, Table};
-use arena_protocol::Json;
 use arena_runtime::play::{Gate, GateState, Journal, Log, OUTAGE, Unrecorded};
 use arena_runtime::record::{Line, Record};
 use arena_runtime::store::{Packed, StoreError};
@@ -111,7 +110,7 @@ impl Journal for Scribe {
     async fn update(&mut self, table: &mut dyn Table, log: &Log) -> Result<(), Unrecorded> {
         let new: Vec<_> = log.since(self.live.stored.load(Ordering::Acquire)).collect();
         if !new.is_empty() {
-            let (id, lines) = (lock(&self.live.terms).identity.match_id, Json::of(&new));
+            let (id, lines) = (lock(&self.live.terms).identity.match_id, arena_runtime::json(&new));
             self.rows.push(self.arena.db.write(move |db| matches::append(db, id, &lines)).await?);
             self.live.stored.store(log.end(), Ordering::Release);
             let count = |is: fn(&Entry) -> bool| new.iter().filter(|line| is(&line.entry)).count();

@@ -214,7 +214,7 @@ impl Spectator {
                     state: &frame.state,
                     events: news.map(|news| narrator.tell(news)).collect(),
                 };
-                (since, arena_protocol::Json::of(&update).to_string().into(), cursor)
+                (since, arena_runtime::json(&update).into(), cursor)
             });
             written.truncate(3);
             written.push(writing.await.ok()?);

@@ -11,6 +11,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 const RANKS: &str = "23456789TJQKA";
 const SUITS: &str = "cdhs";
+const NAMES: &str = "2c3c4c5c6c7c8c9cTcJcQcKcAc\
+    2d3d4d5d6d7d8d9dTdJdQdKdAd\
+    2h3h4h5h6h7h8h9hThJhQhKhAh\
+    2s3s4s5s6s7s8s9sTsJsQsKsAs";
 
 /// A playing card, written as rank and suit: `Ah`, `Tc`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +35,10 @@ impl Card {
     pub fn suit(self) -> u8 {
         self.0 / 13
     }
+
+    fn name(self) -> &'static str {
+        &NAMES[2 * usize::from(self.0)..][..2]
+    }
 }
 
 /// The best five-card hand among `hole` and `board`.
@@ -47,8 +55,7 @@ pub(crate) fn spell(cards: &[Card], separator: &str) -> String {
 
 impl fmt::Display for Card {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (rank, suit) = (usize::from(self.0 % 13), usize::from(self.suit()));
-        write!(f, "{}{}", &RANKS[rank..=rank], &SUITS[suit..=suit])
+        f.write_str(self.name())
     }
 }
 
@@ -71,7 +78,7 @@ impl FromStr for Card {
 
 impl Serialize for Card {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        serializer.serialize_str(self.name())
     }
 }
 
