@@ -5,8 +5,8 @@ use std::ops::Index;
 
 use arena_protocol::{Json, Rules, Seat, SeatSet};
 use schemars::JsonSchema;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::{Events, Outcome, Seed, Stream};
 
@@ -17,7 +17,7 @@ use crate::{Events, Outcome, Seed, Stream};
 /// descriptions that agents read. [`conformance`](crate::conformance) lists what must hold.
 pub trait Game: Clone + Send + 'static {
     /// The settings of a match. It is read from an object of the keys that the user set, so it
-    /// needs defaults, and it must read back what it writes.
+    /// needs defaults, and it must read back what it writes. A game without any uses [`NoConfig`].
     type Config: Clone + Serialize + DeserializeOwned + JsonSchema + Send + Sync;
 
     /// A move.
@@ -73,8 +73,9 @@ pub trait Game: Clone + Send + 'static {
     fn outcome(&self) -> Option<Outcome>;
 
     /// Draws everything that `viewer` cannot know anew from `random`: hidden cards, sealed moves,
-    /// the order of decks and all future chance.
-    fn redeal(&mut self, viewer: Viewer, random: &mut Stream);
+    /// the order of decks and all future chance. Only a game that is defined
+    /// [`without_secrets`](crate::Definition::without_secrets) conforms without it.
+    fn redeal(&mut self, _viewer: Viewer, _random: &mut Stream) {}
 
     /// Says why `config` cannot be played by this many seats, if it cannot.
     fn check_config(_config: &Self::Config, _seats: usize) -> Result<(), String> {
@@ -97,6 +98,10 @@ pub trait Game: Clone + Send + 'static {
         format!("{} {}", player.map_or("-", |seat| &names[seat]), Json::of(event))
     }
 }
+
+/// The game has no settings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct NoConfig {}
 
 /// Someone who looks at a match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

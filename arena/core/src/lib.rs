@@ -21,7 +21,7 @@ pub use definition::{Definition, Measure, Stakes};
 pub use erased::{Call, Entry, Registry, Schemas, Settings, Setup, Table, Traveller};
 pub use erased::{GameType, SetupError};
 pub use events::{Audience, Emitted, Events};
-pub use game::{Game, Names, Refusal, Viewer};
+pub use game::{Game, Names, NoConfig, Refusal, Viewer};
 pub use outcome::{Outcome, Standing};
 pub use playthrough::playthrough;
 pub use random::{Seed, Stream};

@@ -109,7 +109,8 @@ impl<G: Game> Suite<G> {
             })?;
             redeal_mattered |= trial.redeal_mattered;
         }
-        let detail = || "redeal never changed anything".to_owned();
+        let detail =
+            || "redeal changed nothing; write it, or define the game without_secrets".into();
         ensure(redeal_mattered || !facts.has_secrets, Invariant::SecretsAreKept, detail)
             .map_err(|broken| fail("every match".into(), broken))
     }
