@@ -3,6 +3,8 @@
 use crate::{Game, Stream};
 
 /// A built-in player of `G`. One is made for each seat of each match.
+///
+/// A bot that neither remembers nor explains can be a function with the arguments of [`Bot::act`].
 pub trait Bot<G: Game>: Send {
     /// Chooses a move from what its seat may know. `random` is the bot's own, and tells nothing
     /// about the game's.
@@ -12,6 +14,16 @@ pub trait Bot<G: Game>: Send {
     /// the match is recorded, and takes `&self` so that asking cannot change play.
     fn explain(&self, _view: &G::View<'_>, _action: &G::Action) -> Remark {
         Remark::default()
+    }
+}
+
+impl<G: Game, F> Bot<G> for F
+where
+    F: Fn(&G::View<'_>, &[G::Offer], &mut Stream) -> G::Action + Send,
+{
+    #[inline]
+    fn act(&mut self, view: &G::View<'_>, offers: &[G::Offer], random: &mut Stream) -> G::Action {
+        self(view, offers, random)
     }
 }
 
