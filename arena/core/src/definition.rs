@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use arena_protocol::{Seat, Tagged};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -22,8 +23,24 @@ pub struct Definition<G: Game> {
 /// Reads back what a seat is sent.
 #[derive(Clone)]
 pub(crate) struct Rebuild<G: Game> {
-    pub(crate) game: fn(&G::Config, &Value) -> Option<G>,
+    pub(crate) view: ViewReader<G>,
     pub(crate) offer: fn(&Tagged) -> Option<G::Offer>,
+}
+
+pub(crate) enum ViewReader<G: Game> {
+    Direct(fn(&Value) -> Option<G::View<'static>>),
+    /// A view that borrows needs a match to borrow from.
+    ThroughMatch(fn(&G::Config, &Value) -> Option<G>),
+}
+
+/// Deriving this would ask for a view that is `Clone`.
+impl<G: Game> Clone for ViewReader<G> {
+    fn clone(&self) -> Self {
+        match *self {
+            Self::Direct(read) => Self::Direct(read),
+            Self::ThroughMatch(rebuild) => Self::ThroughMatch(rebuild),
+        }
+    }
 }
 
 /// The part of a definition that does not depend on the game's types.
@@ -170,14 +187,25 @@ impl<G: Game> Definition<G> {
         self
     }
 
-    /// Lets the built-in bots play on other servers. From the view of a seat that must act, as JSON,
-    /// `rebuild` makes a match that shows that seat the same; the rest of it may be anything.
+    /// Lets the built-in bots play on other servers, by reading views and offers back from JSON.
+    #[must_use]
+    pub fn portable_bots(self) -> Self
+    where
+        G::View<'static>: DeserializeOwned,
+        G::Offer: DeserializeOwned,
+    {
+        self.reading(ViewReader::Direct(|state| Deserialize::deserialize(state).ok()))
+    }
+
+    /// As [`Definition::portable_bots`], for a view that borrows the match. From the view of a seat
+    /// that must act, as JSON, `rebuild` makes a match that shows that seat the same; the rest of it
+    /// may be anything.
     #[must_use]
     pub fn rebuild(self, rebuild: fn(&G::Config, &Value) -> Option<G>) -> Self
     where
         G::Offer: DeserializeOwned,
     {
-        Self { rebuild: Some(Rebuild { game: rebuild, offer: |offer| offer.parse().ok() }), ..self }
+        self.reading(ViewReader::ThroughMatch(rebuild))
     }
 
     /// Declares that the game has no chance and no secrets, so [`Game::redeal`] has nothing to do.
@@ -193,6 +221,13 @@ impl<G: Game> Definition<G> {
         self.bots.retain(|(existing, _)| *existing != name);
         self.bots.push((name, Box::new(move || Box::new(bot.clone()))));
         self
+    }
+
+    fn reading(self, view: ViewReader<G>) -> Self
+    where
+        G::Offer: DeserializeOwned,
+    {
+        Self { rebuild: Some(Rebuild { view, offer: |offer| offer.parse().ok() }), ..self }
     }
 
     pub(crate) fn make_bot(&self, name: &str) -> Box<dyn Bot<G>> {

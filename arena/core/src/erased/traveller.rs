@@ -2,7 +2,7 @@
 
 use arena_protocol::{Json, Seat, Tagged};
 
-use crate::definition::Rebuild;
+use crate::definition::{Rebuild, ViewReader};
 use crate::{Bot, Game, Remark, Stream, Viewer};
 
 pub trait Traveller: Send {
@@ -18,13 +18,23 @@ pub(super) struct TypedTraveller<G: Game> {
     pub(super) random: Stream,
 }
 
+impl<G: Game> TypedTraveller<G> {
+    fn choose(&mut self, view: &G::View<'_>, offers: &[Tagged]) -> Option<(Tagged, Remark)> {
+        let offers = offers.iter().map(self.rebuild.offer).collect::<Option<Vec<_>>>()?;
+        let action = (!offers.is_empty()).then(|| self.bot.act(view, &offers, &mut self.random))?;
+        Some((Tagged::of(&action), self.bot.explain(view, &action)))
+    }
+}
+
 impl<G: Game> Traveller for TypedTraveller<G> {
     fn act(&mut self, state: &Json, offers: &[Tagged]) -> Option<(Tagged, Remark)> {
-        let game = (self.rebuild.game)(&self.config, &state.parse().ok()?)?;
-        let offers = offers.iter().map(self.rebuild.offer).collect::<Option<Vec<_>>>()?;
-        let view = game.view(Viewer::Seat(self.seat));
-        let action =
-            (!offers.is_empty()).then(|| self.bot.act(&view, &offers, &mut self.random))?;
-        Some((Tagged::of(&action), self.bot.explain(&view, &action)))
+        let state = state.parse().ok()?;
+        match self.rebuild.view {
+            ViewReader::Direct(read) => self.choose(&read(&state)?, offers),
+            ViewReader::ThroughMatch(rebuild) => {
+                let game = rebuild(&self.config, &state)?;
+                self.choose(&game.view(Viewer::Seat(self.seat)), offers)
+            }
+        }
     }
 }
