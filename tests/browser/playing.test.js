@@ -75,6 +75,19 @@ test("a person builds a trade, plays a Monopoly turn by keyboard, and leaves", a
   assert.equal((await arena.call(`GET /api/matches/${id}`)).status, "void");
 });
 
+test("without a drawing, each offer of a range gets its own sliders", async (t) => {
+  // The policy lets only the page itself import its modules.
+  const page = await open(t, (await new Arena(t).serve()).url, { bypassCSP: true });
+  const played = page.evaluate(async () => {
+    const { controls } = await import("arena/controls.js");
+    const offers = [1, 10].map((min) => ({ type: "bid", data: { coins: min, min_coins: min, max_coins: min + 5 } }));
+    return new Promise((play) => document.body.replaceChildren(controls(offers, {}, {}, play)));
+  });
+  await page.getByLabel("Coins, slider").nth(1).fill("12");
+  await page.getByRole("button", { name: "Bid" }).nth(1).click();
+  assert.deepEqual(await played, { type: "bid", data: { coins: 12, min_coins: 10, max_coins: 15 } });
+});
+
 test("starting a match asks for the admin token where one is set", async (t) => {
   const arena = new Arena(t);
   arena.env.ARENA_ADMIN_TOKEN = "open sesame";

@@ -36,25 +36,26 @@ function editor({ type, data }, play) {
   return h("details.control", h("summary", `${words(type)}…`), form("form", submit, text, h("button", words(type))));
 }
 
-/** The control for the offers of one type. */
-function control(offers, label, play) {
+/** A slider for each of an offer's ranges. */
+function sliders({ type, data = {} }, play) {
+  const bounded = ranges(data);
+  const chosen = (fields) => Object.fromEntries(bounded.map(({ key }) => [key, Number(fields.get(key))]));
+  return form(
+    "form.control.wide",
+    (fields) => play({ type, data: { ...data, ...chosen(fields) } }),
+    bounded.map((range) => slider(range.key, range)),
+    h("button", words(type)),
+  );
+}
+
+/** The control for offers of one type that have no ranges. */
+function choice(offers, label, play) {
   const [offer] = offers;
   const { type, data = {} } = offer;
   if (offers.length > 1) {
     const options = offers.map((each, value) => h("option", { value }, label(each)));
     const select = h("select", { "aria-label": words(type) }, options);
     return form("form.control", () => play(offers[select.value]), select, h("button", words(type)));
-  }
-  const sliders = ranges(data);
-  if (sliders.length > 0) {
-    const chosen = (fields) => Object.fromEntries(sliders.map(({ key }) => [key, Number(fields.get(key))]));
-    const submit = (fields) => play({ type, data: { ...data, ...chosen(fields) } });
-    return form(
-      "form.control.wide",
-      submit,
-      sliders.map((range) => slider(range.key, range)),
-      h("button", words(type)),
-    );
   }
   if (Object.values(data).some((value) => value instanceof Object)) return editor(offer, play);
   return h("button.primary", { onclick: () => play(offer) }, label(offer));
@@ -70,9 +71,12 @@ export function controls(offers, scene, drawing, play) {
   const label = (offer) => drawing.label?.(offer, scene) ?? describe(offer);
   const ofType = (type) => {
     const group = offers.filter((offer) => offer.type === type);
-    return drawing.CONTROLS?.[type] ? drawing.CONTROLS[type](group[0], scene, play) : control(group, label, play);
+    if (drawing.CONTROLS?.[type]) return drawing.CONTROLS[type](group[0], scene, play);
+    const ranged = group.filter((offer) => ranges(offer.data).length > 0);
+    const fixed = group.filter((offer) => !ranged.includes(offer));
+    return [fixed.length > 0 && choice(fixed, label, play), ...ranged.map((offer) => sliders(offer, play))];
   };
-  const all = [...new Set(offers.map((offer) => offer.type))].map(ofType).filter(Boolean);
+  const all = [...new Set(offers.map((offer) => offer.type))].flatMap(ofType).filter(Boolean);
   const isButton = (element) => element instanceof HTMLButtonElement;
   return h(
     "div.controls",
