@@ -10,6 +10,7 @@ fn main() -> ExitCode {
         .game(arena_holdem::texas_holdem())
         .game(arena_monopoly::monopoly())
         .game(arena_monopoly::clawpoly())
+        .game(arena_liars_dice::liars_dice())
         .extension(arena_monopoly_api::extension())
         .extension(arena_monopoly_board::extension())
         .commands::<arena_holdem_cli::Holdem>()

@@ -5,7 +5,7 @@ use serde_json::json;
 
 #[test]
 fn bots_play_whole_matches_without_allocating() {
-    let games: [(GameType, _, [&str; 4]); 3] = [
+    let games: [(GameType, _, [&str; 4]); 4] = [
         (
             arena_holdem::texas_holdem().into(),
             json!({"format": "cash", "max_hands": 200}),
@@ -13,6 +13,11 @@ fn bots_play_whole_matches_without_allocating() {
         ),
         (arena_monopoly::monopoly().into(), json!({}), ["shark", "professor", "hustler", "turtle"]),
         (arena_monopoly::clawpoly().into(), json!({}), ["house", "shark", "hustler", "turtle"]),
+        (
+            arena_liars_dice::liars_dice().into(),
+            json!({}),
+            ["house", "honest", "hopeful", "random"],
+        ),
     ];
     for (game, settings, bots) in games {
         let setup = game.set_up(settings.as_object().unwrap(), 4).unwrap();

@@ -34,3 +34,8 @@ fn in_monopoly() {
     check(arena_monopoly::monopoly().into(), &["house", "shark", "hustler", "turtle", "random"], 3);
     check(arena_monopoly::clawpoly().into(), &["professor", "shark", "hustler", "house"], 3);
 }
+
+#[test]
+fn in_liars_dice() {
+    check(arena_liars_dice::liars_dice().into(), &["house", "honest", "hopeful", "random"], 20);
+}

@@ -75,6 +75,46 @@ test("a person builds a trade, plays a Monopoly turn by keyboard, and leaves", a
   assert.equal((await arena.call(`GET /api/matches/${id}`)).status, "void");
 });
 
+test("a person plays Liar's Dice on a phone, and a spectator is sent no die before a challenge", async (t) => {
+  const arena = await new Arena(t).serve("games.liars_dice.config.dice = 3");
+  const page = await open(t, arena.url, PHONE);
+  const id = await sitDown(page, "Liar's Dice", "bot:random");
+  await myMove(page);
+  const diceOn = async (screen) => [
+    await screen.locator(".cup .die:not(.hidden)").count(),
+    await screen.locator(".cup .die.hidden").count(),
+  ];
+  assert.deepEqual(await diceOn(page), [3, 3]);
+  await assertFitsScreen(page);
+
+  const stranger = await open(t, page.url());
+  await shows(stranger, ".caption", "6 dice in play");
+  assert.deepEqual(await diceOn(stranger), [0, 6]);
+  const sent = await stranger.evaluate(async (id) => {
+    const { body } = await fetch(`/api/matches/${id}/timeline`);
+    let text = "";
+    for await (const part of body.pipeThrough(new TextDecoderStream())) {
+      if ((text += part).includes("total_dice") && text.endsWith("\n\n")) return text;
+    }
+  }, id);
+  assert.doesNotMatch(sent, /your_dice|dice_rolled/);
+
+  // The highest bid there is, which can only be challenged.
+  await page.getByLabel("Quantity, slider").fill("6");
+  await page.getByLabel("Face 6").check();
+  await press(page, "Bid");
+  await shows(stranger, ".lines li", "challenges 6 sixes");
+  const [due, over] = [page.locator(".seat.due"), page.locator(".seat", { hasText: /You (won|finished)/ })];
+  while ((await due.or(over).waitFor(), !(await over.isVisible()))) {
+    await page.locator(".controls button:enabled").first().click();
+  }
+  await shows(page, ".liars-dice .tag", "Wins");
+
+  const { log, seats } = await arena.call(`GET /api/matches/${id}/record`);
+  assert.deepEqual(log.find((line) => line.action).action, { type: "bid", data: { quantity: 6, face: 6 } });
+  assert.equal(seats[0].faults, 0);
+});
+
 test("without a drawing, each offer of a range gets its own sliders", async (t) => {
   // The policy lets only the page itself import its modules.
   const page = await open(t, (await new Arena(t).serve()).url, { bypassCSP: true });

@@ -1,4 +1,4 @@
-//! Our Hold'em against AIFight's published schemas and transcripts.
+//! Our Hold'em and Liar's Dice against AIFight's published schemas and transcripts.
 
 use std::collections::HashMap;
 
@@ -32,12 +32,29 @@ fn validator(path: &str) -> Validator {
     options.build(&schema(&format!("{path}.schema.json"))).unwrap()
 }
 
+/// Their client reads these bounds from an offer, though their schema has no place for them.
+fn without_bid_bounds(offer: &Value) -> Value {
+    let mut action = offer.clone();
+    if offer["type"] == "bid" {
+        for bound in ["min_quantity", "max_quantity", "min_face", "max_face"] {
+            let removed = action["data"].as_object_mut().unwrap().remove(bound);
+            assert!(removed.is_some_and(|bound| bound.is_u64()), "{bound} in {offer}");
+        }
+    }
+    action
+}
+
 /// Returns the types of message that there were.
-fn assert_all_valid(messages: &[Value]) -> Vec<String> {
-    let state =
-        jsonschema::validator_for(&read_json("../shared/spec/holdem-state.schema.json")).unwrap();
-    let action = validator("games/texas_holdem/action");
-    let branches = schema("games/texas_holdem/event.schema.json")["oneOf"].take();
+fn assert_all_valid(game: &str, messages: &[Value]) -> Vec<String> {
+    let (state, our_own_events) = match game {
+        "texas_holdem" => {
+            (read_json("../shared/spec/holdem-state.schema.json"), &["ante", "uncalled_bet"][..])
+        }
+        _ => (schema(&format!("games/{game}/state.schema.json")), &["dice_rolled"][..]),
+    };
+    let state = jsonschema::validator_for(&state).unwrap();
+    let action = validator(&format!("games/{game}/action"));
+    let branches = schema(&format!("games/{game}/event.schema.json"))["oneOf"].take();
     let mut envelopes = HashMap::new();
     for message in messages {
         let kind = message["type"].as_str().unwrap().to_owned();
@@ -49,7 +66,7 @@ fn assert_all_valid(messages: &[Value]) -> Vec<String> {
         );
         message["data"].get("state").inspect(|view| assert_valid(&state, view));
         for legal in message["data"]["legal_actions"].as_array().into_iter().flatten() {
-            assert_valid(&action, legal);
+            assert_valid(&action, &without_bid_bounds(legal));
         }
         for event in game_events(message) {
             let kind = event["type"].as_str().unwrap();
@@ -60,7 +77,7 @@ fn assert_all_valid(messages: &[Value]) -> Vec<String> {
                 Some(branch) => {
                     assert_valid(&jsonschema::validator_for(branch).unwrap(), &event["data"])
                 }
-                None => assert!(["ante", "uncalled_bet"].contains(&kind), "{kind}"),
+                None => assert!(our_own_events.contains(&kind), "{kind}"),
             }
         }
     }
@@ -70,19 +87,26 @@ fn assert_all_valid(messages: &[Value]) -> Vec<String> {
 #[test]
 #[ignore = "needs ../shared/compat and ../shared/spec"]
 fn what_a_program_is_sent_follows_their_schemas() {
-    for settings in
-        ["--seats 2", "--seats 6 --set format=cash", "--seats 9 --set ante=20 --set max_hands=30"]
-    {
-        assert!(
-            assert_all_valid(&transcript("texas_holdem", &format!("--seed 2 {settings}"))).len()
-                >= 4
-        );
+    for (game, settings) in [
+        ("texas_holdem", "--seats 2"),
+        ("texas_holdem", "--seats 6 --set format=cash"),
+        ("texas_holdem", "--seats 9 --set ante=20 --set max_hands=30"),
+        ("liars_dice", "--seats 2"),
+        ("liars_dice", "--seats 6"),
+    ] {
+        let messages = transcript(game, &format!("--seed 2 {settings}"));
+        assert!(assert_all_valid(game, &messages).len() >= 4);
     }
 }
 
 #[test]
 #[ignore = "needs ../shared/compat and ../shared/spec"]
 fn every_frame_of_the_server_follows_their_schemas() {
+    check_frames("texas_holdem");
+    check_frames("liars_dice");
+}
+
+fn check_frames(game: &str) {
     let server = Server::start("");
     let (status, registered) = server.call(
         "POST /api/agents/register",
@@ -103,7 +127,7 @@ fn every_frame_of_the_server_follows_their_schemas() {
     for agent in &mut agents {
         agent.send(json!({
             "type": "join_queue",
-            "data": {"game": "texas_holdem", "mode": "ranked", "one_shot": true},
+            "data": {"game": game, "mode": "ranked", "one_shot": true},
         }));
         agent.until("queue_joined");
     }
@@ -124,7 +148,7 @@ fn every_frame_of_the_server_follows_their_schemas() {
         agents.each_mut().map(|agent| scope.spawn(|| play(agent))).map(|over| over.join().unwrap())
     });
     assert_eq!(
-        assert_all_valid(&agents.map(|agent| agent.heard).concat()).len(),
+        assert_all_valid(game, &agents.map(|agent| agent.heard).concat()).len(),
         10,
         "every type of message occurs"
     );

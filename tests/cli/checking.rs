@@ -8,7 +8,8 @@ fn the_example_bot_passes_in_every_game() {
     let verdicts: Vec<_> = report.lines().map(|line| line.split(", ").next().unwrap()).collect();
     assert_eq!(
         verdicts,
-        ["texas_holdem", "monopoly", "clawpoly"].map(|game| format!("{game}: ok (moves: 120"))
+        ["texas_holdem", "monopoly", "clawpoly", "liars_dice"]
+            .map(|game| format!("{game}: ok (moves: 120"))
     );
 }
 

@@ -30,13 +30,14 @@ fn messages_follow_the_published_schemas() {
     };
     let envelope = load("server_message");
     for (game, settings) in [
-        ("texas_holdem", "--set format=cash"),
-        ("monopoly", "--set max_turns=30"),
-        ("clawpoly", "--set max_turns=30"),
+        ("texas_holdem", "--seed 1 --set format=cash"),
+        ("monopoly", "--seed 1 --set max_turns=30"),
+        ("clawpoly", "--seed 1 --set max_turns=30"),
+        ("liars_dice", "--seed 2"),
     ] {
         let [state, offer, action, event] =
             ["state", "offer", "action", "event"].map(|kind| load(&format!("games/{game}/{kind}")));
-        let messages = transcript(game, &format!("--seats 4 --seed 1 {settings}"));
+        let messages = transcript(game, &format!("--seats 4 {settings}"));
         assert_eq!(distinct(&column(&json!(messages), "type")), 6, "every type of message occurs");
         for message in &messages {
             assert_valid(&envelope, message);

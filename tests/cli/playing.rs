@@ -8,10 +8,11 @@ use super::*;
 fn the_published_schemas_are_current() {
     let publish = |path: String, schema: &Value| {
         let path = Path::new(ROOT).join("schemas").join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         expect_test::expect_file![path].assert_eq(&format!("{schema:#}\n"));
     };
     let games = Arena::new().json("games");
-    assert_eq!(column(&games, "name"), ["texas_holdem", "monopoly", "clawpoly"]);
+    assert_eq!(column(&games, "name"), ["texas_holdem", "monopoly", "clawpoly", "liars_dice"]);
     for game in games.as_array().unwrap() {
         for (kind, schema) in game["schemas"].as_object().unwrap() {
             publish(format!("games/{}/{kind}.schema.json", game["name"].as_str().unwrap()), schema);
@@ -25,7 +26,7 @@ fn the_published_schemas_are_current() {
 #[test]
 fn the_example_bot_plays_every_game_without_a_fault() {
     let arena = Arena::new();
-    for game in ["texas_holdem", "monopoly", "clawpoly"] {
+    for game in ["texas_holdem", "monopoly", "clawpoly", "liars_dice"] {
         let result = arena.json(&format!(
             "play {game} 'mine=cmd:python3 examples/bot.py' bot:random --seats 4 --timeout 30s"
         ));
@@ -107,7 +108,7 @@ fn wrong_usage_names_the_place_and_the_choices() {
     for (line, reason) in [
         (
             "play chess bot:house",
-            r#"no game "chess"; the games are texas_holdem, monopoly, clawpoly"#,
+            r#"no game "chess"; the games are texas_holdem, monopoly, clawpoly, liars_dice"#,
         ),
         (
             "play texas_holdem bot:shark bot:house",

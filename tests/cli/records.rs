@@ -7,7 +7,7 @@ use super::*;
 #[test]
 fn a_record_is_the_same_in_the_file_and_the_store_and_replays_as_it_was_played() {
     let arena = Arena::new();
-    for game in ["texas_holdem", "monopoly", "clawpoly"] {
+    for game in ["texas_holdem", "monopoly", "clawpoly", "liars_dice"] {
         let file = arena.quoted("match.json");
         let played =
             arena.stdout(&format!("play {game} bot:house bot:random --seats 4 --record {file}"));
@@ -23,7 +23,7 @@ fn every_match_of_a_tournament_verifies_even_if_only_its_result_was_kept() {
     let arena = Arena::new();
     arena.stdout("tournament --agent bot:house --agent bot:random --blocks 2");
     let matches = arena.json("list matches");
-    assert_eq!(column(&matches, "game").len(), 20);
+    assert_eq!(column(&matches, "game").len(), 24);
     for played in matches.as_array().unwrap() {
         assert!(arena.stdout(&format!("replay --verify {}", id(played))).starts_with("Verified"));
     }

@@ -101,7 +101,7 @@ fn the_example_webhook_passes_the_check() {
     example.kill().and_then(|()| example.wait()).unwrap();
     assert_eq!(
         (run.code, run.stdout.matches(": ok").count()),
-        (0, 3),
+        (0, 4),
         "{}{}",
         run.stdout,
         run.stderr

@@ -145,9 +145,12 @@ fn lines<'a>(record: &'a Value, kind: &'a str) -> Vec<&'a Value> {
 fn every_provider_plays_every_game_by_copying_a_listed_move() {
     let (arena, stub) = (Arena::new(), Stub::new(plays));
     let agents = PROVIDERS.map(|provider| format!("llm:{provider}/m")).join(" ");
-    for (game, settings) in
-        [("texas_holdem", "format=cash"), ("monopoly", "max_turns=16"), ("clawpoly", "max_turns=8")]
-    {
+    for (game, settings) in [
+        ("texas_holdem", "format=cash"),
+        ("monopoly", "max_turns=16"),
+        ("clawpoly", "max_turns=8"),
+        ("liars_dice", "dice=3"),
+    ] {
         let before = stub.requests().len();
         let result = json(
             &arena,
@@ -162,8 +165,11 @@ fn every_provider_plays_every_game_by_copying_a_listed_move() {
                 .all(|[_, user]| !user.contains("was refused") && !user.contains("\"players\"")),
             "each move is read back, and the view is in words"
         );
-        assert!(prompts.iter().all(|[_, user]| user.len() < 6000
-            && user.rsplit("moves:\n").next().unwrap().lines().count() > 1));
+        for [_, user] in &prompts {
+            let moves = user.rsplit("moves:\n").next().unwrap();
+            let leaves_a_choice = moves.lines().count() > 1 || moves.contains(" max_");
+            assert!(user.len() < 6000 && leaves_a_choice, "{user}");
+        }
         assert_eq!(
             distinct(&prompts.iter().map(|[system, _]| json!(system)).collect::<Vec<_>>()),
             3,

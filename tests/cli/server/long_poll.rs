@@ -112,7 +112,7 @@ fn the_example_plays_every_game_by_echoing_any_entry() {
         "games.monopoly.config.max_turns = 30\n games.clawpoly.config.max_turns = 30",
     );
     let (url, key) = (format!("http://{}", server.address()), server.register("ada"));
-    for game in ["texas_holdem", "monopoly", "clawpoly"] {
+    for game in ["texas_holdem", "monopoly", "clawpoly", "liars_dice"] {
         let output = Command::new("python3")
             .args(["examples/poll_bot.py", &url, &key, game])
             .current_dir(ROOT)

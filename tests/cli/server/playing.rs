@@ -25,7 +25,7 @@ fn an_agent_registers_and_finishes_a_match_of_every_game() {
     assert!(eventually(|| server.metric("matches_live") == 0), "finished matches leave memory");
     assert_eq!(
         (server.metric("matches_finished_total"), server.count("SELECT count(*) FROM journal")),
-        (3, 0)
+        (4, 0)
     );
 }
 

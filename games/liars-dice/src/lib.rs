@@ -1,0 +1,41 @@
+//! Liar's Dice for 2 to 6 seats: the game to read first.
+//!
+//! `game` is the rules. `action`, `view` and `event` are what agents send and are sent, and their
+//! doc comments become the published schemas. `words` is for people and models, and `bots` play.
+
+mod action;
+mod bots;
+mod event;
+mod game;
+mod view;
+mod words;
+
+use arena_core::Definition;
+use serde::Deserialize;
+
+pub use action::{Action, Bid, Offer};
+pub use event::Event;
+pub use game::{Config, LiarsDice};
+pub use view::View;
+
+const MAX_SEATS: usize = 6;
+const MAX_DICE: usize = 5;
+const FACES: u8 = 6;
+
+/// The faces of one player's dice.
+type Cup = arrayvec::ArrayVec<u8, MAX_DICE>;
+
+/// The game `liars_dice`, with its bots. Tournaments play it heads-up and score the share of wins.
+pub fn liars_dice() -> Definition<LiarsDice> {
+    Definition::new("liars_dice", 2..=MAX_SEATS)
+        .bot("house", bots::House)
+        .bot("honest", bots::honest)
+        .bot("hopeful", bots::hopeful)
+        .portable_bots()
+        .text_view(|state| words::describe(&View::deserialize(state).ok()?))
+        .highlights("challenges", &["challenge"])
+        .drawing(&[
+            ("drawing.js", include_str!("../drawing/drawing.js")),
+            ("drawing.css", include_str!("../drawing/drawing.css")),
+        ])
+}
