@@ -6,6 +6,7 @@ mod hand_histories;
 mod messages;
 mod models;
 mod monop;
+mod outside_game;
 mod playing;
 mod programs;
 mod records;
