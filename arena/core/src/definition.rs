@@ -95,13 +95,20 @@ pub enum Measure<C> {
     },
 }
 
+/// Names stand in routes and flags, where letter case is ignored.
+pub(crate) fn is_name(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
+}
+
 impl<G: Game> Definition<G> {
     /// A game for `seats`, by default the fewest, scored by win share. Its bots are `random` and
     /// `house`, which also plays at random until [`Definition::bot`] replaces it.
     ///
     /// # Panics
-    /// If `seats` is empty or reaches outside 1 to [`Seat::LIMIT`].
+    /// If `name` has more than small letters, digits and `_`, or if `seats` is empty or reaches
+    /// outside 1 to [`Seat::LIMIT`].
     pub fn new(name: &'static str, seats: RangeInclusive<usize>) -> Self {
+        assert!(is_name(name), "{name:?} is not of small letters, digits and `_`");
         let (fewest, most) = (*seats.start(), *seats.end());
         assert!(1 <= fewest && fewest <= most && most <= Seat::LIMIT, "{name} has {seats:?} seats");
         let facts = Facts {
@@ -131,8 +138,12 @@ impl<G: Game> Definition<G> {
     }
 
     /// Sets how many seats play unless the user says otherwise.
+    ///
+    /// # Panics
+    /// If the game is not for so many.
     #[must_use]
     pub fn default_seats(mut self, seats: usize) -> Self {
+        assert!(self.facts.seats.contains(&seats), "{} is not for {seats} seats", self.facts.name);
         self.facts.default_seats = seats;
         self
     }

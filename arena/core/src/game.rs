@@ -15,6 +15,10 @@ use crate::{Events, Outcome, Seed, Stream};
 /// `Action`, `Offer` and `Event` are enums marked `#[serde(tag = "type", content = "data")]`. The
 /// published schemas derive from the associated types, and their doc comments become the
 /// descriptions that agents read. [`conformance`](crate::conformance) lists what must hold.
+///
+/// Some words are the arena's own, and a game that takes one panics on its first use: the action
+/// `chat`, the events `chat` and `thought`, and the config keys `seed_hash` and `agent_seed`.
+/// Config keys are of small letters, digits and `_`.
 pub trait Game: Clone + Send + 'static {
     /// The settings of a match. It is read from an object of the keys that the user set, so it
     /// needs defaults, and it must read back what it writes. A game without any uses [`NoConfig`].

@@ -55,6 +55,7 @@ impl Outcome {
     }
 
     /// Says how much of each payoff was luck, so that tournaments can give a figure without it.
+    /// They do so when the config has `all_in_equity: true`, which `--all-in-equity` sets.
     #[must_use]
     pub fn with_luck(mut self, luck: impl IntoIterator<Item = i64>) -> Self {
         for (standing, luck) in self.standings.iter_mut().zip(luck) {

@@ -6,6 +6,7 @@ use arena_protocol::{Schema, Tagged};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::definition::is_name;
 use crate::{Game, Refusal, Settings};
 
 /// A game's JSON Schemas.
@@ -31,12 +32,14 @@ impl Schemas {
             let offer = variants(offers.json()).find(|offer| tag(offer) == tag(variant));
             accept_echoes(variant, offer.unwrap_or(&Value::Null));
         }
+        let event = Schema::sending::<G::Event>();
+        check_words(&config, &action, event.json());
         Self {
             config: Schema::new(config),
             state: Schema::sending::<G::View<'static>>(),
             offer: Schema::sending::<G::Offer>(),
             action: Schema::new(action),
-            event: Schema::sending::<G::Event>(),
+            event,
         }
     }
 
@@ -88,6 +91,17 @@ fn tag(variant: &Value) -> &str {
     variant["properties"]["type"]["const"].as_str().expect(NOT_TAGGED)
 }
 
+fn check_words(config: &Value, action: &Value, event: &Value) {
+    for key in config["properties"].as_object().into_iter().flat_map(|keys| keys.keys()) {
+        let is_free = is_name(key) && !["seed_hash", "agent_seed"].contains(&key.as_str());
+        assert!(is_free, "a config key cannot be called {key:?}");
+    }
+    for (schema, taken) in [(action, &["chat"][..]), (event, &["chat", "thought"])] {
+        let clash = variants(schema).map(tag).find(|tag| taken.contains(tag));
+        assert!(clash.is_none(), "{:?} is the arena's own word", clash.unwrap_or_default());
+    }
+}
+
 /// Lets an action carry the other fields of its offer, and nothing else, so that an echoed offer is
 /// accepted and a misspelt parameter is not silently ignored.
 fn accept_echoes(action: &mut Value, offer: &Value) {
@@ -104,4 +118,22 @@ fn accept_echoes(action: &mut Value, offer: &Value) {
         action["required"] = json!(["type"]);
     }
     action["additionalProperties"] = false.into();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_game_cannot_take_the_arenas_words() {
+        let one_of = |tag| json!({"oneOf": [{"properties": {"type": {"const": tag}}}]});
+        let takes = |key, action, event| {
+            let config = json!({"properties": {key: {}}});
+            std::panic::catch_unwind(|| check_words(&config, &one_of(action), &one_of(event)))
+                .is_ok()
+        };
+        assert!(takes("max_turns", "thought", "bid"));
+        assert!(!takes("maxTurns", "bid", "bid") && !takes("seed_hash", "bid", "bid"));
+        assert!(!takes("dice", "chat", "bid") && !takes("dice", "bid", "thought"));
+    }
 }
