@@ -169,3 +169,10 @@ fn fifty_agents_get_a_balanced_schedule() {
     );
     assert!(column(&found["pairs"], "blocks").iter().all(|blocks| blocks != 0));
 }
+
+#[test]
+fn no_interval_reaches_beyond_all_the_wins() {
+    let line = "tournament --game liars_dice --agent bot:house --agent bot:honest --seed 1";
+    let lead = Arena::new().json(line)["pairs"][0]["lead"].take();
+    assert!(lead["value"].as_f64() < Some(1.0) && lead["high"] == 1.0, "{lead}");
+}

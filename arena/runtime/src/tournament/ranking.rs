@@ -199,7 +199,10 @@ impl Game<'_> {
             |agents: &Vec<usize>| agents.iter().copied().sorted().tuple_combinations::<(_, _)>();
         let meetings = contest.line_ups.iter().flat_map(pairs_in).counts();
         let mut more_rounds = HashMap::new();
-        let figure = |lead: Mean| Figure::new(lead.value, sequence.interval(&lead));
+        // No lead is greater than all the wins.
+        let most = if contest.setup.payoff_label().is_some() { f64::INFINITY } else { 1.0 };
+        let possible = |(low, high): (f64, f64)| (low.max(-most), high.min(most));
+        let figure = |lead: Mean| Figure::new(lead.value, sequence.interval(&lead).map(possible));
         let pair = |&(a, b): &(usize, usize)| {
             let lead = tally.lead((a, b));
             let verdict = lead.map_or(Verdict::Undecided, |lead| sequence.verdict(&lead));
