@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+// Outside agents make much small JSON, for which it is quicker than the system's.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
