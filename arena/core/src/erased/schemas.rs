@@ -97,7 +97,13 @@ fn check_words(config: &Value, action: &Value, event: &Value) {
         assert!(is_free, "a config key cannot be called {key:?}");
     }
     for (schema, taken) in [(action, &["chat"][..]), (event, &["chat", "thought"])] {
-        let clash = variants(schema).map(tag).find(|tag| taken.contains(tag));
+        // A game may have no events.
+        let clash = schema["oneOf"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(tag)
+            .find(|tag| taken.contains(tag));
         assert!(clash.is_none(), "{:?} is the arena's own word", clash.unwrap_or_default());
     }
 }
@@ -127,7 +133,7 @@ mod tests {
     #[test]
     fn a_game_cannot_take_the_arenas_words() {
         let one_of = |tag| json!({"oneOf": [{"properties": {"type": {"const": tag}}}]});
-        let takes = |key, action, event| {
+        let takes = |key: &str, action, event| {
             let config = json!({"properties": {key: {}}});
             std::panic::catch_unwind(|| check_words(&config, &one_of(action), &one_of(event)))
                 .is_ok()
