@@ -2,10 +2,6 @@
 
 use std::process::ExitCode;
 
-// Outside agents make much small JSON, for which it is quicker than the system's.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     arena_cli::Cli::new()
         .game(arena_holdem::texas_holdem())

@@ -7,6 +7,7 @@ pub(crate) mod matches;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, SystemTime};
 
@@ -23,6 +24,9 @@ use crate::lock;
 
 const READERS: usize = 4;
 const MAX_WRITES_PER_COMMIT: usize = 512;
+const CHECKPOINT_PAUSE: Duration = Duration::from_millis(250);
+/// Under steady writes only a checkpoint by the writer lets the log start over.
+const MAX_WAL_PAGES: u32 = 16_384;
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
@@ -44,10 +48,15 @@ impl Db {
             Ok(store)
         };
         let (writer, readers) = (open()?, (0..READERS).map(|_| open()).collect::<Result<_>>()?);
+        writer.connection().pragma_update(None, "wal_autocheckpoint", MAX_WAL_PAGES)?;
+        let ((committed, commits), checkpointer) = (sync_channel(1), open()?);
+        std::thread::Builder::new()
+            .name("checkpoints".into())
+            .spawn(move || checkpoint_all(checkpointer.connection(), commits))?;
         let ((writes, mut queue), failure) = (mpsc::unbounded_channel(), Arc::new(OnceLock::new()));
         let cause = failure.clone();
         std::thread::Builder::new().name("store".into()).spawn(move || {
-            if let Err(error) = commit_all(writer.connection(), &mut queue) {
+            if let Err(error) = commit_all(writer.connection(), &mut queue, committed) {
                 cause.get_or_init(|| error.to_string());
             }
         })?;
@@ -98,15 +107,29 @@ impl Db {
     }
 }
 
-fn commit_all(db: &Connection, queue: &mut mpsc::UnboundedReceiver<Write>) -> Result<()> {
+fn commit_all(
+    db: &Connection,
+    queue: &mut mpsc::UnboundedReceiver<Write>,
+    committed: SyncSender<()>,
+) -> Result<()> {
     let mut writes = Vec::new();
     while queue.blocking_recv_many(&mut writes, MAX_WRITES_PER_COMMIT) > 0 {
         let transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate)?;
         let replies = writes.drain(..).map(|write| write(db)).collect::<Result<Vec<_>>>()?;
         transaction.commit()?;
         replies.into_iter().for_each(|reply| reply());
+        let _ = committed.try_send(());
     }
     Ok(())
+}
+
+/// A checkpoint waits for the disk, and on the writer's thread every match would wait with it.
+fn checkpoint_all(db: &Connection, commits: Receiver<()>) {
+    for () in commits {
+        std::thread::sleep(CHECKPOINT_PAUSE);
+        // What fails here is left to the writer's own checkpoint.
+        let _ = db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
+    }
 }
 
 /// Statements, prepared once.
