@@ -16,7 +16,7 @@ use crate::play::MatchError;
 use crate::record::Summary;
 use crate::store::{Replies, Store, StoreError};
 
-/// Matches are gathered for this long, so that they share a commit and seldom wake the store's thread.
+/// Matches are gathered for up to ten of these, so that they share a commit.
 const GATHERING: Duration = Duration::from_millis(2);
 /// How soon an idle coordinator notices that it is to stop.
 const ATTENTION: Duration = Duration::from_millis(50);
@@ -163,10 +163,7 @@ impl<'a> Coordinator<'a> {
                 undecided_pairs: self.agenda.undecided_pairs(),
             });
             match news.recv_timeout(ATTENTION) {
-                Ok(first) => {
-                    std::thread::sleep(GATHERING);
-                    self.hear([first].into_iter().chain(news.try_iter()).collect())?;
-                }
+                Ok(first) => self.hear(self.gather(first, &news))?,
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,
             }
@@ -177,6 +174,20 @@ impl<'a> Coordinator<'a> {
             None if is_late => Ending::Until,
             None => Ending::Unfinished,
         }))
+    }
+
+    /// It stops early where the workers might run out of blocks.
+    fn gather(&self, first: News, news: &Receiver<News>) -> Vec<News> {
+        let mut gathered = vec![first];
+        for _ in 0..10 {
+            std::thread::sleep(GATHERING);
+            gathered.extend(news.try_iter());
+            let ended = gathered.iter().filter(|news| matches!(news, News::End(..))).count();
+            if 2 * ended >= self.given.len() {
+                break;
+            }
+        }
+        gathered
     }
 
     fn hear(&mut self, news: Vec<News>) -> Result<(), RunError> {
