@@ -2,6 +2,7 @@
 
 mod aifight;
 mod checking;
+mod formats;
 mod hand_histories;
 mod messages;
 mod models;

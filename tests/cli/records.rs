@@ -100,7 +100,7 @@ fn what_is_not_a_record_is_refused() {
         1,
         "use a newer one",
     );
-    arena.refuses("replay no-such-file", 1, "no-such-file cannot be read");
+    arena.refuses("replay no-such-file", 1, "is neither a file nor");
     arena.refuses("replay 00000000-0000-0000-0000-000000000000", 1, "see `arena list matches`");
 }
 
@@ -110,53 +110,6 @@ fn a_record_file_that_cannot_be_written_loses_nothing() {
     let run = arena.run("play texas_holdem bot:house bot:house --record no/such/folder.json");
     assert!(run.code == 1 && run.stderr.contains("cannot be written"));
     assert_eq!(column(&arena.json("list matches"), "game"), ["texas_holdem"]);
-}
-
-fn with_database(bytes: &[u8]) -> Arena {
-    let arena = Arena::new();
-    std::fs::create_dir(arena.path("data")).unwrap();
-    arena.write("data/arena.db", bytes);
-    arena
-}
-
-pub(crate) const DATABASE_1: &[u8] = include_bytes!("../fixtures/format-1.db");
-
-#[test]
-fn format_1_opens() {
-    let arena = with_database(DATABASE_1);
-    let tournament = arena.json("list tournaments")[0]["tournament_id"].take();
-    let shown = arena.json(&format!("tournament --show {}", tournament.as_str().unwrap()));
-    assert_eq!(column(&shown["overall"], "matches"), [2, 2]);
-    assert_eq!(
-        column(&arena.json("list matches"), "game"),
-        ["texas_holdem", "texas_holdem", "clawpoly", "clawpoly"]
-    );
-
-    let record = read_json("tests/fixtures/format-1.json");
-    assert_eq!(arena.json(&format!("replay {}", id(&record))), record);
-    assert_eq!(arena.json("replay tests/fixtures/format-1.json"), record);
-    assert_eq!(
-        distinct(&column(&record["log"], "kind")),
-        5,
-        "actions, events, talk, thoughts and faults"
-    );
-}
-
-#[test]
-fn a_newer_or_foreign_database_is_refused_untouched() {
-    let mut newer = DATABASE_1.to_vec();
-    newer[63] = 99; // The low byte of SQLite's `user_version`.
-    let mut foreign = DATABASE_1.to_vec();
-    foreign[68..72].fill(0); // Its `application_id`.
-    for (bytes, reason) in [
-        (&newer[..], "it has format 99"),
-        (&foreign, "another program"),
-        (&[b'x'; 999], "not a database"),
-    ] {
-        let arena = with_database(bytes);
-        arena.refuses("play texas_holdem bot:house bot:house", 1, reason);
-        assert_eq!(std::fs::read(arena.path("data/arena.db")).unwrap(), bytes);
-    }
 }
 
 #[test]

@@ -353,10 +353,10 @@ fn a_second_server_is_refused_the_folder_or_the_port() {
 }
 
 #[test]
-fn a_database_of_format_1_is_served_with_its_ladder_and_its_live_match() {
+fn a_database_of_format_1_is_served_whole() {
     let server = Server::stopped("");
     std::fs::create_dir(server.arena.path("data")).unwrap();
-    server.arena.write("data/arena.db", records::DATABASE_1);
+    server.arena.write("data/arena.db", formats::DATABASE_1);
     server.launch(server.command());
     assert_eq!(
         column(&server.get("/api/leaderboards/clawpoly")["agents"], "balance"),
@@ -365,4 +365,14 @@ fn a_database_of_format_1_is_served_with_its_ladder_and_its_live_match() {
     let live = server.get("/api/matches?status=live")["matches"][0].take();
     let state = server.get(&format!("/api/game/{}/state", id(&live)));
     assert!(state["status"] == "paused" && state["turn_number"].as_u64() > Some(0));
+    assert!(column(&server.get("/api/matches")["matches"], "status").contains(&json!("void")));
+
+    // The key of the agent `one` and the code of the invitation are both `fixture`.
+    assert_eq!(
+        server.ok("GET /api/agents/me/matches", "fixture", Value::Null)["matches"][0]["game"],
+        "clawpoly"
+    );
+    server.ok("POST /api/agents/register", "", json!({"name": "new", "invitation": "fixture"}));
+    let hosted = text(&server.get("/api/tournaments")["tournaments"][0]["tournament_id"]);
+    assert!(eventually(|| server.get(&format!("/api/tournaments/{hosted}"))["matches"] == 2));
 }

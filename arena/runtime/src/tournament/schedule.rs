@@ -192,7 +192,10 @@ mod tests {
                 .map(|table| table.iter().map(|agent| format!("{agent:x}")).join(""))
                 .join(" ")
         };
-        expect_test::expect![[""]]
+        expect_test::expect![[r#"
+            0123 0321 0231 0132 0312 0213
+            0123 4567 89ab c048 159c 26ac 37b0 3492 1687 5a30 b258 6b14 79ac 3609 a14c 2783 bc50 1245 6789 ab3c
+            301245 312456 324567 345678 356789 36789a 3789ab 389abc 39abc0 3abc01 3bc012 3c0124"#]]
             .assert_eq(&[circles, written(&tables), written(&challenges)].join("\n"));
     }
 

@@ -1,0 +1,76 @@
+//! What earlier releases stored. The fixtures never change.
+
+use super::stub::Stub;
+use super::*;
+
+pub(crate) const DATABASE_1: &[u8] = include_bytes!("../fixtures/format-1.db");
+
+fn with_database(bytes: &[u8]) -> Arena {
+    let arena = Arena::new();
+    std::fs::create_dir(arena.path("data")).unwrap();
+    arena.write("data/arena.db", bytes);
+    arena
+}
+
+#[test]
+fn a_record_of_format_1_opens_whole() {
+    let (arena, record) = (with_database(DATABASE_1), read_json("tests/fixtures/format-1.json"));
+    assert_eq!(arena.json(&format!("replay {}", id(&record))), record);
+    assert_eq!(arena.json("replay tests/fixtures/format-1.json"), record);
+    assert_eq!(distinct(&column(&record["log"], "kind")), 7, "it has every kind of line");
+}
+
+#[test]
+fn every_match_and_tournament_of_format_1_opens() {
+    let arena = with_database(DATABASE_1);
+    let store = rusqlite::Connection::open(arena.path("data/arena.db")).unwrap();
+    let mut tables = store.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").unwrap();
+    for table in tables.query_map([], |row| row.get::<_, String>(0)).unwrap().map(Result::unwrap) {
+        assert!(
+            store.query_row(&format!("SELECT 1 FROM {table}"), [], |_| Ok(())).is_ok(),
+            "{table} is empty"
+        );
+    }
+
+    let matches = arena.json("list matches");
+    assert_eq!(matches.as_array().unwrap().len(), 30);
+    for listed in matches.as_array().unwrap() {
+        let record = arena.json(&format!("replay {}", id(listed)));
+        assert_eq!(
+            column(&record["result"]["standings"], "payoff"),
+            column(&listed["seats"], "payoff")
+        );
+    }
+
+    let [_, suspended, finished] = &column(&arena.json("list tournaments"), "tournament_id")[..]
+    else {
+        panic!("it has a hosted, a suspended and a finished tournament")
+    };
+    let report = arena.quoted("report.html");
+    let shown = arena.json(&format!("tournament --show {finished} --report {report}"));
+    assert_eq!(column(&shown["overall"], "matches"), [16; 3]);
+    let (stub, mut resume) = (
+        Stub::new(models::plays),
+        arena.command(&format!("tournament --resume {suspended} --budget 9m --json")),
+    );
+    models::aim(&mut resume, &stub);
+    let resumed: Value = Run::of(resume).stdout.parse().unwrap();
+    assert!(resumed["ending"] == "blocks" && resumed["matches"] == 4, "{resumed}");
+}
+
+#[test]
+fn a_newer_or_foreign_database_is_refused_untouched() {
+    let mut newer = DATABASE_1.to_vec();
+    newer[63] = 99; // The low byte of SQLite's `user_version`.
+    let mut foreign = DATABASE_1.to_vec();
+    foreign[68..72].fill(0); // Its `application_id`.
+    for (bytes, reason) in [
+        (&newer[..], "it has format 99"),
+        (&foreign, "another program"),
+        (&[b'x'; 999], "not a database"),
+    ] {
+        let arena = with_database(bytes);
+        arena.refuses("play texas_holdem bot:house bot:house", 1, reason);
+        assert_eq!(std::fs::read(arena.path("data/arena.db")).unwrap(), bytes);
+    }
+}
