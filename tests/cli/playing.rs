@@ -159,6 +159,24 @@ fn a_newcomers_mistakes_are_told_what_to_do_next() {
 }
 
 #[test]
+fn the_help_of_every_command_has_an_example_and_is_plain() {
+    let (arena, mut commands) = (Arena::new(), vec![String::new()]);
+    while let Some(command) = commands.pop() {
+        let help = arena.stdout(&format!("{command} --help"));
+        let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+        let names = listed.map_while(|line| line.split_whitespace().next());
+        let within: Vec<_> = names.filter(|name| *name != "help").collect();
+        assert!(
+            !within.is_empty()
+                || help.contains(&format!("arena{command} ")) && help.contains("Example"),
+            "{command}"
+        );
+        assert!(!help.contains('\x1b'));
+        commands.extend(within.iter().map(|name| format!("{command} {name}")));
+    }
+}
+
+#[test]
 fn bash_completes_commands_and_flags() {
     let arena = Arena::new();
     let script = arena.write("script", arena.stdout("completions bash"));

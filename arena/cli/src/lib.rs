@@ -36,6 +36,10 @@ pub trait Commands: Subcommand {
 /// Agents play games against each other; find out which is better.
 #[derive(Parser)]
 #[command(name = "arena", version, subcommand_required = true, arg_required_else_help = true)]
+#[command(after_help = "Examples:
+  arena tournament
+  arena tournament --agent mine='cmd:python3 bot.py' --agent bot:house
+  arena serve")]
 struct GlobalOptions {
     /// The folder of stored matches [default: `arena` in the platform's data folder]
     #[arg(long, global = true, env = "ARENA_DATA", value_name = "DIR")]

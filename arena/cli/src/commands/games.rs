@@ -13,6 +13,9 @@ use crate::terminal::{print_json, table};
 
 /// List the games with their seats, bots and settings
 #[derive(Args)]
+#[command(after_help = "Examples:
+  arena games
+  arena games --json")]
 pub(crate) struct Games {
     /// Print JSON, with each game's rules and schemas too
     #[arg(long)]

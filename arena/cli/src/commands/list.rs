@@ -14,6 +14,9 @@ use crate::terminal::{note, print_json, table};
 
 /// List stored matches or tournaments, newest first
 #[derive(Args)]
+#[command(after_help = "Examples:
+  arena list tournaments
+  arena list matches --tournament ID --json")]
 pub(crate) struct List {
     what: Listing,
 

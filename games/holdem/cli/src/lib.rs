@@ -25,6 +25,8 @@ pub enum Holdem {
 #[derive(Subcommand)]
 pub enum Command {
     /// Play hand histories through the rules, and print each hand's finishing stacks
+    #[command(after_help = "Example:
+  arena holdem replay hands.phhs --json")]
     Replay {
         /// Files of one hand (.phh) or of many (.phhs)
         #[arg(required = true, value_name = "FILE")]
@@ -35,6 +37,8 @@ pub enum Command {
         json: bool,
     },
     /// Print the hands of a match as a .phhs file, with every card face up
+    #[command(after_help = "Example:
+  arena holdem export match.json > hands.phhs")]
     Export {
         /// A record file, or the id of a stored match
         #[arg(value_name = "FILE|ID")]
