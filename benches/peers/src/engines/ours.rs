@@ -23,9 +23,15 @@ impl Bot<Holdem> for Uniform {
 struct Builder;
 
 impl Bot<Monopoly> for Builder {
-    fn act(&mut self, _: &monopoly::View<'_>, offers: &[monopoly::Offer], _: &mut Stream) -> monopoly::Action {
+    fn act(
+        &mut self,
+        _: &monopoly::View<'_>,
+        offers: &[monopoly::Offer],
+        _: &mut Stream,
+    ) -> monopoly::Action {
         use monopoly::Offer::{BuildHouse, PassBid, Unmortgage};
-        let is_wanted = |offer: &&_| matches!(offer, BuildHouse { .. } | Unmortgage { .. } | PassBid);
+        let is_wanted =
+            |offer: &&_| matches!(offer, BuildHouse { .. } | Unmortgage { .. } | PassBid);
         (*offers.iter().find(is_wanted).unwrap_or(&offers[0])).into()
     }
 }
@@ -57,7 +63,8 @@ pub fn holdem(seats: usize, policy: Policy) -> Work {
 
 /// Counts actions, which only a log can, so they are counted beforehand.
 pub fn monopoly(bots: [&'static str; 4]) -> Work {
-    let setup = GameType::from(monopoly::monopoly().bot("builder", Builder)).set_up(&Default::default(), 4);
+    let setup =
+        GameType::from(monopoly::monopoly().bot("builder", Builder)).set_up(&Default::default(), 4);
     let (setup, bots) = (setup.expect("valid settings"), bots.map(Some));
     let log = play(&setup, &bots, true).flat_map(|mut table| table.take_log());
     let actions = log.filter(|(_, entry)| matches!(entry, Entry::Action { .. })).count() as u32;
