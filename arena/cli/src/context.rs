@@ -5,12 +5,15 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
-use arena_core::{Entry, Names, Registry, Seat};
+use arena_core::{Entry, GameType, Names, Registry, Seat};
+use arena_runtime::agent::AgentSpec;
 use arena_runtime::record::Record;
 use arena_runtime::store::Store;
 use arena_server::Extension;
 use serde::de::DeserializeOwned;
 use uuid::Uuid;
+
+use crate::wrong_usage;
 
 const MAX_FILE_MIB: u64 = 256;
 
@@ -33,6 +36,14 @@ impl Context {
         let folder = self.data_folder()?;
         Store::open(&folder)
             .with_context(|| format!("the store in {} cannot be opened", folder.display()))
+    }
+
+    /// Every game, unless `agent` is a bot that only some have.
+    pub(crate) fn games_for(&self, agent: &AgentSpec) -> Result<Vec<&GameType>> {
+        let can_play = |game: &&GameType| agent.bot_name().is_none_or(|bot| game.bot(bot).is_ok());
+        let games: Vec<_> = self.registry.iter().filter(can_play).collect();
+        ensure!(!games.is_empty(), wrong_usage("no game has that bot; see `arena games`"));
+        Ok(games)
     }
 
     /// Reads a UTF-8 file of at most 256 MiB, without its byte-order mark.

@@ -121,7 +121,6 @@ async fn send(request: RequestBuilder, expected: StatusCode) -> Result<Response,
         (Some(error), Some("admin_only")) => {
             format!("{error}; this command sends ARENA_ADMIN_TOKEN")
         }
-
         (Some(error), Some("name_taken")) => {
             format!("{error}; choose another NAME=, or set ARENA_API_KEY if it is yours")
         }

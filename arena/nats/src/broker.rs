@@ -8,7 +8,6 @@ use async_nats::jetstream::{self, Context};
 use async_nats::{ConnectOptions, ServerAddr};
 use futures_util::TryStreamExt;
 use percent_encoding::percent_decode_str;
-use serde::Serialize;
 
 /// Between tries while the broker is away.
 pub(crate) const PAUSE: Duration = Duration::from_millis(250);
@@ -53,10 +52,6 @@ impl Broker {
         streams.map_err(|error| failed("must be started with -js, for JetStream", &error))?;
         Ok(context)
     }
-}
-
-pub(crate) fn json(message: &impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(message).expect("a message is plain JSON")
 }
 
 /// Returns once the stream has it. A try whose receipt was lost makes a copy, which readers ignore.

@@ -6,6 +6,7 @@ use std::io;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use arena_runtime::json;
 use arena_runtime::lock;
 use arena_runtime::store::Packed;
 use arena_runtime::tournament::{Crew, Setback, Shift, Task, Tasks};
@@ -18,7 +19,7 @@ use serde::de::IgnoredAny;
 use tokio::time::timeout;
 use uuid::Uuid;
 
-use crate::broker::{PAUSE, json, publish};
+use crate::broker::{PAUSE, publish};
 use crate::messages::{
     Notice, ORDERS, Order, Parts, REPORTS, Report, TERMS, VERSION, stream_name, subject,
 };
@@ -136,7 +137,7 @@ async fn dispatch(
         while let Some(task) = tasks.recv().await {
             let order = lock(awaited).expect(task);
             if let Some(order) = order {
-                publish(context, &orders, &json(&order)).await;
+                publish(context, &orders, json(&order).as_bytes()).await;
             }
         }
     };

@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use arena_runtime::json;
 use arena_runtime::store::Packed;
 use arena_runtime::tournament::Terms;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
-
-use crate::broker::json;
 
 pub(crate) const STREAM_PREFIX: &str = "ARENA_";
 /// Built-in bots may play differently from one version to the next.
@@ -63,9 +62,10 @@ impl Report {
     /// Records can be larger than the broker's messages.
     pub(crate) fn messages(&self, max_bytes: usize) -> Vec<Vec<u8>> {
         let (report, text) = (Uuid::new_v4(), json(self));
-        let chunks = text.chunks(max_bytes.saturating_sub(ENVELOPE_BYTES).max(1));
+        let chunks = text.as_bytes().chunks(max_bytes.saturating_sub(ENVELOPE_BYTES).max(1));
         let parts = chunks.len();
-        let message = |(part, text)| [&json(&Label { report, part, parts })[..], text].join(&b'\n');
+        let message =
+            |(part, text)| [json(&Label { report, part, parts }).as_bytes(), text].join(&b'\n');
         chunks.enumerate().map(message).collect()
     }
 }

@@ -3,7 +3,9 @@
 mod ours;
 mod theirs;
 
-use std::time::Instant;
+use std::hint::black_box;
+
+use crate::process::best_of;
 
 pub const PERSONALITIES: [&str; 4] = ["shark", "professor", "hustler", "turtle"];
 const PASSES: usize = 15;
@@ -34,16 +36,8 @@ pub fn run() {
     }
 }
 
-/// They alternate, and each is judged by the pass that other work on the machine disturbed least.
 fn compare(name: &str, ours: Work, theirs: Work) {
-    let mut best = [0.0f64; 2];
-    for _ in 0..PASSES {
-        for (work, best) in [&ours, &theirs].into_iter().zip(&mut best) {
-            let began = Instant::now();
-            let done = f64::from(work());
-            *best = best.max(done / began.elapsed().as_secs_f64());
-        }
-    }
-    let [ours, theirs] = best;
+    let seconds = best_of(PASSES, [&|| _ = black_box(ours()), &|| _ = black_box(theirs())]);
+    let (ours, theirs) = (f64::from(ours()) / seconds[0], f64::from(theirs()) / seconds[1]);
     println!("  {name:34}{ours:>14.0}{theirs:>14.0}{:>8.2}", ours / theirs);
 }

@@ -9,7 +9,7 @@ use crate::{Cash, Space};
 /// By the number of railroads that the owner holds.
 pub(crate) const RAILROAD_RENTS: [Cash; 4] = [25, 50, 100, 200];
 /// What the dice are multiplied by, with one utility and with both.
-const UTILITY_FACTOR: Cash = 4;
+pub(crate) const UTILITY_FACTOR: Cash = 4;
 pub(crate) const TOP_UTILITY_FACTOR: Cash = 10;
 
 impl Space {

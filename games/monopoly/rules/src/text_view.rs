@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::rent::{RAILROAD_RENTS, TOP_UTILITY_FACTOR, UTILITY_FACTOR};
+
 fn word(value: &Value) -> &str {
     value.as_str().unwrap_or("the bank")
 }
@@ -44,8 +46,10 @@ impl Board<'_> {
     fn prospect(&self, id: &Value) -> String {
         let space = self.space(id);
         let earns = match word(&space["space_type"]) {
-            "railroad" => "$25, doubled by each further railroad".into(),
-            "utility" => "4 times the roll, or 10 with both".into(),
+            "railroad" => format!("${}, doubled by each further railroad", RAILROAD_RENTS[0]),
+            "utility" => {
+                format!("{UTILITY_FACTOR} times the roll, or {TOP_UTILITY_FACTOR} with both")
+            }
             _ => format!("{} with 0-5 houses at ${}", space["rent_schedule"], space["house_cost"]),
         };
         format!("{} earning {earns}", self.deed(id))

@@ -57,10 +57,7 @@ impl Check {
         let named = self.games.iter().map(|name| context.registry.get(name).map_err(wrong_usage));
         let mut games = named.collect::<Result<Vec<_>>>()?;
         if games.is_empty() {
-            let can_play =
-                |game: &&GameType| self.agent.bot_name().is_none_or(|bot| game.bot(bot).is_ok());
-            games = context.registry.iter().filter(can_play).collect();
-            ensure!(!games.is_empty(), wrong_usage("no game has that bot; see `arena games`"));
+            games = context.games_for(&self.agent)?;
         }
         let (models, mut faulty) = (self.model_options.models(context, [&self.agent])?, 0);
         for game in &games {

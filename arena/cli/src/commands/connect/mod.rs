@@ -5,7 +5,7 @@ mod relay;
 
 use std::time::Duration;
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Context as _, Result, anyhow};
 use arena_protocol::{JoinQueue, QueueMode};
 use arena_runtime::agent::{AgentKind, AgentSpec};
 use clap::Args;
@@ -78,8 +78,7 @@ impl Connect {
             Some(bot) => {
                 let game = self.game.as_ref().map(|name| context.registry.get(name)?.bot(bot));
                 game.transpose().map_err(wrong_usage)?;
-                let is_known = context.registry.iter().any(|game| game.bot(bot).is_ok());
-                ensure!(is_known, wrong_usage("no game has that bot; see `arena games`"));
+                context.games_for(&spec)?;
                 arena_runtime::agent::travelling_bot(&context.registry, bot)
             }
             None => spec.connect(&models).expect("only a built-in bot has no transport"),
