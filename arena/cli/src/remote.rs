@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use arena_runtime::http::{self, BodyError};
+use arena_server::routes::Tournament;
 use reqwest::{Client, RequestBuilder, Response, StatusCode, Upgraded, Url};
 use serde_json::Value;
 use tokio_tungstenite::WebSocketStream;
@@ -70,7 +71,7 @@ impl Remote {
         Ok(json(send(request, StatusCode::CREATED).await?).await)
     }
 
-    pub(crate) async fn start_tournament(&self, form: &Value) -> Result<Vec<u8>, Failure> {
+    pub(crate) async fn start_tournament(&self, form: &Tournament) -> Result<Vec<u8>, Failure> {
         let request = self.client.post(format!("{}api/tournaments", self.url)).json(form);
         let request = std::env::var("ARENA_ADMIN_TOKEN")
             .iter()

@@ -23,6 +23,7 @@ use crate::{Arena, metrics, poll, socket};
 pub use games::Game;
 pub use glimpse::{Glimpse, glimpse};
 pub use pages::serve_page;
+pub use tournaments::Tournament;
 
 const DEFAULT_PAGE: u32 = 50;
 const MAX_PAGE: u32 = 200;

@@ -45,27 +45,27 @@ async fn list(
 }
 
 /// As the flags of `arena tournament`.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-struct Tournament {
+pub struct Tournament {
     /// By default, every game.
-    games: Vec<GameRequest>,
+    pub games: Vec<GameRequest>,
     /// Each `remote:NAME` or `bot:NAME`. By default, every agent whose policy has `open_tournaments`.
-    agents: Vec<String>,
+    pub agents: Vec<String>,
     /// The agents whose blocks may repeat a deal.
-    trusted: Vec<String>,
-    gauntlet: Option<String>,
-    blocks: Option<u32>,
-    max_matches: Option<u64>,
+    pub trusted: Vec<String>,
+    pub gauntlet: Option<String>,
+    pub blocks: Option<u32>,
+    pub max_matches: Option<u64>,
     /// Such as `90m`, or `2027-01-31T18:00:00Z`.
-    until: Option<String>,
-    fresh_deals: bool,
-    all_in_equity: bool,
+    pub until: Option<String>,
+    pub fresh_deals: bool,
+    pub all_in_equity: bool,
     /// The time for a move, such as `10s`. By default, the server's.
-    timeout: Option<String>,
-    on_fault: Option<OnFault>,
+    pub timeout: Option<String>,
+    pub on_fault: Option<OnFault>,
     /// How long an entrant who is away is waited for: `60s` by default.
-    wait: Option<String>,
+    pub wait: Option<String>,
 }
 
 fn invalid(field: &str, problem: impl std::fmt::Display) -> ApiError {

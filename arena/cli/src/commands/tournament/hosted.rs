@@ -5,9 +5,9 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 use arena_runtime::agent::AgentSpec;
 use arena_runtime::tournament::{Request, Standings};
+use arena_server::routes::Tournament;
 use indicatif::ProgressBar;
 use reqwest::Url;
-use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::choices::Choices;
@@ -75,27 +75,28 @@ fn parse(reply: Vec<u8>) -> Result<Standings> {
 }
 
 /// The request is checked here too, where a file's lines are known.
-fn form(context: &Context, choices: Choices) -> Result<Value> {
+fn form(context: &Context, choices: Choices) -> Result<Tournament> {
     let request = Request { is_hosted: true, ..choices.into_request(context)? };
     let agents: Vec<&AgentSpec> = request.agents.iter().map(|agent| &agent.value).collect();
     let typed = |agent: &&AgentSpec| {
         agent.given_name.iter().map(|name| format!("{name}=")).collect::<String>()
             + &agent.kind.to_string()
     };
-    let form = json!({
-        "games": request.games.iter().map(|game| &game.value).collect::<Vec<_>>(),
-        "agents": agents.iter().map(typed).collect::<Value>(),
-        "trusted": agents.iter().filter(|agent| agent.trusted).map(|agent| agent.name()).collect::<Value>(),
-        "gauntlet": request.gauntlet.as_ref().map(|name| &name.value),
-        "blocks": request.blocks.as_ref().map(|blocks| blocks.value),
-        "max_matches": request.max_matches.as_ref().map(|most| most.value),
-        "until": request.until.as_ref().map(|until| until.value),
-        "fresh_deals": request.fresh_deals,
-        "all_in_equity": request.all_in_equity.is_some(),
-        "timeout": request.timeout,
-        "on_fault": request.on_fault,
-        "wait": request.wait,
-    });
+    let trusted = agents.iter().filter(|agent| agent.trusted);
+    let form = Tournament {
+        games: request.games.iter().map(|game| game.value.clone()).collect(),
+        agents: agents.iter().map(typed).collect(),
+        trusted: trusted.map(|agent| agent.name()).collect(),
+        gauntlet: request.gauntlet.as_ref().map(|name| name.value.clone()),
+        blocks: request.blocks.as_ref().map(|blocks| blocks.value),
+        max_matches: request.max_matches.as_ref().map(|most| most.value),
+        until: request.until.as_ref().map(|until| until.value.into()),
+        fresh_deals: request.fresh_deals,
+        all_in_equity: request.all_in_equity.is_some(),
+        timeout: request.timeout.map(Into::into),
+        on_fault: request.on_fault,
+        wait: request.wait.map(Into::into),
+    };
     // Only the server knows who is registered.
     let gauntlet = request.gauntlet.filter(|_| !request.agents.is_empty());
     Request { gauntlet, ..request }.check(&context.registry).map_err(wrong_usage)?;
