@@ -61,9 +61,11 @@ test("hostile names and talk stay text on every page, and standings follow a tou
   await assertIsText(page, ".lines q");
 
   const games = [{ name: "texas_holdem", config: { max_hands: 1 } }];
-  const { tournament_id } = await arena.call("POST /api/tournaments", { games, blocks: 3 });
+  const until = "2099-07-15T12:00:00Z";
+  const { tournament_id } = await arena.call("POST /api/tournaments", { games, blocks: 3, until });
   await page.goto(`${arena.url}/tournaments/${tournament_id}`);
   await shows(page, "h1 .tag", "live");
+  await shows(page, ".report header time", ", 2099");
   for (const entrant of field) connect(t, arena, ...entrant);
   await shows(page, ".report header", "6 matches");
   await page.locator("h1 .tag").waitFor({ state: "detached" });

@@ -31,6 +31,10 @@ export async function show(root, id) {
     const html = await getText(`/api/tournaments/${id}/report?bare=true`);
     const report = new DOMParser().parseFromString(html, "text/html").querySelector("main");
     const isRunning = report?.dataset.running !== undefined;
+    const end = report?.querySelector("time");
+    end?.replaceChildren(
+      new Date(`${end.textContent}`).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
+    );
     if (isRunning) report?.querySelector("header")?.after(await inPlay());
     render(page, report);
     return isRunning;

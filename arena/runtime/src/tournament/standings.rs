@@ -30,6 +30,9 @@ pub struct Standings {
     /// The master seed. Null while a hosted tournament is running.
     pub seed: Option<String>,
     pub ending: Ending,
+    /// While a hosted tournament with a limit of time is running, when that is up, in RFC 3339.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ends_by: Option<String>,
     pub matches: u64,
     /// Best first. The score is the share of comparisons won.
     pub overall: Vec<Row>,

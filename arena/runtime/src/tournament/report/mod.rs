@@ -57,6 +57,7 @@ pub fn body(results: &Results, matches: Option<Matches<'_>>) -> String {
                 p.muted {
                     (standings.overall.len()) " agents · " (standings.matches) " matches · "
                     (games(standings))
+                    @if let Some(end) = &standings.ends_by { " · ends by " time { (end) } }
                 }
             }
             (findings(standings))
