@@ -32,6 +32,8 @@ LONG_RUNNING = {
     r"arena serve\b": 8000,
     r"arena monop track .*--listen": 8001,
     r"nginx ": 8443,
+    r"nats-server ": 4222,
+    r"arena worker ": 0,
     r"arena connect (?!.*--matches)": 0,
     r"(node examples/bot\.mjs|python3 examples/poll_bot\.py) \S+ \S+ *(#|$)": 0,
 }
