@@ -3,8 +3,13 @@
 import { Refusal, player } from "./api.js";
 import { h } from "./dom.js";
 
-const [, section, id] = location.pathname.split("/");
-const PAGES = { "": "home", matches: id ? "match" : "archive", tournaments: "tournament", agents: "agent" };
+const [, section, id, ...rest] = location.pathname.split("/");
+const PAGES = new Map([
+  ["", "home"],
+  ["matches", id ? "match" : "archive"],
+  ["tournaments", id ? "tournament" : "home"],
+  ["agents", id ? "agent" : "home"],
+]);
 
 const root = h("div.root");
 const me = player.get();
@@ -20,7 +25,8 @@ document.body.append(
 );
 
 try {
-  await (await import(`./${id || section === "matches" ? PAGES[section] : "home"}.js`)).show(root, id);
+  if (!PAGES.has(section) || rest.length > 0) throw new Refusal(404, { error: "there is no such page", code: "" });
+  await (await import(`./${PAGES.get(section)}.js`)).show(root, id);
 } catch (error) {
   const words = error instanceof Refusal ? error.message : "something went wrong, and reloading may mend it";
   const home = h("a", { href: "/" }, "Go to the home page");

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use super::error::ErrorBody;
 use super::{ApiError, Section, guard};
 use crate::Arena;
+use crate::routes::serve_page;
 
 pub struct Api {
     router: Router<Arena>,
@@ -97,24 +98,30 @@ impl Api {
             },
         });
         let document = ([(header::CONTENT_TYPE, "application/json")], document.to_string());
-        let lost = |status, code| {
-            async move || {
-                ApiError::new(
-                    status,
-                    code,
-                    "see /api/openapi.json for the routes; those under /api/v1 end in a slash",
-                )
-            }
-        };
         self.router
             .route("/api/openapi.json", routing::get(document))
-            .fallback(lost(StatusCode::NOT_FOUND, "unknown_route"))
-            .method_not_allowed_fallback(lost(StatusCode::METHOD_NOT_ALLOWED, "wrong_method"))
+            .fallback(not_found)
+            .method_not_allowed_fallback(async || {
+                lost(StatusCode::METHOD_NOT_ALLOWED, "wrong_method")
+            })
             .layer(middleware::from_fn_with_state(
                 (arena.clone(), self.sections.into()),
                 guard::layer,
             ))
             .with_state(arena)
+    }
+}
+
+fn lost(status: StatusCode, code: &'static str) -> ApiError {
+    let hint = "see /api/openapi.json for the routes; those under /api/v1 end in a slash";
+    ApiError::new(status, code, hint)
+}
+
+/// A browser gets a page that says so.
+async fn not_found(arena: Arena, headers: HeaderMap) -> Response {
+    match guard::text(&headers, "accept").is_some_and(|types| types.starts_with("text/html")) {
+        true => (StatusCode::NOT_FOUND, serve_page(arena.site.page())).into_response(),
+        false => lost(StatusCode::NOT_FOUND, "unknown_route").into_response(),
     }
 }
 
