@@ -11,11 +11,11 @@ pub(crate) const FORMAT: u32 = 1;
 
 /// A whole match. It can be shown and counted without its game's rules.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Record {
+pub struct Record<Lines = Vec<Line>> {
     #[serde(flatten)]
     pub summary: Summary,
     /// Moves, events, talk, thoughts and faults, in order.
-    pub log: Vec<Line>,
+    pub log: Lines,
     /// What each seat wrote to stderr.
     pub stderr: Vec<String>,
 }
@@ -55,6 +55,18 @@ pub struct Occupant {
     pub thinking: Thinking,
 }
 
+impl Occupant {
+    /// Takes account of a line that it is the author of.
+    pub(crate) fn count(&mut self, entry: &Entry) {
+        match entry {
+            Entry::Fault { .. } => self.faults += 1,
+            Entry::Call { call, .. } => self.spend += (&**call).into(),
+            Entry::Answer { micros, .. } => self.thinking.add(*micros),
+            _ => {}
+        }
+    }
+}
+
 /// How long an outside agent took over its decisions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Thinking {
@@ -64,7 +76,7 @@ pub struct Thinking {
 }
 
 impl Thinking {
-    pub(crate) fn add(&mut self, micros: u64) {
+    fn add(&mut self, micros: u64) {
         self.merge(Self { decisions: 1, micros, longest_micros: micros });
     }
 

@@ -87,7 +87,8 @@ pub(crate) async fn latest_log(arena: &Arena, id: Uuid) -> Result<(Arc<Log>, Fra
     match live_frames(arena, id).await {
         Some((frame, frames)) => Ok((frame.log.clone(), frames)),
         None => {
-            with_record(arena, id, |record| Ok((Log::of(record).into(), Frames::default()))).await
+            with_record(arena, id, |record| Ok((Log::compressed(record).into(), Frames::default())))
+                .await
         }
     }
 }
@@ -100,7 +101,7 @@ pub async fn frames(arena: &Arena, id: Uuid) -> Result<(Arc<Frame>, Frames), Api
     let parts = arena.clone();
     let last = move |record| {
         let table = replay::final_table(&parts.registry, &record)?;
-        Ok((Arc::new(Frame::new(&*table, Log::of(record))), Frames::default()))
+        Ok((Arc::new(Frame::new(&*table, Log::compressed(record))), Frames::default()))
     };
     with_record(arena, id, last).await
 }

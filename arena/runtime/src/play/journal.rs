@@ -1,10 +1,12 @@
 //! Whoever follows a match as it is played, to store it or to show it.
 
+use std::sync::Arc;
+
 use arena_core::Table;
 use async_trait::async_trait;
 
-use super::Log;
-use crate::record::Record;
+use super::{Archive, Log};
+use crate::record::Summary;
 
 /// The match waits for each call, so no agent sees the effect of a move before its journal has.
 #[async_trait]
@@ -18,8 +20,14 @@ pub trait Journal: Send {
         std::future::pending().await
     }
 
-    /// Takes the finished match, before any agent is told of its end and so without their stderr.
-    async fn finish(&mut self, _record: &Record) -> Result<(), Unrecorded> {
+    /// Where all that it has taken can be read again. The match then keeps only its latest lines,
+    /// and returns a record without a log.
+    fn archive(&self) -> Option<Arc<dyn Archive>> {
+        None
+    }
+
+    /// Takes the result, before any agent is told of it.
+    async fn finish(&mut self, _summary: &Summary) -> Result<(), Unrecorded> {
         Ok(())
     }
 

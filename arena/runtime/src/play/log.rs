@@ -9,17 +9,18 @@ use arena_protocol::{Event, Json};
 use serde_json::json;
 use tokio::time::Instant;
 
-use crate::gzip;
+use super::archive::{Archive, Compressed};
 use crate::record::{Line, Record, Summary};
 
-/// How many lines are compressed together. As many again stay plain, for seats that lag behind.
-const CHUNK: usize = 32;
+/// How many lines stay in memory beside an archive, at the least, for seats that lag behind.
+const KEPT: usize = 32;
 
-/// Clones are cheap, so that a long log can be read away from its match.
+/// With an archive, clones are cheap, so that a long log can be read away from its match.
 #[derive(Clone)]
 pub struct Log {
-    /// The older lines, compressed so that a server can hold thousands of long matches.
-    chunks: Vec<Arc<[u8]>>,
+    archive: Option<Arc<dyn Archive>>,
+    /// How many lines only the archive has.
+    archived: usize,
     recent: Vec<Line>,
     started_at: SystemTime,
     /// A reading of the monotonic clock, and how far into the match it was taken.
@@ -74,7 +75,7 @@ impl Log {
             started_at.elapsed().unwrap_or_default().max(last)
         });
         let (recent, clock) = (lines.unwrap_or_default(), (Instant::now(), elapsed));
-        Self { chunks: Vec::new(), recent, started_at, clock }
+        Self { archive: None, archived: 0, recent, started_at, clock }
     }
 
     /// The log of a finished match as it began.
@@ -86,14 +87,18 @@ impl Log {
     }
 
     pub fn of(record: Record) -> Self {
-        let mut log = Self { recent: record.log, ..Self::before(&record.summary) };
-        log.compact();
+        Self { recent: record.log, ..Self::before(&record.summary) }
+    }
+
+    /// As [`Log::of`], for a log that may have to wait in memory among many.
+    pub fn compressed(record: Record) -> Self {
+        let (archive, mut log) = (Arc::new(Compressed::of(&record.log)), Self::of(record));
+        log.leave_to(archive);
         log
     }
 
     pub(super) fn push(&mut self, line: Line) {
         self.recent.push(line);
-        self.compact();
     }
 
     pub(super) fn append(&mut self, entries: impl IntoIterator<Item = (u32, Entry)>) {
@@ -101,34 +106,36 @@ impl Log {
         self.recent.extend(entries.into_iter().map(|(turn, entry)| Line { ms, turn, entry }));
     }
 
-    pub(super) fn compact(&mut self) {
-        let old = (self.recent.len() / CHUNK).saturating_sub(1) * CHUNK;
-        if old > 0 {
-            let pack = |lines| gzip::pack(&crate::json(lines)).into();
-            self.chunks.extend(self.recent[..old].chunks(CHUNK).map(pack));
-            self.recent.drain(..old);
-            self.recent.shrink_to(2 * CHUNK);
+    /// Forgets the older lines. `archive` must have them all.
+    pub(super) fn leave_to(&mut self, archive: Arc<dyn Archive>) {
+        if self.recent.len() >= 2 * KEPT {
+            self.archived += self.recent.drain(..self.recent.len() - KEPT).len();
+            self.recent.shrink_to(2 * KEPT);
         }
+        self.archive = Some(archive);
     }
 
     /// The number of lines.
     pub fn end(&self) -> usize {
-        self.chunks.len() * CHUNK + self.recent.len()
+        self.archived + self.recent.len()
     }
 
     /// The lines from number `first` on.
     pub fn since(&self, first: usize) -> impl Iterator<Item = Cow<'_, Line>> {
-        let unpack = |chunk: &Arc<[u8]>| {
-            let text = gzip::unpack(chunk).expect("it was packed here");
-            serde_json::from_str::<Vec<Line>>(&text).expect("it was written here")
-        };
-        let skipped = (first / CHUNK).min(self.chunks.len());
-        let older = self.chunks[skipped..].iter().flat_map(unpack).map(Cow::Owned);
-        older.chain(self.recent.iter().map(Cow::Borrowed)).skip(first - skipped * CHUNK)
+        let mut next = first;
+        let batches = std::iter::from_fn(move || {
+            let lines = self.archive.as_ref()?.lines(next);
+            next += lines.len();
+            (!lines.is_empty()).then_some(lines)
+        });
+        let older = batches.flatten().take(self.archived.saturating_sub(first));
+        let recent = self.recent.iter().skip(first.saturating_sub(self.archived));
+        older.map(Cow::Owned).chain(recent.map(Cow::Borrowed))
     }
 
-    pub(super) fn to_lines(&self) -> Vec<Line> {
-        self.since(0).map(Cow::into_owned).collect()
+    /// Takes out the lines, unless an archive has them.
+    pub(super) fn take_lines(&mut self) -> Vec<Line> {
+        if self.archive.is_none() { std::mem::take(&mut self.recent) } else { Vec::new() }
     }
 
     /// The time `ms` into the match, in RFC 3339.
@@ -168,18 +175,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn compacting_changes_no_reading() {
+    fn an_archive_changes_no_reading() {
         let talk = |turn: u32| {
-            (turn, Entry::Talk { seat: Seat::new(0), text: turn.to_string(), label: None })
+            let entry = Entry::Talk { seat: Seat::new(0), text: turn.to_string(), label: None };
+            Line { ms: 0, turn, entry }
         };
+        let lines: Vec<_> = (0..600).map(talk).collect();
+        let archive = Arc::new(Compressed::of(&lines));
         let mut log = Log::new(SystemTime::now(), None);
-        for turns in [0..100, 100..101, 101..400] {
-            log.append(turns.map(talk));
-            log.compact();
+        for part in [0..100, 100..101, 101..590] {
+            lines[part].iter().for_each(|line| log.push(line.clone()));
+            log.leave_to(archive.clone());
         }
-        assert!(log.recent.len() < 2 * CHUNK && log.end() == 400);
-        for first in 0..=400 {
-            assert!(log.since(first).map(|line| line.turn).eq(first as u32..400));
+        assert!(log.recent.len() < 2 * KEPT && log.end() == 590);
+        for first in 0..=600 {
+            assert!(log.since(first).map(|line| line.turn).eq(first as u32..590));
         }
     }
 }

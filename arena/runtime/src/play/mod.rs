@@ -1,5 +1,6 @@
 //! The one match loop.
 
+mod archive;
 mod gate;
 mod journal;
 mod log;
@@ -23,6 +24,7 @@ use uuid::Uuid;
 use crate::agent::{CannotStart, Incoming, Stall};
 use crate::record::{FORMAT, Line, Occupant, Record, Summary};
 use crate::replay::{ReplayError, redo};
+pub use archive::Archive;
 pub use gate::{Gate, GateState};
 pub use journal::{Journal, Unrecorded};
 pub use log::{Cursor, Log, Sight};
@@ -133,6 +135,8 @@ struct Match<'a, 'j> {
     occupants: Vec<Occupant>,
     sessions: Vec<Session<'a>>,
     log: Log,
+    /// The lines of the log whose faults, spending and thinking the occupants have.
+    lines_counted: usize,
     journal: Option<&'j mut dyn Journal>,
     on_fault: OnFault,
     on_outage: OnOutage,
@@ -165,6 +169,7 @@ impl<'a, 'j> Match<'a, 'j> {
             occupants: players.iter().map(|player| player.occupant.clone()).collect(),
             sessions: Vec::new(),
             log: Log::new(identity.started_at, so_far),
+            lines_counted: 0,
             journal,
             on_fault,
             on_outage,
@@ -210,9 +215,16 @@ impl<'a, 'j> Match<'a, 'j> {
 
     /// Has the journal take what has happened, and only then lets the agents know.
     async fn commit(&mut self) -> Result<(), Unrecorded> {
+        for line in self.log.since(std::mem::replace(&mut self.lines_counted, self.log.end())) {
+            if let Some(seat) = line.entry.author() {
+                self.occupants[seat.index()].count(&line.entry);
+            }
+        }
         if let Some(journal) = &mut self.journal {
             journal.update(&mut *self.table, &self.log).await?;
-            self.log.compact();
+            if let Some(archive) = journal.archive() {
+                self.log.leave_to(archive);
+            }
         }
         self.sessions.iter_mut().for_each(|session| session.follow_up(&mut *self.table, &self.log));
         Ok(())
@@ -317,16 +329,7 @@ impl<'a, 'j> Match<'a, 'j> {
     }
 
     async fn finish(mut self) -> Result<Record, MatchError> {
-        let (game, log, mut seats) =
-            (self.setup.game(), self.log.to_lines(), self.occupants.clone());
-        for line in &log {
-            match &line.entry {
-                Entry::Fault { seat, .. } => seats[seat.index()].faults += 1,
-                Entry::Call { seat, call } => seats[seat.index()].spend += (&**call).into(),
-                Entry::Answer { seat, micros, .. } => seats[seat.index()].thinking.add(*micros),
-                _ => {}
-            }
-        }
+        let game = self.setup.game();
         let summary = Summary {
             format: FORMAT,
             match_id: self.id,
@@ -335,16 +338,19 @@ impl<'a, 'j> Match<'a, 'j> {
             config: self.setup.config(),
             seed: self.seed,
             started_at: self.log.time(0),
-            seats,
+            seats: self.occupants.clone(),
             result: self.table.outcome().expect("a match in which nobody must act has an outcome"),
         };
-        let mut record = Record { stderr: vec![String::new(); summary.seats.len()], summary, log };
+        let news: Vec<_> =
+            self.sessions.iter_mut().map(|session| session.news(&self.log)).collect();
         if let Some(journal) = &mut self.journal {
-            journal.finish(&record).await?;
+            journal.finish(&summary).await?;
         }
+        let stderr = vec![String::new(); summary.seats.len()];
+        let mut record = Record { summary, log: self.log.take_lines(), stderr };
         let Summary { match_id, seats, result, .. } = &record.summary;
-        let endings = self.sessions.iter_mut().map(|session| {
-            let (seat, events) = (session.seat, session.news(&self.log));
+        let endings = self.sessions.iter_mut().zip(news).map(|(session, events)| {
+            let seat = session.seat;
             session.agent.send(ServerMessage::Event(EventBatch::new(session.id, events)));
             let over = notices::game_over(*match_id, session.id, seats, Ok(result));
             session.agent.send(ServerMessage::GameOver(over));

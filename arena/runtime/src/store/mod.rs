@@ -59,8 +59,8 @@ pub struct Packed {
 }
 
 impl Packed {
-    pub fn whole(record: &Record) -> Self {
-        let packed = gzip::pack(&record.to_json());
+    pub fn whole(record: &Record<impl Serialize>) -> Self {
+        let packed = gzip::pack(&json(record));
         Self { record: packed, ..Self::summary_only(record.summary.clone()) }
     }
 

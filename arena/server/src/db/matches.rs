@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use arena_core::{Seat, Seed, Settings, Setup, Stakes};
 use arena_protocol::GameOver;
 use arena_runtime::play::game_over;
-use arena_runtime::record::{Line, Occupant, Summary};
+use arena_runtime::record::{Occupant, Summary};
 use arena_runtime::store::Packed;
 use itertools::Itertools;
 use rusqlite::{Connection, params};
@@ -193,15 +193,11 @@ pub(crate) fn unfinished(db: &Connection) -> Result<Vec<Unfinished>> {
     Ok(live.into_values().collect())
 }
 
-/// The lines in the journal's `rows`.
-pub(crate) fn lines(db: &Connection, rows: &[i64]) -> Result<Vec<Line>> {
-    let mut lines = Vec::new();
-    for row in rows {
-        let stored =
-            db.value::<AsJson<Vec<Line>>>("SELECT lines FROM journal WHERE number = ?", [row])?;
-        lines.extend(stored.into_iter().flat_map(|stored| stored.0));
-    }
-    Ok(lines)
+/// The JSON arrays in the match's `rows` of the journal. Once it has finished there are none.
+pub(crate) fn batches(db: &Connection, match_id: Uuid, rows: &[i64]) -> Result<Vec<String>> {
+    // The number of a deleted row may have gone to another match.
+    let sql = "SELECT lines FROM journal WHERE number = ? AND match_id = ?";
+    rows.iter().filter_map(|row| db.value(sql, params![row, Id(match_id)]).transpose()).collect()
 }
 
 pub(crate) fn get(db: &Connection, id: Uuid) -> Result<Option<Known>> {

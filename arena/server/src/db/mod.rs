@@ -7,7 +7,7 @@ pub(crate) mod matches;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, SystemTime};
 
@@ -23,6 +23,8 @@ use uuid::Uuid;
 use crate::lock;
 
 const READERS: usize = 4;
+/// Connections beyond those, so that [`Db::read_now`] waits for no long read.
+const SPARE_READERS: usize = 4;
 const MAX_WRITES_PER_COMMIT: usize = 512;
 const CHECKPOINT_PAUSE: Duration = Duration::from_millis(250);
 /// Under steady writes only a checkpoint by the writer lets the log start over.
@@ -36,7 +38,7 @@ type Write = Box<dyn FnOnce(&Connection) -> Result<Box<dyn FnOnce()>> + Send>;
 pub(crate) struct Db {
     writes: mpsc::UnboundedSender<Write>,
     failure: Arc<OnceLock<String>>,
-    readers: Arc<Mutex<Vec<Store>>>,
+    readers: Arc<Readers>,
     free_readers: Arc<Semaphore>,
 }
 
@@ -47,7 +49,10 @@ impl Db {
             store.connection().set_prepared_statement_cache_capacity(64);
             Ok(store)
         };
-        let (writer, readers) = (open()?, (0..READERS).map(|_| open()).collect::<Result<_>>()?);
+        let (writer, (put_back, idle)) = (open()?, channel());
+        for _ in 0..READERS + SPARE_READERS {
+            drop(put_back.send(open()?));
+        }
         writer.connection().pragma_update(None, "wal_autocheckpoint", MAX_WAL_PAGES)?;
         let ((committed, commits), checkpointer) = (sync_channel(1), open()?);
         std::thread::Builder::new()
@@ -60,9 +65,8 @@ impl Db {
                 cause.get_or_init(|| error.to_string());
             }
         })?;
-        let (readers, free_readers) =
-            (Arc::new(Mutex::new(readers)), Semaphore::new(READERS).into());
-        Ok(Self { writes, failure, readers, free_readers })
+        let readers = Arc::new(Readers { idle: Mutex::new(idle), put_back });
+        Ok(Self { writes, failure, readers, free_readers: Semaphore::new(READERS).into() })
     }
 
     /// Queues `write` at once, whether or not the future is awaited; that completes on its commit.
@@ -86,24 +90,37 @@ impl Db {
     ) -> Result<T> {
         let permit = self.free_readers.clone().acquire_owned().await.expect("it is never closed");
         let readers = self.readers.clone();
-        let reading = tokio::task::spawn_blocking(move || {
-            let store = lock(&readers).pop().expect("there is one for each permit");
-            // A read may run a game's code, whose panic must not cost the connection.
-            let value = catch_unwind(AssertUnwindSafe(|| {
-                let _moment = store.connection().unchecked_transaction()?;
-                read(&store)
-            }));
-            lock(&readers).push(store);
-            drop(permit);
-            value.unwrap_or_else(|panic| resume_unwind(panic))
-        });
+        let reading = tokio::task::spawn_blocking(move || (readers.read(read), permit).0);
         reading.await.map_err(std::io::Error::from)?
+    }
+
+    /// As [`Db::read`] but on this thread, for a read that is brief.
+    pub(crate) fn read_now<T>(&self, read: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
+        self.readers.read(read)
     }
 
     /// Completes when the store can no longer be written, with the reason.
     pub(crate) async fn failure(&self) -> String {
         self.writes.closed().await;
         self.failure.get().map_or("its thread has ended", String::as_str).to_owned()
+    }
+}
+
+struct Readers {
+    idle: Mutex<Receiver<Store>>,
+    put_back: Sender<Store>,
+}
+
+impl Readers {
+    fn read<T>(&self, read: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
+        let store = lock(&self.idle).recv().expect("the sender is here too");
+        // A read may run a game's code, whose panic must not cost the connection.
+        let value = catch_unwind(AssertUnwindSafe(|| {
+            let _moment = store.connection().unchecked_transaction()?;
+            read(&store)
+        }));
+        drop(self.put_back.send(store));
+        value.unwrap_or_else(|panic| resume_unwind(panic))
     }
 }
 
@@ -207,7 +224,7 @@ mod tests {
     async fn reads_that_panic_leave_the_store_readable() {
         let folder = tempfile::tempdir().unwrap();
         let db = Db::open(folder.path()).unwrap();
-        for _ in 0..=READERS {
+        for _ in 0..=READERS + SPARE_READERS {
             assert!(db.read::<()>(|_| panic!("a game's bug")).await.is_err());
         }
         assert!(db.read(|store| store.tournaments(1)).await.unwrap().is_empty());

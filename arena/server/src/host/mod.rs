@@ -3,6 +3,7 @@
 mod live;
 mod reel;
 mod scribe;
+mod trail;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};

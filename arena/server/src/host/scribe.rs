@@ -7,13 +7,14 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use arena_core::{Entry, Setup, Table};
-use arena_runtime::play::{Gate, GateState, Journal, Log, OUTAGE, Unrecorded};
-use arena_runtime::record::{Line, Record};
-use arena_runtime::store::{Packed, StoreError};
+use arena_runtime::play::{Archive, Gate, GateState, Journal, Log, OUTAGE, Unrecorded};
+use arena_runtime::record::{Line, Summary};
+use arena_runtime::store::StoreError;
 use async_trait::async_trait;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
+use super::trail::Trail;
 use super::{Frame, Live, MatchTerms};
 use crate::db::matches;
 use crate::{Arena, lock};
@@ -27,12 +28,12 @@ pub(super) struct Scribe {
     pub(super) live: Arc<Live>,
     frames: watch::Sender<Option<Arc<Frame>>>,
     next_frame: Instant,
-    /// The journal has no index by match, so the match remembers its rows.
-    rows: Vec<i64>,
+    trail: Arc<Trail>,
 }
 
 impl Scribe {
     pub(super) fn new(arena: &Arena, setup: &Setup, terms: MatchTerms) -> (Arc<Live>, Self) {
+        let trail = Arc::new(Trail::new(arena, terms.identity.match_id));
         let (frames, watchers) = watch::channel(None);
         let live = Arc::new(Live {
             gate: terms.gate.map(Gate::new),
@@ -46,7 +47,7 @@ impl Scribe {
             has_ended: Default::default(),
         });
         let (arena, setup, next_frame) = (arena.clone(), setup.clone(), Instant::now());
-        (live.clone(), Self { arena, setup, live, frames, next_frame, rows: Vec::new() })
+        (live.clone(), Self { arena, setup, live, frames, next_frame, trail })
     }
 
     /// Takes the terms as they were stored. Of a resumed match, returns the lines in its `rows`.
@@ -57,9 +58,8 @@ impl Scribe {
     ) -> Result<Option<Vec<Line>>, StoreError> {
         lock(&self.live.terms).rated = terms.rated;
         let Some(rows) = rows else { return Ok(None) };
-        self.rows.clone_from(&rows);
-        let lines =
-            self.arena.db.read(move |store| matches::lines(store.connection(), &rows)).await?;
+        let trail = self.trail.clone();
+        let lines = self.arena.db.read(move |store| trail.resume(store, &rows)).await?;
         self.live.stored.store(lines.len(), Ordering::Release);
         self.count_spending(&lines).await.map_err(std::io::Error::other)?;
         Ok(Some(lines))
@@ -108,10 +108,12 @@ impl Scribe {
 #[async_trait]
 impl Journal for Scribe {
     async fn update(&mut self, table: &mut dyn Table, log: &Log) -> Result<(), Unrecorded> {
-        let new: Vec<_> = log.since(self.live.stored.load(Ordering::Acquire)).collect();
+        let first = self.live.stored.load(Ordering::Acquire);
+        let new: Vec<_> = log.since(first).collect();
         if !new.is_empty() {
-            let (id, lines) = (lock(&self.live.terms).identity.match_id, arena_runtime::json(&new));
-            self.rows.push(self.arena.db.write(move |db| matches::append(db, id, &lines)).await?);
+            let (id, lines) = (self.trail.match_id, arena_runtime::json(&new));
+            let row = self.arena.db.write(move |db| matches::append(db, id, &lines)).await?;
+            self.trail.extend(row, first);
             self.live.stored.store(log.end(), Ordering::Release);
             let count = |is: fn(&Entry) -> bool| new.iter().filter(|line| is(&line.entry)).count();
             self.arena.metrics.moves.add(count(|entry| matches!(entry, Entry::Action { .. })));
@@ -140,9 +142,18 @@ impl Journal for Scribe {
         sleep_until(self.next_frame).await;
     }
 
-    async fn finish(&mut self, record: &Record) -> Result<(), Unrecorded> {
+    fn archive(&self) -> Option<Arc<dyn Archive>> {
+        Some(self.trail.clone())
+    }
+
+    async fn finish(&mut self, summary: &Summary) -> Result<(), Unrecorded> {
         let (setup, terms) = (self.setup.clone(), lock(&self.live.terms).clone());
-        let (mut record, rows) = (Packed::whole(record), std::mem::take(&mut self.rows));
+        let (trail, summary, rows) = (self.trail.clone(), summary.clone(), self.trail.rows());
+        let mut record = match self.arena.db.read(move |store| trail.fold(store, summary)).await {
+            Ok(record) => record,
+            // A failed write stops the server, and the match resumes at its next start.
+            Err(error) => return self.arena.db.write(|_| Err(error)).await,
+        };
         if let Some(leg) = terms.leg {
             record = record.in_tournament(leg.tournament, leg.block, leg.number);
         }
