@@ -35,6 +35,7 @@ type Result<T, E = StoreError> = std::result::Result<T, E>;
 /// Makes its changes, and returns what is to be done once they are committed.
 type Write = Box<dyn FnOnce(&Connection) -> Result<Box<dyn FnOnce()>> + Send>;
 
+#[derive(Clone)]
 pub(crate) struct Db {
     writes: mpsc::UnboundedSender<Write>,
     failure: Arc<OnceLock<String>>,
@@ -44,7 +45,7 @@ pub(crate) struct Db {
 
 impl Db {
     pub(crate) fn open(folder: &Path) -> Result<Self> {
-        let open = || {
+        let open = || -> Result<Store> {
             let store = Store::open(folder)?;
             store.connection().set_prepared_statement_cache_capacity(64);
             Ok(store)

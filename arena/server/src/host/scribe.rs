@@ -33,7 +33,7 @@ pub(super) struct Scribe {
 
 impl Scribe {
     pub(super) fn new(arena: &Arena, setup: &Setup, terms: MatchTerms) -> (Arc<Live>, Self) {
-        let trail = Arc::new(Trail::new(arena, terms.identity.match_id));
+        let trail = Arc::new(Trail::new(arena.db.clone(), terms.identity.match_id));
         let (frames, watchers) = watch::channel(None);
         let live = Arc::new(Live {
             gate: terms.gate.map(Gate::new),

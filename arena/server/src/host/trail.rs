@@ -9,15 +9,15 @@ use itertools::Itertools;
 use serde_json::value::RawValue;
 use uuid::Uuid;
 
-use crate::db::matches;
-use crate::{Arena, lock};
+use crate::db::{Db, matches};
+use crate::lock;
 
 /// Few enough for a thread that plays to read them.
 const ROWS_AT_ONCE: usize = 64;
 
 /// The journal has no index by match, so the match remembers its rows.
 pub(super) struct Trail {
-    arena: Arena,
+    db: Db,
     pub(super) match_id: Uuid,
     rows: Mutex<Vec<Row>>,
 }
@@ -32,8 +32,8 @@ fn parse(batch: &str) -> Result<Vec<Line>, StoreError> {
 }
 
 impl Trail {
-    pub(super) fn new(arena: &Arena, match_id: Uuid) -> Self {
-        Self { arena: arena.clone(), match_id, rows: Mutex::default() }
+    pub(super) fn new(db: Db, match_id: Uuid) -> Self {
+        Self { db, match_id, rows: Mutex::default() }
     }
 
     pub(super) fn extend(&self, number: i64, first_line: usize) {
@@ -87,9 +87,48 @@ impl Trail {
 
 impl Archive for Trail {
     fn lines(&self, first: usize) -> Vec<Line> {
-        self.arena
-            .db
-            .read_now(|store| self.read(store, first))
-            .expect("what was stored can be read")
+        self.db.read_now(|store| self.read(store, first)).expect("what was stored can be read")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use arena_core::{Entry, Seat, Seed};
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn lines_read_the_same_from_the_journal_and_from_the_record_that_replaces_it() {
+        let (folder, id) = (tempfile::tempdir().unwrap(), Uuid::now_v7());
+        let trail = Trail::new(Db::open(folder.path()).unwrap(), id);
+        let store = Store::open(folder.path()).unwrap();
+        let db = store.connection();
+        let talk = |turn| {
+            let entry = Entry::Talk { seat: Seat::new(0), text: "[]".into(), label: None };
+            Line { ms: 0, turn, entry }
+        };
+        let lines = (0..300).map(talk).collect_vec();
+        for (number, batch) in lines.chunks(3).enumerate() {
+            trail.extend(matches::append(db, id, &arena_runtime::json(batch)).unwrap(), 3 * number);
+        }
+        let check = || {
+            for first in [0, 1, 3, 200, 299] {
+                let read = trail.lines(first);
+                assert!(!read.is_empty() && lines[first..].starts_with(&read), "from {first}");
+            }
+        };
+        check();
+
+        let summary = json!({
+            "format": 1, "match_id": id, "game": "any", "revision": 1, "config": {},
+            "seed": Seed::from_number(1), "started_at": "2026-01-01T00:00:00Z", "seats": [],
+            "result": {"standings": [], "turns": 300, "capped": false},
+        });
+        trail.fold(&store, serde_json::from_value(summary).unwrap()).unwrap().insert(db).unwrap();
+        db.execute("DELETE FROM journal", []).unwrap();
+        let reused = matches::append(db, Uuid::now_v7(), &arena_runtime::json(&[talk(999)]));
+        assert_eq!(reused.unwrap(), trail.rows()[0]);
+        check();
     }
 }
