@@ -30,17 +30,20 @@ def answer(request, **extras):
 def act(request, number):
     if ROLE == "crashes" and number == 2:
         raise RuntimeError("out of ideas")
-    elif ROLE in ("hangs", "breeds_and_hangs"):
+    elif ROLE == "hangs":
         time.sleep(600)
     elif ROLE == "babbles":
+        print(json.dumps({"say": "I fold!"}), flush=True)
+    elif ROLE == "mumbles":
         print("I fold!", flush=True)
-    elif ROLE == "dumps" and number == 1:
-        os.write(1, json.dumps(request["state"], indent=2).encode() + b"\n")
+    elif ROLE == "dumps":
+        print("state:", request["state"], [1, 2], "x" * 100_000, sep="\n")
+        print(json.dumps(request["state"], indent=2))
         answer(request)
     elif ROLE == "nests":
-        print("[" * 30_000, flush=True)
+        print('{"a":' + "[" * 30_000 + "]" * 30_000 + "}", flush=True)
     elif ROLE == "long_line" and number == 1:
-        print("x" * 1_000_000, flush=True)
+        answer(request, thought="x" * 1_000_000)
     elif ROLE in ("endless_line", "endless_lines"):
         while True:
             sys.stdout.write(("x" if ROLE == "endless_line" else "x\n") * 4096)
@@ -61,8 +64,8 @@ def act(request, number):
         note("asked\n")
         time.sleep(float(sys.argv[3]))
         answer(request)
-    elif ROLE == "kills_its_parent":
-        os.kill(os.getppid(), 9)
+    elif ROLE == "kills_arena":
+        os.kill(int(subprocess.check_output(["ps", "-o", "ppid=", str(os.getppid())])), 9)
     elif ROLE == "records":
         answer(request, say="good luck", thought="hm")
         answer(request)
@@ -72,11 +75,10 @@ def act(request, number):
 
 random.seed(os.environ["ARENA_AGENT_SEED"])
 if ROLE == "starts_slowly":
+    print("Hello from a library", flush=True)
     time.sleep(1.5)
 if ROLE == "counts_starts":
     note(f"start {os.environ.get('ARENA_ADMIN_TOKEN')}\n")
-if ROLE in ("breeds", "breeds_and_hangs"):
-    note(f"{os.getpid()} {subprocess.Popen(['sleep', '600']).pid}\n")
 
 requests = 0
 for line in sys.stdin:

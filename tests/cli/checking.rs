@@ -22,7 +22,8 @@ fn each_kind_of_mistake_is_shown_with_the_message_that_made_it() {
             "30s",
             &["invalid_action", r#""data":{"type":"nonsense"}"#, "action_stale"][..],
         ),
-        ("babbles", "30s", &["malformed_message", "in the line I fold!", "log to stderr"]),
+        ("babbles", "30s", &["malformed_message", "I fold!", "log it to stderr"]),
+        ("mumbles", "1s", &["timeout", r#"its last line on stdout was "I fold!""#]),
         ("crashes", "30s", &["agent_gone", "was offered: [", "| RuntimeError: out of ideas"]),
         ("hangs", "50ms --startup 50ms", &["timeout: no answer within 50 ms; is stdout flushed"]),
     ] {

@@ -2,6 +2,7 @@
 
 mod aifight;
 mod checking;
+mod confinement;
 mod formats;
 mod hand_histories;
 mod messages;
@@ -56,6 +57,7 @@ impl Arena {
 
     /// Writes a file, and returns its path quoted for a command line.
     fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), contents).unwrap();
         self.quoted(name)
     }
@@ -68,14 +70,27 @@ impl Arena {
         std::fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
-    /// An agent argument for `tests/agents/actor.py`, which writes to the file `notes`.
+    /// An agent argument for `tests/agents/actor.py`.
     fn actor(&self, role: &str) -> String {
-        format!("'{role}=cmd:python3 tests/agents/actor.py {role} {}'", self.quoted("notes"))
+        format!("'{role}=cmd:python3 tests/agents/actor.py {role}'")
+    }
+
+    /// The same, and the flag that lets it write to the file `notes`.
+    fn noting_actor(&self, role: &str) -> String {
+        let notes = self.quoted("notes");
+        format!("'{role}=cmd:python3 tests/agents/actor.py {role} {notes}' --trusted {role}")
     }
 
     fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_arena"));
+        self.command_through(&[], line)
+    }
+
+    /// The binary as the last argument of `wrapper`, such as `nohup`.
+    fn command_through(&self, wrapper: &[&str], line: &str) -> Command {
+        let words = [wrapper, &[env!("CARGO_BIN_EXE_arena")]].concat();
+        let mut command = Command::new(words[0]);
         command
+            .args(&words[1..])
             .args(shlex::split(line).unwrap())
             .current_dir(ROOT)
             .env("ARENA_DATA", self.path("data"));
@@ -86,6 +101,22 @@ impl Arena {
             command.env_remove(name);
         }
         command
+    }
+
+    /// As [`Arena::command`], in this folder and not in the checkout.
+    fn command_here(&self, line: &str) -> Command {
+        let mut command = self.command(line);
+        command.current_dir(self.0.path());
+        command
+    }
+
+    fn run_here(&self, line: &str) -> Run {
+        Run::of(self.command_here(line))
+    }
+
+    /// Writes a copy of the example bot that runs `prelude` first.
+    fn write_bot(&self, name: &str, prelude: &str) {
+        self.write(name, format!("{prelude}\n{}", include_str!("../../examples/bot.py")));
     }
 
     fn run(&self, line: &str) -> Run {

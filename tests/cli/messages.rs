@@ -9,7 +9,7 @@ pub(crate) fn transcript(game: &str, settings: &str) -> Vec<Value> {
     let arena = Arena::new();
     arena.stdout(&format!(
         "play {game} {} bot:random --timeout 30s {settings}",
-        arena.actor("records")
+        arena.noting_actor("records")
     ));
     arena.read("notes").lines().map(|line| line.parse().unwrap()).collect()
 }

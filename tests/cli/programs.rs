@@ -1,7 +1,5 @@
 //! Programs that misbehave cost only themselves.
 
-use std::process::Stdio;
-
 use serde_json::json;
 
 use super::*;
@@ -31,11 +29,7 @@ fn a_crash_is_played_out_by_default_actions_and_its_stderr_is_kept() {
 
 #[test]
 fn nonsense_is_a_fault_that_quotes_it() {
-    for (role, quote) in [
-        ("babbles", "in the line I fold!"),
-        ("nests", "recursion limit"),
-        ("endless_lines", "in the line x"),
-    ] {
+    for (role, quote) in [("babbles", "I fold!"), ("nests", "recursion limit")] {
         let (codes, record) = faults_of(&Arena::new(), role, "--timeout 30s");
         assert!(
             codes.len() > 3 && codes.iter().all(|code| code == "malformed_message"),
@@ -46,8 +40,11 @@ fn nonsense_is_a_fault_that_quotes_it() {
 }
 
 #[test]
-fn one_debug_print_of_many_lines_costs_one_try() {
-    assert_eq!(faults_of(&Arena::new(), "dumps", "--timeout 30s").0, [""; 0]);
+fn what_is_no_json_object_on_stdout_is_a_log_line() {
+    let (codes, record) = faults_of(&Arena::new(), "dumps", "--timeout 30s");
+    assert_eq!(codes, [""; 0]);
+    assert!(column(&record["log"], "refused").iter().all(Value::is_null));
+    assert!(record["stderr"][0].as_str().unwrap().contains("\n  \"phase\": "));
 }
 
 #[test]
@@ -68,7 +65,7 @@ fn an_overlong_line_is_one_fault() {
 
 #[test]
 fn a_program_that_hangs_or_never_ends_its_line_times_out() {
-    for role in ["hangs", "endless_line"] {
+    for role in ["hangs", "endless_line", "endless_lines"] {
         let arena = Arena::new();
         let line = format!(
             "play texas_holdem {} bot:caller --set format=cash --timeout 50ms --startup 1s",
@@ -88,7 +85,7 @@ fn a_flood_on_stderr_is_drained_and_its_end_is_kept() {
 }
 
 #[test]
-fn blank_lines_crlf_null_data_and_a_slow_start_are_no_faults() {
+fn blank_lines_crlf_null_data_and_a_slow_start_with_a_greeting_are_no_faults() {
     assert_eq!(faults_of(&Arena::new(), "loose", "--timeout none").0, [""; 0]);
     let arena = Arena::new();
     let line = format!(
@@ -108,7 +105,7 @@ fn a_program_that_cannot_start_is_an_error_and_is_not_scored() {
             format!("play texas_holdem 'lost={agent}' bot:house --json"),
             format!("tournament --agent 'lost={agent}' --agent bot:house"),
         ] {
-            arena.refuses(&command, 1, "error: lost cannot start: ");
+            arena.refuses(&command, 1, "lost cannot start: ");
             arena.refuses(&command, 1, reason);
         }
     }
@@ -126,62 +123,18 @@ fn an_agents_text_cannot_drive_the_terminal() {
     assert!(text.contains("  | \u{fffd}[2J") && !text.contains(['\u{1b}', '\u{7}']));
 }
 
-/// Whether every process that the actors noted has ended.
-fn all_have_ended(arena: &Arena) -> bool {
-    let pids = arena.read("notes").split_whitespace().collect::<Vec<_>>().join(",");
-    assert!(!pids.is_empty());
-    let states = Command::new("ps").args(["-o", "stat=", "-p", &pids]).output().unwrap().stdout;
-    String::from_utf8(states).unwrap().split_whitespace().all(|state| state.starts_with('Z'))
-}
-
-#[test]
-fn a_programs_children_end_with_its_match() {
-    let arena = Arena::new();
-    faults_of(&arena, "breeds", "--timeout 30s");
-    assert!(eventually(|| all_have_ended(&arena)));
-}
-
-#[test]
-fn programs_end_when_the_arena_is_interrupted() {
-    for (command, signal) in [
-        ("play texas_holdem bot:house", "-INT"),
-        ("tournament --jobs 1 --agent bot:house --agent", "-TERM"),
-    ] {
-        let arena = Arena::new();
-        let line = format!("{command} {} --timeout none", arena.actor("breeds_and_hangs"));
-        let child =
-            arena.command(&line).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-        assert!(eventually(|| arena.read("notes").ends_with('\n')) && !all_have_ended(&arena));
-        Command::new("kill").args([signal, &child.id().to_string()]).status().unwrap();
-        let output = child.wait_with_output().unwrap();
-        assert!(
-            output.status.code() == Some(1)
-                && String::from_utf8(output.stderr).unwrap().contains("interrupted")
-        );
-        assert!(eventually(|| all_have_ended(&arena)));
-    }
-}
-
 #[test]
 fn a_program_starts_afresh_for_each_match_unless_it_is_persistent() {
-    for (flag, starts, deals) in [("", 4, 2), ("--persistent counts_starts", 1, 4)] {
+    for (flag, starts) in [("", 4), ("--persistent counts_starts", 1)] {
         let arena = Arena::new();
         let line = format!(
             "tournament --game texas_holdem --set texas_holdem.max_hands=2 --blocks 2 --jobs 1 \
              --timeout 30s --agent bot:caller --agent {} {flag}",
-            arena.actor("counts_starts")
+            arena.noting_actor("counts_starts")
         );
-        assert!(
-            arena
-                .command(&line)
-                .env("ARENA_ADMIN_TOKEN", "secret")
-                .output()
-                .unwrap()
-                .status
-                .success()
-        );
+        let mut command = arena.command(&line);
+        command.env("ARENA_ADMIN_TOKEN", "secret");
+        assert_eq!(Run::of(command).code, 0);
         assert_eq!(arena.read("notes"), "start None\nend\n".repeat(starts));
-        // What could remember a deal is never shown it again from the other side.
-        assert_eq!(distinct(&column(&arena.json("list matches"), "seed")), deals);
     }
 }

@@ -13,7 +13,7 @@ fn the_requests_that_are_shown_are_the_ones_that_were_sent() {
     let arena = Arena::new();
     let played = arena.json(&format!(
         "play clawpoly bot:shark {} --seats 4 --set max_turns=30 --timeout 30s",
-        arena.actor("dawdles")
+        arena.noting_actor("dawdles")
     ));
     let sent =
         arena.read("notes").lines().map(|line| line.parse::<Value>().unwrap()).collect::<Vec<_>>();

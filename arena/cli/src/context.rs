@@ -17,6 +17,10 @@ use crate::wrong_usage;
 
 const MAX_FILE_MIB: u64 = 256;
 
+pub(crate) fn default_data_folder() -> Option<PathBuf> {
+    Some(dirs::data_dir()?.join("arena"))
+}
+
 /// The surroundings of a command.
 pub struct Context {
     pub(crate) registry: Registry,
@@ -28,7 +32,7 @@ pub struct Context {
 
 impl Context {
     pub(crate) fn data_folder(&self) -> Result<PathBuf> {
-        let folder = self.data.clone().or_else(|| Some(dirs::data_dir()?.join("arena")));
+        let folder = self.data.clone().or_else(default_data_folder);
         folder.context("there is no data folder; name one with --data")
     }
 

@@ -110,8 +110,10 @@ impl Cli {
         self
     }
 
-    /// Runs the command that the process was given.
+    /// Runs the command that the process was given. Call it first in `main`: the same executable is
+    /// started again as the warden of each `cmd:` program.
     pub fn run(self) -> ExitCode {
+        arena_programs::serve_as_warden_if_asked();
         let global = GlobalOptions::command();
         let about = global.get_about().cloned().unwrap_or_default();
         let command = self.command_sets.iter().fold(global, |command, set| (set.add_to)(command));

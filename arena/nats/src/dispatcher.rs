@@ -186,7 +186,11 @@ impl<'a> Awaited<'a> {
 
     /// Returns the order to give, unless the block has been played already.
     fn expect(&mut self, task: Task) -> Option<Order> {
-        let order = Order { block: task.block.index, first_leg: task.first_leg };
+        let order = Order {
+            block: task.block.index,
+            first_leg: task.first_leg,
+            entrants: task.block.entrants().collect(),
+        };
         self.last_given = Some(order.block);
         match self.early.remove(&order.block).filter(|legs| fits(&task, legs)) {
             Some(legs) => {

@@ -144,15 +144,16 @@ impl Job<'_> {
 
     /// False if it is this machine that cannot play the block, so that another should.
     async fn fulfil(&self, posting: &Posting, worker: &mut Worker<'_>, message: &Message) -> bool {
-        let Ok(Order { block: index, first_leg }) = serde_json::from_slice(&message.payload) else {
+        let Ok(Order { block: index, first_leg, entrants }) =
+            serde_json::from_slice(&message.payload)
+        else {
             return true;
         };
-        let (task, mut legs) =
-            (Task { block: posting.plan.block_at(index), first_leg }, Vec::new());
+        let block = posting.plan.block_at(index).without(|agent, _| !entrants.contains(&agent));
+        let task = Task { block, first_leg };
+        let mut legs = Vec::new();
         let played = match message.info().map_or(1, |info| info.delivered) {
-            ..=MAX_TRIES => {
-                worker.play(&task, |_, leg| legs.push(leg)).await.map_err(Setback::from)
-            }
+            ..=MAX_TRIES => worker.play(&task, |_, leg| legs.push(leg)).await,
             _ => Err(Setback::Failed(format!(
                 "{MAX_TRIES} workers took block {index} and none finished it"
             ))),
@@ -160,14 +161,19 @@ impl Job<'_> {
         let legs = match played {
             Ok(()) => Ok(legs),
             Err(Setback::Failed(why)) => Err(why),
-            Err(Setback::Halted(why)) => {
-                decline(self.context, posting.id, why.to_string(), self.tell).await;
-                posting.closed.stop();
-                return false;
-            }
+            // The fault may be this machine's, so the entrant stays in for the other workers.
+            Err(Setback::Withdrawn(gone)) => return self.give_up(posting, gone.explanation).await,
+            Err(Setback::Halted(why)) => return self.give_up(posting, why.to_string()).await,
         };
         report(self.context, posting.id, &Report::Block { index, legs }).await;
         true
+    }
+
+    /// Declines the rest of the run. The block in hand is not reported, so this returns false.
+    async fn give_up(&self, posting: &Posting, why: String) -> bool {
+        decline(self.context, posting.id, why, self.tell).await;
+        posting.closed.stop();
+        false
     }
 }
 

@@ -39,6 +39,8 @@ pub(crate) struct Notice<T = Terms> {
 pub(crate) struct Order {
     pub(crate) block: u32,
     pub(crate) first_leg: usize,
+    /// Those of its line-up that have not been withdrawn.
+    pub(crate) entrants: Vec<usize>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -92,14 +92,22 @@ impl Postings<'_> {
         }
         let Notice::<Terms> { mut terms, .. } =
             serde_json::from_slice(notice).map_err(unreadable)?;
-        terms.agents.iter_mut().try_for_each(|agent| allow(agent, self.allowed))?;
+        let has_fresh_deals = terms.fresh_deals;
+        terms
+            .agents
+            .iter_mut()
+            .try_for_each(|agent| allow(agent, self.allowed, has_fresh_deals))?;
         Plan::of(terms, self.registry).map_err(|error| error.to_string())
     }
 }
 
 /// Only what this machine's operator typed is ever run or called: in the place of the entrant of its
-/// name, or else of one that is the same.
-fn allow(agent: &mut AgentSpec, allowed: &[AgentSpec]) -> Result<(), String> {
+/// name, or else of one that is the same. A program has this machine's grants, never the broker's.
+fn allow(
+    agent: &mut AgentSpec,
+    allowed: &[AgentSpec],
+    has_fresh_deals: bool,
+) -> Result<(), String> {
     if agent.bot_name().is_some() {
         return Ok(());
     }
@@ -107,7 +115,19 @@ fn allow(agent: &mut AgentSpec, allowed: &[AgentSpec]) -> Result<(), String> {
     let by_name = allowed.iter().find(|own| own.given_name.as_ref() == Some(&name));
     let own = by_name.or_else(|| allowed.iter().find(|own| own.is_same_as(&agent.kind)));
     let own = own.ok_or_else(|| format!("{name:?} is {}, which no --allow names", agent.kind))?;
+    if own.is_program() {
+        if agent.version.is_some() && agent.version != own.version {
+            return Err(format!("{name:?} has played with other files than this machine has"));
+        }
+        if own.could_remember() && !(has_fresh_deals || agent.trusted || agent.could_remember()) {
+            return Err(format!(
+                "{name:?} could remember deals here; give the tournament the same grants, or --fresh-deals"
+            ));
+        }
+    }
     agent.given_name = Some(name);
+    agent.version.clone_from(&own.version);
+    agent.program.clone_from(&own.program);
     agent.replace(own.kind.clone())
 }
 

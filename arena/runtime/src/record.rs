@@ -39,6 +39,9 @@ pub struct Summary {
 pub struct Occupant {
     /// The agent's name.
     pub agent: String,
+    /// The digest of a program's command and files.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
     /// Its id, if it is registered with the server that hosted the match.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent_id: Option<Uuid>,

@@ -43,7 +43,10 @@ fn its_program_sees_one_unbroken_match_across_restarts_of_the_server() {
     );
     let line = connect(
         &server,
-        &format!("{} --game texas_holdem --mode practice --matches 1", home.actor("dawdles")),
+        &format!(
+            "{} --game texas_holdem --mode practice --matches 1",
+            home.noting_actor("dawdles")
+        ),
     );
     std::thread::scope(|scope| {
         let playing = scope.spawn(|| home.run(&line));
@@ -82,13 +85,15 @@ fn nonsense_costs_what_it_costs_at_a_local_table() {
         &server,
         &format!("{} --game texas_holdem --mode practice --matches 1", home.actor("babbles")),
     ));
-    assert!(run.code == 0 && run.stderr.contains("in the line I fold!"), "{}", run.stderr);
+    assert!(
+        run.code == 0 && run.stderr.contains(r#"in the line {"say": "I fold!"}"#),
+        "{}",
+        run.stderr
+    );
     let record = server
         .get(&format!("/api/matches/{}/record", id(&server.get("/api/matches")["matches"][0])));
     assert!(
-        column(&record["log"], "message")
-            .iter()
-            .any(|fault| fault.to_string().contains("in the line I fold!"))
+        column(&record["log"], "message").iter().any(|fault| fault.to_string().contains("I fold!"))
     );
 }
 

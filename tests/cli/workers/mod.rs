@@ -69,7 +69,7 @@ impl Cluster {
 
     fn ponderer(&self, seconds: f64) -> String {
         format!(
-            "'mine=cmd:python3 tests/agents/actor.py ponders {} {seconds}'",
+            "'mine=cmd:python3 tests/agents/actor.py ponders {} {seconds}' --trusted mine",
             self.arena.quoted("notes")
         )
     }
@@ -164,7 +164,7 @@ fn a_block_that_outlasts_its_lease_is_played_once_and_only_where_allowed() {
 #[ignore = "needs nats-server"]
 fn a_block_that_kills_every_worker_is_reported() {
     let cluster = Cluster::new(|_| String::new());
-    let (_broker, agent) = (cluster.broker(), cluster.arena.actor("kills_its_parent"));
+    let (_broker, agent) = (cluster.broker(), cluster.arena.noting_actor("kills_arena"));
     let line = format!("tournament {POKER} --agent {agent} --blocks 1 --lease 1s --json");
     let coordinator = cluster.start("out", &line);
     let worker = || cluster.start("worker", &format!("worker --jobs 1 --allow {agent}"));

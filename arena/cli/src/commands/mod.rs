@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod connect;
 mod games;
+mod grants;
 mod list;
 mod options;
 mod play;

@@ -1,7 +1,7 @@
 //! Options that several commands share.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use arena_core::Seed;
 use arena_nats::Broker;
@@ -102,6 +102,10 @@ pub(super) struct NatsOptions {
 }
 
 impl NatsOptions {
+    pub(super) fn secret_files(&self) -> Vec<&Path> {
+        [&self.nats_creds, &self.nats_key].into_iter().filter_map(Option::as_deref).collect()
+    }
+
     pub(super) fn broker(self) -> anyhow::Result<Option<Broker>> {
         let Some(url) = self.nats else { return Ok(None) };
         // Not through clap, which would quote the password.

@@ -14,6 +14,7 @@ use arena_runtime::store::Packed;
 use clap::Args;
 use serde_json::{Value, json};
 
+use super::grants::GrantOptions;
 use super::options::{MatchOptions, ModelOptions, setting};
 use crate::play_by_play::{PlayByPlay, write_ending};
 use crate::signals::until_interrupted;
@@ -66,10 +67,13 @@ pub(crate) struct Play {
     /// Print only the result, as JSON
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    grants: GrantOptions,
 }
 
 impl Play {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(mut self, context: &Context) -> Result<()> {
         let game = context.registry.get(&self.game).map_err(wrong_usage)?;
         let seats = self.seats.unwrap_or(self.agents.len());
         if seats < self.agents.len() {
@@ -90,6 +94,7 @@ impl Play {
         for bot in self.agents.iter().filter_map(AgentSpec::bot_name) {
             game.bot(bot).map_err(wrong_usage)?;
         }
+        self.grants.prepare(context, &mut self.agents, &[])?;
         let models = self.model_options.models(context, &self.agents)?;
         let MatchOptions { seed, timeout, startup, on_fault } = self.options;
         let specs =

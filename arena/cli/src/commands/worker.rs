@@ -4,6 +4,7 @@ use anyhow::{Context as _, Result};
 use arena_runtime::agent::AgentSpec;
 use clap::Args;
 
+use super::grants::GrantOptions;
 use super::options::{Jobs, ModelOptions, NatsOptions};
 use crate::Context;
 use crate::signals::run_stoppably;
@@ -28,10 +29,14 @@ pub(crate) struct Worker {
 
     #[command(flatten)]
     model_options: ModelOptions,
+
+    #[command(flatten)]
+    grants: GrantOptions,
 }
 
 impl Worker {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(mut self, context: &Context) -> Result<()> {
+        self.grants.prepare(context, &mut self.allowed, &self.nats.secret_files())?;
         let broker = self.nats.broker()?.context("--nats is required")?;
         let models = self.model_options.models(context, &self.allowed)?;
         let (games, tell) = ((&context.registry, &models), |news: String| note(&news));

@@ -1,5 +1,6 @@
 //! Whoever plays a seat from outside the process.
 
+mod preparation;
 mod process;
 mod program;
 mod spec;
@@ -11,6 +12,7 @@ use arena_protocol::{ActionReply, ClientMessage, ServerMessage, Tagged};
 use async_trait::async_trait;
 use tokio::time::Instant;
 
+pub use preparation::prepare;
 pub use spec::{AgentKind, AgentSpec, MODEL_TIMEOUT, REMOTE_TIMEOUT, Timeout};
 pub use travelling::travelling_bot;
 
@@ -23,6 +25,11 @@ pub trait Agent: Send {
 
     /// While the agent is still starting, the moment from which its deadline runs.
     fn ready_by(&self) -> Option<Instant> {
+        None
+    }
+
+    /// A likely reason why no answer has come, for the agent's author.
+    fn explain_silence(&self) -> Option<String> {
         None
     }
 

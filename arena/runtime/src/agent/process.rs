@@ -1,16 +1,15 @@
-//! A child process that cannot block us, flood us or outlive us.
+//! The three pipes of a program, which cannot block us or flood us.
 
 use std::io::{self, PipeReader};
-use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
+use arena_programs::{Ending, Running};
 use arena_protocol::ClientMessage;
 use rustix::buffer::spare_capacity;
-use rustix::process::{Pid, Signal, kill_process_group};
 use serde::Serialize;
+use serde::de::IgnoredAny;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::unix::pipe;
-use tokio::process::{Child, ChildStderr, ChildStdout, Command};
 use tokio::time::{Instant, timeout, timeout_at};
 
 /// How much of stderr is kept: its end, where a crash is explained.
@@ -20,29 +19,33 @@ const MAX_RECENT_STDERR_BYTES: usize = 2 * 1024;
 const MAX_BACKLOG_BYTES: usize = 4 * 1024 * 1024;
 /// How long after the end of stdout the exit status and the rest of stderr are waited for.
 const LAST_WORDS: Duration = Duration::from_millis(200);
+/// How long a killed program's warden gets to clean up before the match goes on without waiting.
+const CLEANING_UP: Duration = Duration::from_secs(2);
 
 pub(super) enum Output {
-    Line(Vec<u8>),
+    /// A line that is a JSON object.
+    Message(Vec<u8>),
     Overlong,
-    /// No more will come. The text completes "the program …".
-    Ended(String),
+    /// No more will come.
+    Ended,
 }
 
 pub(super) struct Process {
-    child: Child,
-    /// The process group, until it has been killed.
-    group: Option<Pid>,
-    exit: Option<ExitStatus>,
+    running: Running,
+    ending: Option<Ending>,
     stdin: Option<pipe::Sender>,
     /// The child's own end of stdin, which shows how much of it is unread.
     unread: PipeReader,
     backlog: Vec<u8>,
     bytes_written: u64,
-    stdout: Option<BufReader<ChildStdout>>,
+    stdout: Option<BufReader<pipe::Receiver>>,
     line: Vec<u8>,
     /// Whether the current line was overlong, and is being thrown away.
     skipping: bool,
-    stderr: Option<ChildStderr>,
+    /// The start of the last log line on stdout, unless a message has come since.
+    last_log_line: Option<String>,
+    stderr: Option<pipe::Receiver>,
+    /// The end of stderr, with the log lines of stdout among it.
     stderr_tail: Vec<u8>,
     stderr_is_cut: bool,
     /// How many bytes at the end of the tail have come since [`Process::recent_stderr`].
@@ -50,42 +53,40 @@ pub(super) struct Process {
 }
 
 impl Process {
-    /// Splits `command` as a shell would, but runs no shell.
-    pub(super) fn spawn(command: &str, seed: u32) -> io::Result<Self> {
-        let words = shlex::split(command).unwrap_or_default();
-        let (program, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    pub(super) fn spawn(program: &arena_programs::Program, seed: u32) -> io::Result<Self> {
         let (unread, stdin) = io::pipe()?;
-        let mut child = Command::new(program)
-            .args(arguments)
-            .env("ARENA_AGENT_SEED", seed.to_string())
-            .env_remove("ARENA_ADMIN_TOKEN")
-            .env_remove("ARENA_API_KEY")
-            .stdin(unread.try_clone()?)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .process_group(0)
-            .kill_on_drop(true)
-            .spawn()?;
+        let (stdout, its_stdout) = io::pipe()?;
+        let (stderr, its_stderr) = io::pipe()?;
+        let streams = [unread.try_clone()?.into(), its_stdout.into(), its_stderr.into()];
         Ok(Self {
-            group: child.id().and_then(|id| Pid::from_raw(id as i32)),
-            exit: None,
+            running: program.start(seed, streams)?,
+            ending: None,
             stdin: Some(pipe::Sender::from_owned_fd(stdin.into())?),
             unread,
             backlog: Vec::new(),
             bytes_written: 0,
-            stdout: child.stdout.take().map(BufReader::new),
+            stdout: Some(BufReader::new(pipe::Receiver::from_owned_fd(stdout.into())?)),
             line: Vec::new(),
             skipping: false,
-            stderr: child.stderr.take(),
+            last_log_line: None,
+            stderr: Some(pipe::Receiver::from_owned_fd(stderr.into())?),
             stderr_tail: Vec::new(),
             stderr_is_cut: false,
             stderr_unseen: 0,
-            child,
         })
     }
 
     pub(super) fn is_running(&mut self) -> bool {
-        self.stdout.is_some() && matches!(self.child.try_wait(), Ok(None))
+        self.stdout.is_some() && !self.running.has_ended()
+    }
+
+    /// How the program ended, if that is known yet.
+    pub(super) fn ending(&self) -> Option<&Ending> {
+        self.ending.as_ref()
+    }
+
+    pub(super) fn last_log_line(&self) -> Option<&str> {
+        self.last_log_line.as_deref()
     }
 
     pub(super) fn has_read_input(&self) -> bool {
@@ -100,42 +101,35 @@ impl Process {
         }
     }
 
-    /// The next line that is not blank. Nothing is lost if the future is dropped.
-    pub(super) async fn read_line(&mut self) -> Output {
+    /// The next line that is not a log line. Nothing is lost if the future is dropped.
+    pub(super) async fn read_message(&mut self) -> Output {
         while self.stdout.is_some() {
             if let Some(output) = self.step().await {
                 return output;
             }
         }
         let _ = timeout(LAST_WORDS, self.run_out()).await;
-        Output::Ended(self.how_it_ended().unwrap_or_else(|| "closed its stdout".into()))
-    }
-
-    /// Drops the lines that have arrived already and cannot be messages. They were written before
-    /// the program could read any refusal, so they are no further tries.
-    pub(super) fn skip_noise(&mut self) {
-        let Some(stdout) = &mut self.stdout else { return };
-        let lines = stdout.buffer().split_inclusive(|&byte| byte == b'\n');
-        let noise = lines.take_while(|line| line.ends_with(b"\n") && !line.starts_with(b"{\""));
-        stdout.consume(noise.map(<[u8]>::len).sum());
+        Output::Ended
     }
 
     /// Writes what is queued, and says whether that was done in time to a running program.
     pub(super) async fn flush(&mut self, deadline: Instant) -> bool {
         let written = async {
-            while !self.backlog.is_empty() && self.exit.is_none() {
+            while !self.backlog.is_empty() && self.ending.is_none() {
                 self.step().await;
             }
         };
         timeout_at(deadline, written).await.is_ok() && self.is_running()
     }
 
-    /// Closes stdin and waits for the program to exit. If it does in time, says how.
-    pub(super) async fn finish(&mut self, deadline: Instant) -> Option<String> {
+    /// Closes stdin, waits for the program to exit, and kills it at `deadline`.
+    pub(super) async fn finish(&mut self, deadline: Instant) {
         self.flush(deadline).await;
         self.stdin = None;
-        let _ = timeout_at(deadline, self.run_out()).await;
-        self.how_it_ended()
+        if timeout_at(deadline, self.run_out()).await.is_err() {
+            self.running.kill();
+            let _ = timeout(CLEANING_UP, self.run_out()).await;
+        }
     }
 
     pub(super) fn recent_stderr(&mut self) -> String {
@@ -160,13 +154,9 @@ impl Process {
     }
 
     async fn run_out(&mut self) {
-        while self.exit.is_none() || self.stderr.is_some() {
+        while self.ending.is_none() || self.stderr.is_some() || self.stdout.is_some() {
             self.step().await;
         }
-    }
-
-    fn how_it_ended(&self) -> Option<String> {
-        self.exit.map(|status| format!("ended ({status})"))
     }
 
     /// Waits until one of the three pipes or the process itself has news, and deals with it.
@@ -189,10 +179,7 @@ impl Process {
             Some(read) = async { Some(stderr?.read_buf(&mut self.stderr_tail).await) } => {
                 self.note_stderr(read.unwrap_or(0));
             }
-            status = self.child.wait(), if self.exit.is_none() => {
-                self.exit = Some(status.unwrap_or_default());
-                self.kill_group();
-            }
+            ending = self.running.ending(), if self.ending.is_none() => self.ending = Some(ending),
             else => {}
         }
         // A flood must leave the other seats and the clock their turn.
@@ -206,10 +193,20 @@ impl Process {
         if at_end && !is_cut {
             self.stdout = None;
         }
-        match (std::mem::replace(&mut self.skipping, is_cut), is_cut) {
-            (true, _) => None,
-            (false, true) => Some(Output::Overlong),
-            (false, false) => (!line.trim_ascii().is_empty()).then_some(Output::Line(line)),
+        let text = line.trim_ascii();
+        if std::mem::replace(&mut self.skipping, is_cut) || text.is_empty() {
+            None
+        } else if is_cut && text.starts_with(b"{\"") {
+            Some(Output::Overlong)
+        } else if is_json_object(text) {
+            self.last_log_line = None;
+            Some(Output::Message(line))
+        } else {
+            let text = line.trim_ascii_end();
+            self.last_log_line = Some(crate::excerpt(&String::from_utf8_lossy(text)));
+            self.stderr_tail.extend([text, b"\n"].concat());
+            self.note_stderr(text.len() + 1);
+            None
         }
     }
 
@@ -223,17 +220,8 @@ impl Process {
             self.stderr_is_cut = true;
         }
     }
-
-    fn kill_group(&mut self) {
-        if let Some(group) = self.group.take() {
-            // The group may well be gone already.
-            let _ = kill_process_group(group, Signal::KILL);
-        }
-    }
 }
 
-impl Drop for Process {
-    fn drop(&mut self) {
-        self.kill_group();
-    }
+fn is_json_object(line: &[u8]) -> bool {
+    line.starts_with(b"{") && serde_json::from_slice::<IgnoredAny>(line).is_ok()
 }

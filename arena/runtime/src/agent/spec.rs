@@ -4,12 +4,14 @@
 use std::fmt;
 use std::mem::discriminant;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
+use arena_programs::{Grants, Program};
 use reqwest::Url;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::program::Program;
+use super::program::ProgramAgent;
 use super::webhook::Webhook;
 use super::{Agent, Elsewhere};
 use crate::llm::{Model, ModelAgent, Models};
@@ -22,7 +24,7 @@ pub const MODEL_TIMEOUT: Timeout = Timeout(Duration::from_secs(120));
 const PROGRAM_STARTUP: Timeout = Timeout(Duration::from_secs(5));
 
 /// One player, with the settings that the operator gave it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AgentSpec {
     /// As given with `NAME=`.
     pub given_name: Option<String>,
@@ -33,8 +35,17 @@ pub struct AgentSpec {
     pub startup: Option<Timeout>,
     /// Whether a program plays match after match in one process.
     pub persistent: bool,
-    /// Whether the operator is sure that it carries no cards from one match to the next.
+    /// Whether the operator vouches for it. It then meets deals again, and a program is not confined.
     pub trusted: bool,
+    /// What a confined program may do beyond the defaults.
+    #[serde(default, skip_serializing_if = "Grants::is_default")]
+    pub grants: Grants,
+    /// The digest of a program's command and files, once that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    /// The program as [`super::prepare`] found it on this machine.
+    #[serde(skip)]
+    pub program: Option<Arc<Program>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,6 +98,9 @@ impl AgentSpec {
             startup: None,
             persistent: false,
             trusted: false,
+            grants: Grants::default(),
+            version: None,
+            program: None,
         }
     }
 
@@ -111,11 +125,20 @@ impl AgentSpec {
         self.name() == text || self.given_name.is_none() && text.parse().as_ref() == Ok(&self.kind)
     }
 
-    /// Gives it another command, URL or model. The schedule depends on the kind, so that must stay.
+    /// Gives it another way to the same agent: a command, a URL, or a model's address and prices.
+    /// The schedule depends on the kind, so that must stay. A program's version is checked later.
     pub fn replace(&mut self, kind: AgentKind) -> Result<(), String> {
         let is_other_bot = self.bot_name().is_some() && kind != self.kind;
         if is_other_bot || discriminant(&kind) != discriminant(&self.kind) {
             return Err(format!("{} is {}, and cannot become {kind}", self.name(), self.kind));
+        }
+        if let (AgentKind::Llm(old), AgentKind::Llm(new)) = (&self.kind, &kind)
+            && !old.plays_like(new)
+        {
+            let name = self.name();
+            return Err(format!(
+                "{name} has another model or settings, and two versions are never pooled"
+            ));
         }
         self.kind = kind;
         Ok(())
@@ -126,6 +149,22 @@ impl AgentSpec {
         match (&self.kind, kind) {
             (AgentKind::Webhook(a), AgentKind::Webhook(b)) => shown(a) == shown(b),
             (a, b) => a == b,
+        }
+    }
+
+    pub fn is_program(&self) -> bool {
+        matches!(self.kind, AgentKind::Cmd(_))
+    }
+
+    /// The first few of the files that make a prepared program's version, for a message.
+    pub fn file_names(&self) -> String {
+        let names: Vec<_> = self.program.iter().flat_map(|program| program.files()).collect();
+        match names.split_at_checked(5) {
+            _ if names.is_empty() => "none that can be found".into(),
+            Some((first, rest @ [_, ..])) => {
+                format!("{} and {} more", first.join(", "), rest.len())
+            }
+            _ => names.join(", "),
         }
     }
 
@@ -145,7 +184,13 @@ impl AgentSpec {
     pub fn occupant(&self) -> Occupant {
         let (bot, model) =
             (self.bot_name().map(str::to_owned), self.model().cloned().map(Box::new));
-        Occupant { agent: self.name(), bot, model, ..Occupant::default() }
+        Occupant {
+            agent: self.name(),
+            version: self.version.clone(),
+            bot,
+            model,
+            ..Occupant::default()
+        }
     }
 
     pub fn move_time(&self) -> Duration {
@@ -157,11 +202,11 @@ impl AgentSpec {
         self.timeout.unwrap_or(usual).0
     }
 
-    /// Whether it outlives a match, and so could remember its cards.
-    pub(crate) fn could_remember(&self) -> bool {
+    /// Whether it could carry a deal from one match to the next, and nobody has vouched that it will not.
+    pub fn could_remember(&self) -> bool {
         let outlives = match self.kind {
             AgentKind::Bot(_) | AgentKind::Llm(_) => false,
-            AgentKind::Cmd(_) => self.persistent,
+            AgentKind::Cmd(_) => self.persistent || self.grants.outlast_a_match(),
             AgentKind::Webhook(_) | AgentKind::Remote(_) => true,
         };
         outlives && !self.trusted
@@ -172,9 +217,7 @@ impl AgentSpec {
         let startup = self.startup.unwrap_or(PROGRAM_STARTUP).0;
         Some(match &self.kind {
             AgentKind::Bot(_) => return None,
-            AgentKind::Cmd(command) => {
-                Box::new(Program::new(command.clone(), startup, self.persistent))
-            }
+            AgentKind::Cmd(command) => Box::new(ProgramAgent::new(self, command, startup)),
             AgentKind::Webhook(url) => Box::new(Webhook::new(url.clone())),
             AgentKind::Remote(_) => Box::new(Elsewhere),
             AgentKind::Llm(model) => {

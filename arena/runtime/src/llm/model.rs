@@ -172,6 +172,11 @@ impl Model {
         json!([self.to_string(), temperature, reasoning_effort, max_tokens, structured])
     }
 
+    /// Whether the two are one version of an agent, wherever they are called and whatever they cost.
+    pub(crate) fn plays_like(&self, other: &Self) -> bool {
+        self.sampling() == other.sampling() && self.settings.prompt == other.settings.prompt
+    }
+
     /// A key is needed unless the model is at another address than its provider's own.
     pub(super) fn endpoint(&self) -> Result<Endpoint, String> {
         let provider = self.provider()?;

@@ -56,7 +56,9 @@ pub(super) struct Session<'a> {
     last_comeback: Option<Instant>,
     words: usize,
     strays: u8,
-    gone: Option<String>,
+    is_gone: bool,
+    /// Why the agent left, until a fault has said so.
+    why_gone: Option<String>,
 }
 
 /// A decision that is awaited.
@@ -108,7 +110,8 @@ impl<'a> Session<'a> {
             last_comeback: None,
             words: 0,
             strays: 0,
-            gone: None,
+            is_gone: false,
+            why_gone: None,
         }
     }
 
@@ -155,7 +158,7 @@ impl<'a> Session<'a> {
     }
 
     pub(super) fn is_listened_to(&self) -> bool {
-        self.gone.is_none() && self.strays < MAX_STRAYS
+        !self.is_gone && self.strays < MAX_STRAYS
     }
 
     /// Asks for a move. A seat that cannot be expected to answer is at fault at once.
@@ -164,8 +167,9 @@ impl<'a> Session<'a> {
         self.asked = Instant::now();
         let deadline = self.asked + self.move_time;
         self.open = Some(Open { deadline, retries_left: RETRIES, chats_left: MAX_CHATS });
-        if let Some(why) = &self.gone {
-            return self.fault("agent_gone", why.clone());
+        if self.is_gone {
+            let why = self.why_gone.take().unwrap_or_else(|| "it has left the match".into());
+            return self.fault("agent_gone", why);
         }
         // An absent seat gets a request now and then, to answer if it comes back, but no backlog.
         if !self.is_away() || self.last_sent.elapsed() >= self.move_time {
@@ -185,8 +189,9 @@ impl<'a> Session<'a> {
             let mut message =
                 format!("no answer within {}", humantime::format_duration(self.move_time));
             if self.agent.ready_by().is_some() {
-                message += " after the time to start; is stdout flushed after each line?";
+                message += " after the time to start";
             }
+            message.extend(self.agent.explain_silence().map(|hint| format!("; {hint}")));
             self.fault("timeout", message);
         }
     }
@@ -216,8 +221,9 @@ impl<'a> Session<'a> {
                 self.count_stray();
             }
             Incoming::Gone(why) => {
-                self.fault("agent_gone", why.clone());
-                self.gone = Some(why);
+                self.is_gone = true;
+                self.why_gone = self.open.is_none().then(|| why.clone());
+                self.fault("agent_gone", why);
             }
             Incoming::Reconnected => self.catch_up(table, log),
             Incoming::Called(call) => {

@@ -26,6 +26,17 @@ const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("schema-1.sql"))];
 /// How long a write waits for that of another process.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
+/// All that Arena keeps in a data folder.
+pub const FILES: &[&str] = &[
+    "admin-token",
+    "arena.db",
+    "arena.db-shm",
+    "arena.db-wal",
+    "keys",
+    "migration.lock",
+    "server.lock",
+];
+
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
     #[error(transparent)]

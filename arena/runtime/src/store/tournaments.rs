@@ -115,6 +115,13 @@ impl Store {
         rows.map(|summary| parse(&summary?)).collect()
     }
 
+    /// Whether `agent` has a seat in any stored match of the tournament.
+    pub fn has_played(&self, tournament: Uuid, agent: &str) -> Result<bool, StoreError> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM matches, json_each(summary, '$.seats')
+                                  WHERE tournament_id = ? AND value ->> 'agent' = ?)";
+        Ok(self.0.query_row(sql, [&tournament.to_string(), agent], |row| row.get(0))?)
+    }
+
     /// The latest block of which a match is stored.
     pub fn last_block(&self, tournament: Uuid) -> Result<Option<u32>, StoreError> {
         let sql = "SELECT max(block) FROM matches WHERE tournament_id = ?";

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use uuid::Uuid;
 
 use super::tally::Tally;
-use super::{Block, Ending, Plan, Results, ranking, schedule};
+use super::{Block, Cause, Ending, Plan, Results, ranking, schedule};
 use crate::record::Summary;
 use crate::stats::{Verdict, next_look};
 
@@ -114,6 +114,14 @@ impl Agenda {
         }
     }
 
+    /// Gives up on the pairs of `agent`. What it has played still counts.
+    pub fn withdraw(&mut self, agent: usize, cause: Cause) {
+        self.tally.withdrawn.insert(agent, cause);
+        for pairs in &mut self.undecided {
+            pairs.retain(|&pair| self.tally.can_meet(pair));
+        }
+    }
+
     /// Whether a block is worth playing without the entrants that have left it.
     pub fn wants(&self, block: &Block) -> bool {
         let present = block.entrants().sorted().collect_vec();
@@ -148,7 +156,10 @@ impl Agenda {
         if terms.blocks == Some(round) {
             Some(Ending::Blocks)
         } else if self.line_ups.is_empty() {
-            Some(Ending::Decided)
+            let mut pairs = self.plan.contests.iter().flat_map(|contest| &contest.pairs);
+            let has_field =
+                self.tally.withdrawn.is_empty() || pairs.any(|&pair| self.tally.can_meet(pair));
+            Some(if has_field { Ending::Decided } else { Ending::Stalled })
         } else if self.is_stalled {
             Some(Ending::Stalled)
         } else {
@@ -179,7 +190,10 @@ impl Agenda {
                 let verdict = |pair| {
                     self.tally.contests[index].lead(pair).map(|lead| sequence.verdict(&lead))
                 };
-                let is_open = |&pair: &_| matches!(verdict(pair), None | Some(Verdict::Undecided));
+                let is_open = |&pair: &_| {
+                    self.tally.can_meet(pair)
+                        && matches!(verdict(pair), None | Some(Verdict::Undecided))
+                };
                 self.undecided[index] = contest.pairs.iter().copied().filter(is_open).collect();
             }
             let before = std::mem::replace(&mut self.matches_at_last_look, self.tally.matches());

@@ -11,7 +11,7 @@ use tokio::sync::{mpsc, watch};
 use uuid::Uuid;
 
 use super::worker::Worker;
-use super::{Block, Plan};
+use super::{Block, Plan, Withdrawal};
 use crate::llm::Models;
 use crate::lock;
 use crate::play::MatchError;
@@ -49,6 +49,8 @@ pub struct Task {
 pub enum Setback {
     /// It counts for nobody, and the rest go on.
     Failed(String),
+    /// One of its entrants cannot play on. The others do.
+    Withdrawn(Withdrawal),
     /// No other block should begin.
     Halted(MatchError),
 }
@@ -108,7 +110,11 @@ impl Crew for Threads {
     }
 
     fn work(self: Box<Self>, shift: Shift<'_>, tasks: Tasks) -> io::Result<()> {
-        let queue = &Queue { tasks: Mutex::new(tasks), is_halted: false.into() };
+        let queue = &Queue {
+            tasks: Mutex::new(tasks),
+            is_halted: false.into(),
+            withdrawals: Mutex::default(),
+        };
         let shift = &shift;
         std::thread::scope(|scope| {
             let start = |_| {
@@ -125,24 +131,41 @@ struct Queue {
     tasks: Mutex<Tasks>,
     /// Whether blocks in play may be finished, but no other begun.
     is_halted: AtomicBool,
+    /// The blocks that were queued for these entrants are handed back untried.
+    withdrawals: Mutex<Vec<Withdrawal>>,
 }
 
 impl Queue {
+    fn withdrawal_from(&self, block: &Block) -> Option<Withdrawal> {
+        let is_seated = |gone: &&Withdrawal| block.entrants().any(|agent| agent == gone.agent);
+        lock(&self.withdrawals).iter().find(is_seated).cloned()
+    }
+
     fn play(&self, shift: &Shift<'_>, runtime: &Runtime) {
         let mut worker = Worker::new(shift.plan, &shift.models);
         let is_open = |_: &Task| !self.is_halted.load(Ordering::Relaxed);
         let next = || lock(&self.tasks).blocking_recv().filter(is_open);
         while let Some(task) = next() {
+            if let Some(withdrawal) = self.withdrawal_from(&task.block) {
+                shift.report_end(task.block, Err(Setback::Withdrawn(withdrawal)));
+                continue;
+            }
             let finished = |leg, packed| shift.report_leg(&task.block, leg, packed);
             let ending = runtime.block_on(async {
                 tokio::select! {
                     biased;
                     () = shift.stop.stopped() => None,
-                    played = worker.play(&task, finished) => Some(played.map_err(Setback::from)),
+                    played = worker.play(&task, finished) => Some(played),
                 }
             });
             let Some(ending) = ending else { return };
-            self.is_halted.fetch_or(matches!(ending, Err(Setback::Halted(_))), Ordering::Relaxed);
+            match &ending {
+                Err(Setback::Halted(_)) => self.is_halted.store(true, Ordering::Relaxed),
+                Err(Setback::Withdrawn(withdrawal)) => {
+                    lock(&self.withdrawals).push(withdrawal.clone())
+                }
+                _ => {}
+            }
             shift.report_end(task.block, ending);
         }
         if !shift.stop.is_stopped() {

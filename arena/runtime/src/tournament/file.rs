@@ -2,9 +2,12 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::num::NonZeroU32;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use arena_core::Settings;
+use arena_programs::{Grants, memory_size, variable_name};
 use itertools::Itertools;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
@@ -50,6 +53,16 @@ struct AgentTable {
     persistent: bool,
     #[serde(default)]
     trusted: bool,
+    #[serde(default)]
+    allow_network: bool,
+    #[serde(default)]
+    allow_env: Vec<String>,
+    #[serde(default)]
+    allow_read: Vec<PathBuf>,
+    #[serde(default)]
+    allow_write: Vec<PathBuf>,
+    memory: Option<String>,
+    processes: Option<NonZeroU32>,
     model: Option<Settings>,
 }
 
@@ -126,7 +139,16 @@ fn agent(entry: &TextOr<AgentTable>) -> Result<AgentSpec, String> {
         TextOr::Table(table) => table,
     };
     let AgentTable { timeout, startup, persistent, trusted, .. } = *table;
-    let mut spec = AgentSpec { timeout, startup, persistent, trusted, ..table.agent.parse()? };
+    let grants = Grants {
+        network: table.allow_network,
+        variables: table.allow_env.iter().map(|name| variable_name(name)).try_collect()?,
+        readable: table.allow_read.clone(),
+        writable: table.allow_write.clone(),
+        memory_bytes: table.memory.as_deref().map(memory_size).transpose()?,
+        processes: table.processes,
+    };
+    let mut spec =
+        AgentSpec { timeout, startup, persistent, trusted, grants, ..table.agent.parse()? };
     if let Some(settings) = &table.model {
         let model = spec.model().ok_or("only an llm: agent has `model` settings")?;
         spec.kind = AgentKind::Llm(Box::new(model.clone().with(settings.clone())?));

@@ -1,10 +1,12 @@
 //! A tournament that is settled, and can be stored and taken up again.
 
+use std::path::PathBuf;
+
 use arena_core::{Registry, Seed, Setup};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{GameRequest, PlanError, Until, schedule};
+use super::{GameRequest, PlanError, Until, Withdrawal, schedule};
 use crate::agent::{AgentSpec, Timeout};
 use crate::llm::Budget;
 use crate::play::OnFault;
@@ -34,6 +36,12 @@ pub struct Terms {
     pub budget: Option<Budget>,
     /// Of a hosted tournament, how long an entrant who is away is waited for.
     pub wait: Option<Timeout>,
+    /// The files that programs must not read in any run, such as the one that these terms came from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub secret_files: Vec<PathBuf>,
+    /// The entrants that have left this run. A later run tries them again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub withdrawals: Vec<Withdrawal>,
 }
 
 impl Terms {

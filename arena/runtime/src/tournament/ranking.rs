@@ -10,8 +10,8 @@ use super::plan::Contest;
 use super::standings::{Conduct, Convergence, Look};
 use super::tally::{AgentTally, ContestTally, Measures, Tally};
 use super::{
-    Ending, Figure, GameInfo, Pair, Plan, PlanError, Results, Row, Standings, Terms, WIN_SHARE,
-    sentences,
+    Cause, Ending, Figure, GameInfo, Pair, Plan, PlanError, Results, Row, Standings, Terms,
+    WIN_SHARE, sentences,
 };
 use crate::stats::{self, Mean, Rating, Sample, Sequence, Verdict};
 
@@ -20,8 +20,14 @@ const MAX_CONVERGENCE_PLOTS: usize = 6;
 
 pub(super) fn results(id: Uuid, plan: &Plan, tally: Tally, ending: Ending) -> Results {
     let names = plan.terms.agents.iter().map(|agent| agent.name()).collect_vec();
-    let game =
-        |(contest, tally)| Game { contest, tally, names: &names, sequence: plan.sequence(contest) };
+    let whole = &tally;
+    let game = |(contest, tally)| Game {
+        contest,
+        tally,
+        whole,
+        names: &names,
+        sequence: plan.sequence(contest),
+    };
     let games = plan.contests.iter().zip(&tally.contests).map(game).collect_vec();
     let compared =
         games.iter().map(|game| (game.contest.weight, game.tally.comparisons.iter().collect()));
@@ -32,7 +38,11 @@ pub(super) fn results(id: Uuid, plan: &Plan, tally: Tally, ending: Ending) -> Re
         let tallies = entered.clone().map(|game| &game.tally.agents[agent]).collect_vec();
         let provisional = entered.into_iter().any(|game| game.is_provisional(agent));
         let score = rating.and_then(|rating| rating.won).unwrap_or(0.0);
-        Row { score, provisional, ..row(&names[agent], *rating, &tallies) }
+        Row {
+            score,
+            provisional,
+            ..row(&names[agent], *rating, &tallies, tally.withdrawn.get(&agent).copied())
+        }
     });
     let rows =
         games.iter().zip(&ratings.games).map(|(game, ratings)| game.rows(ratings)).collect_vec();
@@ -80,7 +90,12 @@ impl Results {
 }
 
 /// A row with no score or place yet.
-fn row(name: &str, rating: Option<Rating>, tallies: &[&AgentTally]) -> Row {
+fn row(
+    name: &str,
+    rating: Option<Rating>,
+    tallies: &[&AgentTally],
+    withdrawn: Option<Cause>,
+) -> Row {
     let Rating { value, interval: (low, high), ranks, .. } = rating.unwrap_or(Rating::UNKNOWN);
     let [rating, low, high] = [value, low, high].map(|elo| (elo * 10.0).round() / 10.0);
     let sum = |count: fn(&AgentTally) -> u64| tallies.iter().map(|tally| count(tally)).sum::<u64>();
@@ -102,7 +117,8 @@ fn row(name: &str, rating: Option<Rating>, tallies: &[&AgentTally]) -> Row {
         faults: sum(|tally| tally.faults),
         missed,
         // Else it would pay to stay away from a weak game.
-        absent: tallies.iter().any(|tally| tally.missed > tally.blocks),
+        absent: withdrawn.is_none() && tallies.iter().any(|tally| tally.missed > tally.blocks),
+        withdrawn,
         without_luck: None,
         mean_place: None,
         by_seat: Vec::new(),
@@ -131,6 +147,7 @@ fn placed(rows: impl Iterator<Item = Row>) -> Vec<Row> {
 struct Game<'a> {
     contest: &'a Contest,
     tally: &'a ContestTally,
+    whole: &'a Tally,
     names: &'a [String],
     sequence: Sequence,
 }
@@ -188,7 +205,12 @@ impl Game<'_> {
                     .iter()
                     .filter_map(|seat| Some(Mean::of([seat])?.value))
                     .collect(),
-                ..row(&self.names[agent], ratings[agent], &[tally])
+                ..row(
+                    &self.names[agent],
+                    ratings[agent],
+                    &[tally],
+                    self.whole.withdrawn.get(&agent).copied(),
+                )
             }
         }))
     }
@@ -209,16 +231,17 @@ impl Game<'_> {
             let lead = tally.lead((a, b));
             let verdict = lead.map_or(Verdict::Undecided, |lead| sequence.verdict(&lead));
             let blocks = lead.map_or(0, |lead| lead.blocks);
-            let more_matches = (verdict == Verdict::Undecided).then(|| {
-                let needed =
-                    lead.map_or(sequence.min_blocks.into(), |lead| sequence.blocks_needed(&lead));
-                let more = needed.saturating_sub(blocks.into()).max(1);
-                more_rounds.insert(
-                    (a, b),
-                    more.div_ceil(meetings.get(&(a, b)).map_or(1, |&times| times as u64)),
-                );
-                more * seats
-            });
+            let more_matches =
+                (verdict == Verdict::Undecided && self.whole.can_meet((a, b))).then(|| {
+                    let needed = lead
+                        .map_or(sequence.min_blocks.into(), |lead| sequence.blocks_needed(&lead));
+                    let more = needed.saturating_sub(blocks.into()).max(1);
+                    more_rounds.insert(
+                        (a, b),
+                        more.div_ceil(meetings.get(&(a, b)).map_or(1, |&times| times as u64)),
+                    );
+                    more * seats
+                });
             let without_luck = Mean::of(tally.leads((a, b)).map(|measures| &measures.without_luck));
             Pair {
                 game: contest.name().into(),
@@ -289,7 +312,7 @@ mod tests {
     fn whoever_skips_one_game_is_placed_after_those_who_play_all() {
         let tally = |blocks, missed| AgentTally { blocks, missed, ..AgentTally::default() };
         let entrant = |name, value, second: AgentTally| {
-            row(name, Some(Rating { value, ..Rating::UNKNOWN }), &[&tally(50, 0), &second])
+            row(name, Some(Rating { value, ..Rating::UNKNOWN }), &[&tally(50, 0), &second], None)
         };
         let rows = [entrant("picky", 1900.0, tally(0, 10)), entrant("game", 1100.0, tally(10, 0))];
         assert_eq!(placed(rows.into_iter())[0].agent, "game");

@@ -132,6 +132,8 @@ impl Request {
             on_fault: self.on_fault.unwrap_or_default(),
             budget: self.budget,
             wait: self.is_hosted.then(|| self.wait.unwrap_or(DEFAULT_WAIT)),
+            secret_files: Vec::new(),
+            withdrawals: Vec::new(),
         };
         let plan = Plan::of(terms, registry)?;
         if let Some(blocks) = self.blocks {
@@ -236,6 +238,8 @@ impl Request {
                     entry.ensure(!self.is_hosted, problem)?;
                 }
             }
+            let problem = format!("{name} is no cmd: program, so it takes no grants or limits");
+            entry.ensure(agent.is_program() || agent.grants.is_default(), problem)?;
             entry.blame(self.budget.map(|budget| budget.check(agent.model())).transpose())?;
             let is_taken = |name: &String| agents.iter().any(|other| other.name() == *name);
             if is_taken(&name) {

@@ -16,23 +16,28 @@ type Pairs<'a> = BTreeMap<(&'a str, &'a str), &'a Pair>;
 pub(super) fn findings(standings: &Standings) -> Vec<String> {
     let mut findings = Vec::new();
     for (info, rows) in standings.tables() {
-        let pairs = standings.pairs_of(&info.game);
+        let mut pairs = standings.pairs_of(&info.game);
+        pairs.retain(|_, pair| !pair.is_given_up());
         let told = verdicts(info, rows, &pairs).into_iter().chain(cycle(rows, &pairs));
         let told = told.chain(disagreements(info, rows)).chain(too_few(info, rows, &pairs));
         findings.extend(told.map(|sentence| format!("{}: {sentence}", info.game)));
     }
-    for Row { agent, blocks, missed, absent, .. } in
-        standings.overall.iter().filter(|row| row.missed > 0)
-    {
-        let outcome = if *absent { ", and is placed after those who played" } else { "" };
-        findings.push(format!(
-            "{agent} was absent from {missed} of its {} blocks{outcome}.",
-            blocks + missed
-        ));
-    }
+    findings.extend(standings.overall.iter().filter_map(attendance));
     findings.extend(leader(standings));
     findings.push(conclusion(standings));
     findings
+}
+
+fn attendance(Row { agent, blocks, missed, absent, withdrawn, .. }: &Row) -> Option<String> {
+    if let Some(cause) = withdrawn {
+        return Some(format!(
+            "{agent} was withdrawn after {blocks} blocks, because {}.",
+            cause.in_words()
+        ));
+    }
+    let outcome = if *absent { ", and is placed after those who played" } else { "" };
+    let all = blocks + missed;
+    (*missed > 0).then(|| format!("{agent} was absent from {missed} of its {all} blocks{outcome}."))
 }
 
 fn verdicts(info: &GameInfo, rows: &[Row], pairs: &Pairs<'_>) -> Vec<String> {
@@ -160,7 +165,7 @@ fn too_few(info: &GameInfo, rows: &[Row], pairs: &Pairs<'_>) -> Option<String> {
         (0, _) => {
             return rows
                 .iter()
-                .any(|row| row.provisional)
+                .any(|row| row.provisional && row.withdrawn.is_none())
                 .then(|| format!("with fewer than {least} blocks the intervals are provisional."));
         }
         (1, 1) => "the pair has".into(),
@@ -198,6 +203,7 @@ fn conclusion(Standings { ending, matches, pairs, more_matches, .. }: &Standings
             format!("After {matches} matches so far,")
         }
     };
+    let (given_up, pairs): (Vec<_>, Vec<_>) = pairs.iter().partition(|pair| pair.is_given_up());
     let open = pairs.iter().filter(|pair| pair.verdict == Verdict::Undecided).count();
     let more = match pairs.iter().any(|pair| pair.provisional) {
         true => format!(
@@ -208,6 +214,9 @@ fn conclusion(Standings { ending, matches, pairs, more_matches, .. }: &Standings
     };
     match (open, pairs.len()) {
         (_, 0) => format!("{played} there is no verdict, as that takes two agents."),
+        (0, _) if !given_up.is_empty() => {
+            format!("{played} every pair that could play on is decided.")
+        }
         (0, _) => format!("{played} every pair is decided."),
         (1, 1) => format!("{played} the pair is undecided; {more} it."),
         (1, all) => format!("{played} 1 of {all} pairs is undecided; {more} it."),

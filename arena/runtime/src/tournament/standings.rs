@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use super::Cause;
 use crate::llm::Spend;
 use crate::record::Thinking;
 use crate::stats::Verdict;
@@ -129,6 +130,9 @@ pub struct Row {
     pub missed: u64,
     /// Whether it missed more blocks than it played, in any game. It is then placed after the others.
     pub absent: bool,
+    /// Why it left before the end, if it did. What it had played by then counts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withdrawn: Option<Cause>,
     /// The score with all-in luck removed, if that was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub without_luck: Option<Figure>,
@@ -149,6 +153,15 @@ impl Row {
 
     pub fn rating(&self) -> Figure {
         Figure::new(self.rating, Some((self.low, self.high)))
+    }
+
+    /// Its name, and that it did not play to the end if that is so.
+    pub fn label(&self) -> String {
+        match (self.withdrawn, self.absent) {
+            (Some(_), _) => format!("{} (withdrawn)", self.agent),
+            (None, true) => format!("{} (absent)", self.agent),
+            (None, false) => self.agent.clone(),
+        }
     }
 
     /// Such as `2`, or `1-3`.
@@ -219,7 +232,7 @@ pub struct Pair {
     pub blocks: u32,
     /// Whether those are too few for a verdict.
     pub provisional: bool,
-    /// Of an undecided pair, about how many more matches it needs.
+    /// Of an undecided pair, about how many more matches it needs. Null if one of them is withdrawn.
     pub more_matches: Option<u64>,
 }
 
@@ -227,6 +240,11 @@ impl Pair {
     /// The lead of `agent`, which is one of the two.
     pub(crate) fn lead_of(&self, agent: &str) -> Option<Figure> {
         self.lead.map(|lead| if self.a == agent { lead } else { lead.negated() })
+    }
+
+    /// Whether it is undecided and will stay so, since one of the two is withdrawn.
+    pub(super) fn is_given_up(&self) -> bool {
+        self.verdict == Verdict::Undecided && self.more_matches.is_none()
     }
 
     pub fn winner(&self) -> Option<&str> {

@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use super::plan::Contest;
 use super::standings::{Look, Loss};
-use super::{Block, Fate, Plan};
+use super::{Block, Cause, Fate, Plan};
 use crate::llm::Spend;
 use crate::record::{Summary, Thinking};
 use crate::stats::{Comparisons, Mean, Sample};
@@ -21,6 +21,8 @@ const COSTLIEST: usize = 5;
 pub(super) struct Tally {
     pub(super) contests: Vec<ContestTally>,
     pub(super) failures: Vec<String>,
+    /// By agent.
+    pub(super) withdrawn: BTreeMap<usize, Cause>,
 }
 
 #[derive(Clone, Default)]
@@ -93,7 +95,16 @@ impl Tally {
                 ..ContestTally::default()
             }
         };
-        Self { contests: plan.contests.iter().map(empty).collect(), failures: Vec::new() }
+        Self {
+            contests: plan.contests.iter().map(empty).collect(),
+            failures: Vec::new(),
+            withdrawn: BTreeMap::new(),
+        }
+    }
+
+    /// Whether neither of the two has been withdrawn.
+    pub(super) fn can_meet(&self, (a, b): (usize, usize)) -> bool {
+        !self.withdrawn.contains_key(&a) && !self.withdrawn.contains_key(&b)
     }
 
     pub(super) fn matches(&self) -> u64 {

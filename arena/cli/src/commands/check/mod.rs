@@ -12,6 +12,7 @@ use arena_runtime::llm::Models;
 use arena_runtime::play::{Options, Player, play};
 use clap::Args;
 
+use super::grants::GrantOptions;
 use super::options::ModelOptions;
 use crate::signals::until_interrupted;
 use crate::terminal::printable;
@@ -50,10 +51,14 @@ pub(crate) struct Check {
 
     #[command(flatten)]
     model_options: ModelOptions,
+
+    #[command(flatten)]
+    grants: GrantOptions,
 }
 
 impl Check {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(mut self, context: &Context) -> Result<()> {
+        self.grants.prepare(context, std::slice::from_mut(&mut self.agent), &[])?;
         let named = self.games.iter().map(|name| context.registry.get(name).map_err(wrong_usage));
         let mut games = named.collect::<Result<Vec<_>>>()?;
         if games.is_empty() {

@@ -127,11 +127,8 @@ impl Agent for Tap {
             self.moves_left -= 1;
             self.findings().moves += 1;
             if let Some((_, allowed)) = self.asked.take().filter(|_| !own_move) {
-                let hint = if self.ready_by().is_some() {
-                    "; is stdout flushed after each line?"
-                } else {
-                    ""
-                };
+                let hint = self.agent.explain_silence().map(|hint| format!("; {hint}"));
+                let hint = hint.unwrap_or_default();
                 self.give_up("timeout", &format!("no answer within {allowed} ms{hint}"));
             }
         }

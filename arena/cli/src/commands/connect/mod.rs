@@ -12,6 +12,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use reqwest::Url;
 
+use super::grants::GrantOptions;
 use super::options::ModelOptions;
 use crate::remote::{self, Failure, Remote};
 use crate::signals::until_interrupted;
@@ -62,6 +63,9 @@ pub(crate) struct Connect {
 
     #[command(flatten)]
     model_options: ModelOptions,
+
+    #[command(flatten)]
+    grants: GrantOptions,
 }
 
 fn mode() -> impl TypedValueParser<Value = QueueMode> {
@@ -71,7 +75,8 @@ fn mode() -> impl TypedValueParser<Value = QueueMode> {
 
 impl Connect {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let spec = AgentSpec { persistent: self.persistent, ..self.agent.clone() };
+        let mut spec = AgentSpec { persistent: self.persistent, ..self.agent.clone() };
+        self.grants.prepare(context, std::slice::from_mut(&mut spec), &[])?;
         let mut models = self.model_options.models(context, [&spec])?;
         models.are_known = true;
         let agent = match spec.bot_name() {

@@ -3,7 +3,7 @@
 mod decisions;
 
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use arena_core::{Seat, SeatSet};
@@ -13,6 +13,7 @@ use arena_runtime::record::{Record, Summary};
 use arena_runtime::replay::{set_up, verify};
 use clap::Args;
 
+use super::grants::GrantOptions;
 use super::options::ModelOptions;
 use crate::play_by_play::{PlayByPlay, write_ending};
 use crate::signals::until_interrupted;
@@ -65,10 +66,15 @@ pub(crate) struct Replay {
     /// Write a page that plays the match, with all its secrets, and needs no other file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["verify", "turn", "seat", "ask", "json"])]
     html: Option<PathBuf>,
+
+    #[command(flatten)]
+    grants: GrantOptions,
 }
 
 impl Replay {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(mut self, context: &Context) -> Result<()> {
+        // The record has the cards that the other agent is to play against.
+        self.grants.prepare(context, self.ask.as_mut_slice(), &[Path::new(&self.source)])?;
         let record = context.load_match(&self.source)?.0;
         if let Some(path) = &self.html {
             let page = arena_pages::replay_page(&context.registry, &record);

@@ -9,15 +9,15 @@ use arena_runtime::tournament::{GameRequest, Request, Terms, Until};
 use clap::Args;
 use serde_json::Value;
 
+use crate::commands::grants::{GrantOptions, named};
 use crate::commands::options::{MatchOptions, ModelOptions, setting};
 use crate::{Context, wrong_usage};
 
-pub(super) const SETTLED_AT_THE_START: [&str; 15] = [
+pub(super) const SETTLED_AT_THE_START: [&str; 14] = [
     "file",
     "games",
     "gauntlet",
     "persistent",
-    "trusted",
     "settings",
     "seats",
     "weights",
@@ -34,7 +34,7 @@ pub(super) const SETTLED_AT_THE_START: [&str; 15] = [
 pub(super) struct Choices {
     /// A tournament file. Flags override it; --agent adds to its agents
     #[arg(value_name = "FILE.toml")]
-    file: Option<PathBuf>,
+    pub(super) file: Option<PathBuf>,
 
     /// A game to play [default: every game]
     #[arg(long = "game", value_name = "GAME")]
@@ -52,10 +52,6 @@ pub(super) struct Choices {
     /// Keep this agent's program running from match to match
     #[arg(long, value_name = "NAME")]
     persistent: Vec<String>,
-
-    /// Repeat deals for this persistent, webhook or remote agent too, as it will not remember them
-    #[arg(long, value_name = "NAME")]
-    trusted: Vec<String>,
 
     /// Change a setting of one game
     #[arg(long = "set", value_name = "GAME.KEY=VALUE", value_parser = game_setting)]
@@ -105,6 +101,9 @@ pub(super) struct Choices {
 
     #[command(flatten)]
     pub(super) model_options: ModelOptions,
+
+    #[command(flatten)]
+    grants: GrantOptions,
 }
 
 fn game_setting(text: &str) -> Result<(String, String, Value), &'static str> {
@@ -156,20 +155,6 @@ fn flagged_game<'a>(request: &'a mut Request, name: &str) -> Result<&'a mut Game
     Ok(&mut game.value)
 }
 
-fn flagged_agent<'a>(
-    request: &'a mut Request,
-    flag: &str,
-    name: &str,
-) -> Result<&'a mut AgentSpec> {
-    let advice = match request.agents.iter().map(|agent| agent.value.name()).collect::<Vec<_>>() {
-        names if names.is_empty() => format!("add it with --agent {name}=…"),
-        names => format!("the agents are {}", names.join(", ")),
-    };
-    let agent =
-        request.agents.iter_mut().map(|agent| &mut agent.value).find(|agent| agent.is_called(name));
-    agent.ok_or_else(|| wrong_usage(format!("{flag} {name}: {advice}")))
-}
-
 impl Choices {
     pub(super) fn into_request(self, context: &Context) -> Result<Request> {
         let mut request = match &self.file {
@@ -199,12 +184,13 @@ impl Choices {
         set_per_game(&mut request, self.margins, |game| &mut game.margin)?;
 
         request.agents.extend(self.agents.into_iter().map(Into::into));
+        let mut agents: Vec<_> = request.agents.iter_mut().map(|agent| &mut agent.value).collect();
         for name in self.persistent {
-            flagged_agent(&mut request, "--persistent", &name)?.persistent = true;
+            named(&mut agents, "--persistent", &name)?
+                .into_iter()
+                .for_each(|agent| agent.persistent = true);
         }
-        for name in self.trusted {
-            flagged_agent(&mut request, "--trusted", &name)?.trusted = true;
-        }
+        self.grants.apply(&mut agents)?;
         let MatchOptions { seed, timeout, startup, on_fault } = self.options;
         Ok(Request {
             gauntlet: self.gauntlet.map(Into::into).or(request.gauntlet),
@@ -235,6 +221,8 @@ impl Choices {
                 .replace(new.kind)
                 .map_err(wrong_usage)?;
         }
+        self.grants.apply(&mut terms.agents.iter_mut().collect::<Vec<_>>())?;
+        terms.withdrawals.clear();
         terms.budget = self.model_options.budget.or(terms.budget);
         terms.until = self.until.or(terms.until);
         terms.max_matches = self.max_matches.or(terms.max_matches);

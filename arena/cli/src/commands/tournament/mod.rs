@@ -3,6 +3,7 @@
 mod choices;
 mod hosted;
 mod output;
+mod versions;
 
 use std::io;
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use reqwest::Url;
 use uuid::Uuid;
 
+use super::grants::LOCAL_GRANTS;
 use super::options::{Jobs, NatsOptions};
 use crate::signals::{run_stoppably, until_interrupted};
 use crate::terminal::{note, print_json};
@@ -38,9 +40,6 @@ use output::Output;
   arena tournament --server http://localhost:8000 --game clawpoly --until 1h")]
 pub(crate) struct Tournament {
     #[command(flatten)]
-    choices: Choices,
-
-    #[command(flatten)]
     jobs: Jobs,
 
     #[command(flatten)]
@@ -54,22 +53,25 @@ pub(crate) struct Tournament {
     #[arg(long, conflicts_with_all = ["resume", "show", "server", "report", "csv"])]
     dry_run: bool,
 
-    /// Go on with a tournament, perhaps to a larger limit. --agent replaces the entrant of its name
+    /// Go on with a tournament, perhaps to a larger limit. --agent says where the entrant of its name is now
     #[arg(long, value_name = "ID", value_parser = id, conflicts_with_all = SETTLED_AT_THE_START, conflicts_with = "server")]
     resume: Option<Uuid>,
 
     /// Play nothing, and show a past or running tournament
     #[arg(long, value_name = "ID", value_parser = id, conflicts_with_all = SETTLED_AT_THE_START)]
-    #[arg(conflicts_with_all = ["resume", "agents", "until", "max_matches"])]
+    #[arg(conflicts_with_all = ["resume", "agents", "until", "max_matches", "trusted"], conflicts_with_all = LOCAL_GRANTS)]
     show: Option<Uuid>,
 
     /// Have this server play it, among remote:NAME agents [default: all that are registered]
     #[arg(long, value_name = "URL", value_parser = remote::base_url)]
-    #[arg(conflicts_with_all = ["jobs", "persistent", "startup", "budget"])]
+    #[arg(conflicts_with_all = ["jobs", "persistent", "startup", "budget"], conflicts_with_all = LOCAL_GRANTS)]
     server: Option<Url>,
 
     #[command(flatten)]
     output: Output,
+
+    #[command(flatten)]
+    choices: Choices,
 }
 
 impl Tournament {
@@ -81,7 +83,8 @@ impl Tournament {
             return show(context, id, &self.output);
         }
         let models = Models::new(context.registry.clone(), self.choices.model_options.concurrency);
-        let plan = Arc::new(match self.resume {
+        let file = self.choices.file.clone();
+        let mut plan = match self.resume {
             Some(id) => {
                 let mut terms = stored(&context.open_store()?, id)?.terms;
                 self.choices.amend(&mut terms)?;
@@ -90,7 +93,7 @@ impl Tournament {
             None => {
                 self.choices.into_request(context)?.check(&context.registry).map_err(wrong_usage)?
             }
-        });
+        };
         if self.dry_run {
             let estimate = until_interrupted(tournament::estimate(&plan, models))?
                 .context("interrupted")??;
@@ -104,8 +107,13 @@ impl Tournament {
             }?);
         }
 
+        let broker = self.nats.broker()?;
+        if broker.is_none() {
+            versions::prepare(context, &mut plan.terms, self.resume, file.as_deref())?;
+        }
+        let plan = Arc::new(plan);
         let tell = |news: String| note(&news);
-        let crew: Box<dyn Crew> = match self.nats.broker()? {
+        let crew: Box<dyn Crew> = match broker {
             Some(_) if plan.terms.budget.is_some() => {
                 return Err(wrong_usage("with --nats, give each worker its own --budget"));
             }
@@ -119,9 +127,14 @@ impl Tournament {
         let resume = format!("`arena tournament --resume {id}`");
         let (results, suspension) = play(id, &plan, crew, models, &mut store)
             .inspect_err(|_| note(&format!("What was played is stored; go on with {resume}.")))?;
+        let (standings, played) = (&results.standings, results.standings.matches);
+        let withdrawn = standings.overall.iter().filter(|row| row.withdrawn.is_some());
+        let withdrawn: Vec<_> = withdrawn.map(|row| &*row.agent).collect();
+        if played == 0 && standings.ending.is_final() && !withdrawn.is_empty() {
+            bail!("no match could be played without {}", withdrawn.join(" and "));
+        }
         self.output.write_local(context, &store, &results)?;
 
-        let (standings, played) = (&results.standings, results.standings.matches);
         match (standings.ending, suspension) {
             (Ending::Unfinished, _) => {
                 bail!("interrupted after {played} matches, which are stored; go on with {resume}")
@@ -143,6 +156,12 @@ impl Tournament {
         }
         if let [first, ..] = &standings.failures[..] {
             bail!("{} blocks were left out; in the first, {first}", standings.failures.len());
+        }
+        if !withdrawn.is_empty() {
+            bail!(
+                "it was finished without {}; to try again what was missed, use {resume}",
+                withdrawn.join(" and ")
+            );
         }
         Ok(())
     }
@@ -202,7 +221,12 @@ fn play(
     store: &mut Store,
 ) -> Result<(Results, Option<MatchError>)> {
     let bar = &progress_bar(plan)?;
-    let show = |Progress { matches, undecided_pairs }| {
+    let mut withdrawals_told = 0;
+    let show = |Progress { matches, undecided_pairs, withdrawals }: Progress<'_>| {
+        for gone in &withdrawals[std::mem::replace(&mut withdrawals_told, withdrawals.len())..] {
+            let name = plan.terms.agents[gone.agent].name();
+            bar.suspend(|| note(&format!("{}\n{name} is withdrawn.", gone.explanation)));
+        }
         bar.set_message(format!("pairs undecided: {undecided_pairs}"));
         bar.set_position(matches);
     };

@@ -114,11 +114,10 @@ fn ranking(game: Option<&GameInfo>, rows: &[Row]) -> String {
         } else {
             String::new()
         };
-        let name = format!("{}{}", row.agent, if row.absent { " (absent)" } else { "" });
         let mut cells = vec![
             (">#".to_owned(), row.place.to_string()),
             (String::new(), range),
-            ("Agent".into(), name),
+            ("Agent".into(), row.label()),
         ];
         let mut add = |heading: &str, figure: Option<Figure>, format: &dyn Fn(f64) -> String| {
             let (figure, mark) =

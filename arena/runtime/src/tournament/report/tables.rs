@@ -27,7 +27,11 @@ fn ratings(rows: &[Row]) -> impl Iterator<Item = (&Row, Markup)> {
     rows.iter().map(move |row| {
         let cells = html! {
             td.number { (row.place) @if row.best_place < row.worst_place { small { (row.places()) } } }
-            th scope="row" { (row.agent) @if row.absent { " " span.tag { "absent" } } }
+            th scope="row" {
+                (row.agent)
+                @if row.absent { " " span.tag { "absent" } }
+                @if row.withdrawn.is_some() { " " span.tag { "withdrawn" } }
+            }
             @if row.blocks == 0 {
                 td.muted colspan="2" { "No matches" }
             } @else {

@@ -1,6 +1,7 @@
 //! Real programs and a view that is larger than a pipe's buffer.
 
-use arena_runtime::agent::{AgentSpec, Timeout};
+use arena_programs::Surroundings;
+use arena_runtime::agent::{AgentSpec, Timeout, prepare};
 
 use super::*;
 
@@ -16,16 +17,21 @@ fn reader() -> Player {
          print(json.dumps(dict(type='action', data=pick, **ids)), flush=True)"
     );
     let spec: AgentSpec = format!("cmd:python3 -c \"{code}\"").parse().unwrap();
-    Player::new(&AgentSpec { timeout: "30s".parse().ok(), ..spec }, &models())
+    program(AgentSpec { timeout: "30s".parse().ok(), ..spec })
+}
+
+fn program(spec: AgentSpec) -> Player {
+    let warden = env!("CARGO_BIN_EXE_arena").into();
+    let mut field = [spec];
+    prepare(&mut field, &Surroundings { warden, ..Surroundings::new().unwrap() }).unwrap();
+    Player::new(&field[0], &models())
 }
 
 #[tokio::test]
 async fn a_large_view_arrives_whole_while_a_program_that_never_reads_times_out_alone() {
     let brief = Some(Timeout(Duration::from_millis(50)));
-    let deaf = Player::new(
-        &AgentSpec { timeout: brief, startup: brief, .."cmd:sleep 600".parse().unwrap() },
-        &models(),
-    );
+    let deaf =
+        program(AgentSpec { timeout: brief, startup: brief, .."cmd:sleep 600".parse().unwrap() });
     let config = json!({"rounds": 20, "padding": PADDING});
     let record = run(config, [deaf, reader()], Options::default()).await.unwrap();
     assert_eq!([result(&record, 0), result(&record, 1)], [(0, 20), (20, 0)]);

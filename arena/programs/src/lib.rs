@@ -1,0 +1,25 @@
+//! The programs that `cmd:` agents run: which files are theirs, which version those make, what the
+//! kernel lets them do, and the warden process that ends them. docs/confinement.md is the manual.
+//!
+//! This crate serves Arena's own command line. It is not a stable API, so it hides its items.
+
+#![doc(hidden)]
+
+mod command;
+mod environment;
+mod grants;
+mod installations;
+#[cfg_attr(not(target_os = "linux"), path = "kernel/unsupported.rs")]
+mod kernel;
+mod program;
+mod running;
+mod usage;
+mod version;
+mod view;
+mod warden;
+
+pub use grants::{Grants, memory_size, variable_name};
+pub use program::{Applicant, Program, Refusal, Surroundings, prepare};
+pub use running::Running;
+pub use version::Stamps;
+pub use warden::{Ending, serve_as_warden_if_asked};

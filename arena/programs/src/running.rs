@@ -1,0 +1,65 @@
+//! Arena's side of a warden.
+
+use std::ffi::OsString;
+use std::io::{self, IoSlice, Write};
+use std::mem::MaybeUninit;
+use std::net::Shutdown;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::process::Stdio;
+
+use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
+use tokio::process::{Child, Command};
+
+use crate::warden::{self, Ending};
+
+/// A program under its warden. Dropping it ends the program and all its children, as does Arena's death.
+pub struct Running {
+    warden: Child,
+    lifeline: UnixStream,
+}
+
+impl Running {
+    pub(crate) fn start(
+        executable: &Path,
+        environment: impl Iterator<Item = (OsString, OsString)>,
+        orders: &str,
+        streams: [OwnedFd; 3],
+    ) -> io::Result<Self> {
+        let (mut lifeline, wardens_end) = UnixStream::pair()?;
+        // In a group of its own the warden survives whatever is sent to Arena's, and can clean up.
+        let warden = Command::new(executable)
+            .arg0(warden::NAME)
+            .env_clear()
+            .envs(environment)
+            .stdin(OwnedFd::from(wardens_end))
+            .stdout(Stdio::null())
+            .process_group(0)
+            .spawn()?;
+        let streams = streams.each_ref().map(AsFd::as_fd);
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+        let mut attachments = SendAncillaryBuffer::new(&mut space);
+        attachments.push(SendAncillaryMessage::ScmRights(&streams));
+        sendmsg(&lifeline, &[IoSlice::new(&[0])], &mut attachments, SendFlags::empty())?;
+        lifeline.write_all(orders.as_bytes())?;
+        Ok(Self { warden, lifeline })
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        !matches!(self.warden.try_wait(), Ok(None))
+    }
+
+    /// Has the warden kill the program. [`Running::ending`] completes once that is done.
+    pub fn kill(&self) {
+        // The warden may be gone already.
+        let _ = self.lifeline.shutdown(Shutdown::Write);
+    }
+
+    /// Waits until the program and all its children are gone. Nothing is lost if the future is dropped.
+    pub async fn ending(&mut self) -> Ending {
+        let status = self.warden.wait().await.unwrap_or_default();
+        serde_json::from_reader(&self.lifeline)
+            .unwrap_or_else(|_| Ending::Exited(status.to_string()))
+    }
+}
