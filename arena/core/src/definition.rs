@@ -52,6 +52,8 @@ pub(crate) struct Facts {
     pub(crate) default_seats: usize,
     pub(crate) fixed: Settings,
     pub(crate) tournament_defaults: Settings,
+    /// The values that stored matches had for the settings that they lack.
+    pub(crate) added_settings: Settings,
     pub(crate) has_secrets: bool,
     pub(crate) stakes: Option<Stakes>,
     pub(crate) text_view: fn(&Value) -> Option<String>,
@@ -118,6 +120,7 @@ impl<G: Game> Definition<G> {
             default_seats: fewest,
             fixed: Settings::new(),
             tournament_defaults: Settings::new(),
+            added_settings: Settings::new(),
             has_secrets: true,
             stakes: None,
             text_view: |_| None,
@@ -134,6 +137,14 @@ impl<G: Game> Definition<G> {
     #[must_use]
     pub fn revision(mut self, revision: u32) -> Self {
         self.facts.revision = revision;
+        self
+    }
+
+    /// Declares a setting that a later release added for a new ruling. A stored match that lacks it is
+    /// replayed with `earlier_value`, whatever the default is now, so the revision can stay.
+    #[must_use]
+    pub fn added_setting(mut self, key: &str, earlier_value: impl Into<Value>) -> Self {
+        self.facts.added_settings.insert(key.to_owned(), earlier_value.into());
         self
     }
 

@@ -98,6 +98,10 @@ impl GameType {
         &self.0.facts().tournament_defaults
     }
 
+    pub(super) fn added_settings(&self) -> &Settings {
+        &self.0.facts().added_settings
+    }
+
     pub fn text_view(&self, state: &Json) -> Option<String> {
         (self.0.facts().text_view)(&state.parse().ok()?)
     }

@@ -57,8 +57,10 @@ impl Registry {
         seats: usize,
     ) -> Result<Setup, SetupError> {
         let game = self.get(game)?;
+        let mut settings = game.added_settings().clone();
+        settings.extend(config.clone());
         match game.revision() {
-            now if now == revision => game.set_up(config, seats),
+            now if now == revision => game.set_up(&settings, seats),
             now => Err(SetupError::OtherRules { game: game.name(), then: revision, now }),
         }
     }

@@ -38,7 +38,7 @@ impl State {
             place: self.place(space),
             starting_bid: auction.min_bid(),
         });
-        if self.solvent.contains(bidder) && self[bidder].cash >= auction.min_bid() {
+        if self.solvent.contains(bidder) && self.most_to_bid(bidder) >= auction.min_bid() {
             self.decision = Decision::Auction(auction);
         } else {
             self.call_next_bidder(auction, events);
@@ -48,7 +48,16 @@ impl State {
     pub(crate) fn auction_offers(&self, auction: &Auction, offers: &mut Vec<Offer>) {
         let (min, max) = (auction.min_bid(), self[auction.bidder].cash);
         let amount = max.min(auction.high_bid + SUGGESTED_STEP);
-        offers.extend([Offer::Bid { amount, min, max }, Offer::PassBid]);
+        offers.extend((max >= min).then_some(Offer::Bid { amount, min, max }));
+        offers.push(Offer::PassBid);
+        if self.config.raise_cash {
+            self.raising_offers(auction.bidder, offers);
+        }
+    }
+
+    /// A bid is made in cash, which the bidder may be able to raise first.
+    fn most_to_bid(&self, seat: Seat) -> Cash {
+        if self.config.raise_cash { self.liquid_value(seat) } else { self[seat].cash }
     }
 
     pub(crate) fn bid(
@@ -80,7 +89,7 @@ impl State {
     /// Whoever cannot top the bid is not asked. When nobody can, the deed is sold.
     fn call_next_bidder(&mut self, auction: Auction, events: &mut Events) {
         let Auction { space, high_bid: bid, leader, .. } = auction;
-        let can_top = |&seat: &Seat| Some(seat) != leader && self[seat].cash > bid;
+        let can_top = |&seat: &Seat| Some(seat) != leader && self.most_to_bid(seat) > bid;
         if let Some(bidder) = auction.bidders.clockwise_from(auction.bidder).find(can_top) {
             self.decision = Decision::Auction(Auction { bidder, ..auction });
             return;

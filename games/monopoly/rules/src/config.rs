@@ -32,6 +32,8 @@ pub struct Config {
     pub auctions: bool,
     /// How many deeds each player is dealt free.
     pub opening_deeds: u8,
+    /// Whether a player may mortgage and sell in order to buy or bid.
+    pub raise_cash: bool,
 }
 
 /// The settings of a Monopoly or Clawpoly match.
@@ -52,6 +54,9 @@ struct Settings {
     /// How many deeds each player is dealt free. The default is none; in Clawpoly, 3.
     #[schemars(range(max = 14))]
     opening_deeds: Option<u8>,
+    /// Whether a player may mortgage and sell in order to buy or bid. By default they may, except in
+    /// Clawpoly.
+    raise_cash: Option<bool>,
 }
 
 impl From<Settings> for Config {
@@ -66,6 +71,7 @@ impl From<Settings> for Config {
             starting_cash: set.starting_cash.unwrap_or(1500),
             auctions: set.auctions.unwrap_or(auctions),
             opening_deeds: set.opening_deeds.unwrap_or(opening_deeds),
+            raise_cash: set.raise_cash.unwrap_or(set.edition == Edition::Classic),
         }
     }
 }

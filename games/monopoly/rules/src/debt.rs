@@ -3,7 +3,6 @@
 use arena_core::{Refusal, Seat};
 
 use crate::event::{Events, Release, payment};
-use crate::managing::offer_batch;
 use crate::state::{Bankruptcy, Decision, State, Task};
 use crate::{Assets, Cash, Event, Monopoly, Offer, Space};
 
@@ -98,9 +97,7 @@ impl State {
         if self.is_hopeless(debt) {
             return offers.push(Offer::DeclareBankruptcy);
         }
-        self.mortgage_offers(debt.debtor, offers);
-        self.sell_offers(debt.debtor, offers);
-        offer_batch(0, offers);
+        self.raising_offers(debt.debtor, offers);
     }
 }
 

@@ -54,6 +54,10 @@ impl Monopoly {
             }
             (Decision::Auction(auction), Action::PassBid) => state.pass_bid(auction, events),
 
+            (Decision::Buy(_) | Decision::Auction(_), _) if manages && state.config.raise_cash => {
+                state.manage(seat, operations, events)?
+            }
+
             (Decision::Trade(proposal), Action::AcceptTrade) => state.accept(proposal, events),
             (Decision::Trade(proposal), Action::RejectTrade) => {
                 state.reject(proposal, false, events)
@@ -152,6 +156,9 @@ impl Game for Monopoly {
                     (state[seat].cash >= price).then_some(Offer::BuyProperty { space_id, price }),
                 );
                 offers.push(Offer::DeclineProperty);
+                if state.config.raise_cash {
+                    state.raising_offers(seat, offers);
+                }
             }
             Decision::Auction(auction) => state.auction_offers(auction, offers),
             Decision::Debt(debt) => state.debt_offers(debt, offers),

@@ -70,6 +70,7 @@ fn complete(game: Definition<Monopoly>) -> Definition<Monopoly> {
     ];
     const PRESSURE: &[&str] = &["debt_opened", "player_bankrupt"];
     bots::add_to(game)
+        .added_setting("raise_cash", false)
         .drawing(&[
             ("drawing.js", include_str!("../drawing/drawing.js")),
             ("drawing.css", include_str!("../drawing/drawing.css")),

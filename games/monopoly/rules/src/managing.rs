@@ -1,14 +1,14 @@
-//! Building, selling and mortgaging as moves: singly or in a batch, in a turn or in debt.
+//! Building, selling and mortgaging as moves: singly or in a batch, in a turn or to raise cash.
 
 use arena_core::{Refusal, Seat};
 
 use crate::building::HOTEL;
 use crate::event::Events;
 use crate::state::{Decision, State};
-use crate::{Action, Offer, Operation};
+use crate::{Action, Offer, Operation, words};
 
 /// Operations in one turn, each house counting as one. It ends loops of mortgage and lift. Those
-/// made in debt are not counted, since they can only run out.
+/// made to raise cash for a debt, a purchase or a bid are not counted, since they can only run out.
 pub(crate) const MAX_OPERATIONS: u8 = 60;
 pub(crate) const MAX_BATCH: usize = 12;
 
@@ -24,6 +24,15 @@ impl State {
             self.sell_offers(seat, offers);
             offer_batch(first, offers);
         }
+    }
+
+    /// How `seat` can raise cash for a debt, a purchase or a bid.
+    #[inline]
+    pub(crate) fn raising_offers(&self, seat: Seat, offers: &mut Vec<Offer>) {
+        let first = offers.len();
+        self.mortgage_offers(seat, offers);
+        self.sell_offers(seat, offers);
+        offer_batch(first, offers);
     }
 
     /// Carries out all of `operations`, or none.
@@ -58,14 +67,17 @@ impl State {
         operation: Operation,
         events: &mut Events,
     ) -> Result<(), Refusal> {
-        let in_debt = matches!(self.decision, Decision::Debt(_));
+        let is_own_turn = matches!(self.decision, Decision::Turn);
         let raises_cash =
             matches!(operation, Operation::SellHouse { .. } | Operation::Mortgage { .. });
-        Refusal::unless(
-            raises_cash || !in_debt,
-            "in_debt",
-            "in debt you may only sell and mortgage",
-        )?;
+        if !is_own_turn && !raises_cash {
+            return Err(match self.decision {
+                Decision::Debt(_) => {
+                    Refusal::new("in_debt", "in debt you may only sell and mortgage")
+                }
+                _ => Refusal::new("wrong_moment", words::what_is_due(self)),
+            });
+        }
         let Some(space) = operation.space() else {
             Refusal::unless(!self.turn.must_roll, "must_roll", "roll before you end your turn")?;
             self.end_turn(events);
@@ -77,7 +89,7 @@ impl State {
         let outright = matches!(operation, Operation::SellHouse { count: HOTEL, .. })
             && self.is_stuck_hotel(space);
         for _ in 0..if outright { 1 } else { operation.count() } {
-            let has_room = in_debt || self.turn.operations < MAX_OPERATIONS;
+            let has_room = !is_own_turn || self.turn.operations < MAX_OPERATIONS;
             Refusal::unless(
                 has_room,
                 "too_many_operations",
@@ -90,7 +102,7 @@ impl State {
                 Operation::Mortgage { .. } => self.mortgage(seat, space, events)?,
                 _ => self.unmortgage(seat, space, events)?,
             }
-            self.turn.operations += u8::from(!in_debt);
+            self.turn.operations += u8::from(is_own_turn);
         }
         Ok(())
     }
@@ -98,7 +110,7 @@ impl State {
 
 /// Adds a batch of the operation at `offers[first]`, if there is one, as the example.
 #[inline]
-pub(crate) fn offer_batch(first: usize, offers: &mut Vec<Offer>) {
+fn offer_batch(first: usize, offers: &mut Vec<Offer>) {
     let example = offers.get(first).and_then(|&offer| Action::from(offer).operation());
     offers.extend(example.map(|operation| Offer::ManageBatch { operations: [operation] }));
 }

@@ -11,7 +11,7 @@ use crate::trade::{MAX_COUNTERS, MAX_PROPOSALS};
 use crate::{Assets, Config, Edition, Ending, Event, JailCause, Place, Release};
 
 pub(crate) fn rules(config: &Config) -> Rules {
-    let Config { edition, max_turns, starting_cash, auctions, opening_deeds } = *config;
+    let Config { edition, max_turns, starting_cash, auctions, opening_deeds, raise_cash } = *config;
     let (name, buildings, gifts) = match edition {
         Edition::Classic => ("Monopoly", "their cost", ""),
         Edition::Clawpoly => ("Clawpoly", "half their cost", " Both sides must give something."),
@@ -33,6 +33,10 @@ pub(crate) fn rules(config: &Config) -> Rules {
         .rule(match auctions {
             true => "A declined deed is auctioned to all players; a pass is final.",
             false => "A declined deed stays with the bank.",
+        })
+        .rule(match raise_cash {
+            true => "A purchase or a bid takes cash, which you may first raise by mortgaging and selling.",
+            false => "A purchase or a bid takes the cash that you have; you cannot raise more for it.",
         })
         .rule(
             "A whole colour group doubles its bare rent, and may be built on if none of it is \
@@ -74,7 +78,11 @@ pub(crate) fn what_is_due(state: &State) -> &'static str {
     match &state.decision {
         Decision::Turn if state.turn.must_roll => "now you may roll, manage property or trade",
         Decision::Turn => "you have rolled; now you may manage property, trade or end your turn",
+        Decision::Buy(_) if state.config.raise_cash => "now you may buy, decline, mortgage or sell",
         Decision::Buy(_) => "first buy or decline the deed",
+        Decision::Auction(_) if state.config.raise_cash => {
+            "now you may bid, pass, mortgage or sell"
+        }
         Decision::Auction(_) => "first bid or pass",
         Decision::Debt(debt) if state.is_hopeless(debt) => {
             "you cannot cover your debt; declare bankruptcy"

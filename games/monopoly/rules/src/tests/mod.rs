@@ -5,6 +5,7 @@ mod landing_frequencies;
 mod moving;
 mod properties;
 mod property;
+mod raising_cash;
 mod trading;
 
 use arena_core::{Game, Seat, Seed, Viewer};
