@@ -50,3 +50,19 @@ fn a_bad_hand_or_file_is_reported_and_the_rest_are_played() {
             && run.stderr.contains("line 1")
     );
 }
+
+#[test]
+#[ignore = "needs ../shared/hands"]
+fn hands_from_online_rooms_end_as_in_pokerkit() {
+    let arena = Arena::new();
+    let expected = json!([
+        {"hand": 1, "finishing_stacks": [253.5, 199]},
+        {"hand": 2, "finishing_stacks": [null, null], "gains": [1, -1]},
+        {"hand": 3, "finishing_stacks": [398, 396, 406, 400]},
+    ]);
+    assert_eq!(lines(&arena.stdout("holdem replay --json ../shared/hands/online.phhs")), expected);
+    assert_eq!(
+        arena.stdout("holdem replay ../shared/hands/online.phhs"),
+        "hand 1: 253.5 199\nhand 2: ?+1 ?-1\nhand 3: 398 396 406 400\n"
+    );
+}

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use arena_cli::{Commands, Context, printable};
-use arena_holdem::phh::{self, Hand};
+use arena_holdem::phh::{self, Amount, Hand, Played};
 use clap::Subcommand;
 use serde_json::{Value, json};
 
@@ -82,7 +82,7 @@ fn replay(context: &Context, files: &[PathBuf], json: bool) -> Result<()> {
             )?;
         }
         played += hands.len();
-        failed += hands.iter().filter(|hand| hand.finishing_stacks.is_err()).count();
+        failed += hands.iter().filter(|hand| hand.played.is_err()).count();
     }
     out.flush()?;
     problems
@@ -94,9 +94,17 @@ fn replay(context: &Context, files: &[PathBuf], json: bool) -> Result<()> {
 fn as_json(file: Option<&Path>, hand: &Hand) -> Value {
     let mut line =
         json!({"hand": hand.name.parse::<u64>().map_or_else(|_| json!(hand.name), Value::from)});
-    match &hand.finishing_stacks {
-        Ok(stacks) => line["finishing_stacks"] = json!(stacks),
+    match &hand.played {
+        Ok(Played { stacks, unfinished: None, .. }) => line["finishing_stacks"] = json!(stacks),
+        Ok(Played { stacks, unfinished: Some(why), pot, .. }) => {
+            line["unfinished"] = json!(why);
+            line["stacks"] = json!(stacks);
+            line["pot"] = json!(pot);
+        }
         Err(error) => line["error"] = json!(error),
+    }
+    if let Some(played) = hand.played.as_ref().ok().filter(|played| played.stacks.contains(&None)) {
+        line["gains"] = json!(played.gains);
     }
     if let Some(file) = file {
         line["file"] = json!(file.to_string_lossy());
@@ -105,19 +113,32 @@ fn as_json(file: Option<&Path>, hand: &Hand) -> Value {
 }
 
 fn in_words(file: Option<&Path>, hand: &Hand) -> String {
-    let list = |stacks: &[f64]| stacks.iter().map(f64::to_string).collect::<Vec<_>>().join(" ");
-    let result = match &hand.finishing_stacks {
-        Ok(stacks) => {
-            let stacks: Vec<_> = stacks.iter().map(|&chips| chips as f64).collect();
-            match hand.recorded_stacks.as_ref().filter(|recorded| **recorded != stacks) {
-                Some(recorded) => format!("{} (the file says {})", list(&stacks), list(recorded)),
-                None => list(&stacks),
-            }
-        }
+    let result = match &hand.played {
+        Ok(played) => stacks_in_words(played, hand.recorded_stacks.as_deref()),
         Err(error) => format!("error: {error}"),
     };
     let file = file.map(|file| format!("{}, ", file.display())).unwrap_or_default();
     format!("{file}hand {}: {result}", hand.name)
+}
+
+/// A stack that is not known is shown as `?` and its change, such as `?+4.5`.
+fn stacks_in_words(played: &Played, recorded: Option<&[f64]>) -> String {
+    let word = |(stack, gain): (&Option<Amount>, &Amount)| match stack {
+        Some(stack) => stack.to_string(),
+        None => format!("?{:+}", gain.to_f64()),
+    };
+    let stacks = played.stacks.iter().zip(&played.gains).map(word).collect::<Vec<_>>().join(" ");
+    let as_written = |stack: &Option<Amount>| stack.map_or(f64::INFINITY, Amount::to_f64);
+    let differs =
+        |recorded: &&[f64]| !played.stacks.iter().map(as_written).eq(recorded.iter().copied());
+    match (&played.unfinished, recorded.filter(differs)) {
+        (Some(why), _) => format!("{stacks} and {} in the pot ({why})", played.pot),
+        (None, Some(recorded)) => {
+            let recorded: Vec<_> = recorded.iter().map(f64::to_string).collect();
+            format!("{stacks} (the file says {})", recorded.join(" "))
+        }
+        (None, None) => stacks,
+    }
 }
 
 fn export(context: &Context, source: &str) -> Result<()> {

@@ -121,6 +121,18 @@ impl Betting {
         self.bet(seat, blind)
     }
 
+    /// Posts the blind of a player who joins the table late. It is live, but does not move the action.
+    pub(crate) fn post_late(&mut self, seat: Seat, blind: Chips) {
+        let paid = self.bet(seat, blind);
+        self.current_bet = self.current_bet.max(paid);
+    }
+
+    /// For a hand whose stacks are not known: `seat`, which is to act, turns out to have no chips left.
+    pub(crate) fn find_all_in(&mut self, seat: Seat) {
+        self.take(seat, Chips::MAX);
+        self.end_turn(seat);
+    }
+
     /// Starts the betting of the street.
     pub(crate) fn open(&mut self) {
         self.pending = self.able;

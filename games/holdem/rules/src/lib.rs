@@ -34,14 +34,16 @@ pub use view::View;
 /// An amount of chips.
 pub type Chips = u64;
 
-const MAX_SEATS: usize = 9;
+/// The most seats in one hand. Hand histories have tables of ten.
+const MAX_SEATS: usize = 10;
+const MAX_MATCH_SEATS: usize = 9;
 
 /// Chips by seat number.
 type PerSeat = [Chips; MAX_SEATS];
 
 /// The game `texas_holdem`, with its bots.
 pub fn texas_holdem() -> Definition<Holdem> {
-    bots::add_to(Definition::new("texas_holdem", 2..=MAX_SEATS))
+    bots::add_to(Definition::new("texas_holdem", 2..=MAX_MATCH_SEATS))
         .tournament_default("format", "cash")
         .tournament_default("max_hands", 100)
         .measure(Measure::PayoffPer100Turns { label: "bb/100", unit: |c| c.big_blind as i64 })

@@ -11,8 +11,19 @@ fn file(actions: &str) -> String {
     format!("{SETUP}actions = {:?}\n", actions.split(", ").collect::<Vec<_>>())
 }
 
+fn play(text: &str) -> Result<phh::Played, String> {
+    phh::read(text).map_err(|error| error.to_string())?.remove(0).played
+}
+
+/// The finishing stacks of a hand that is played in whole chips.
 fn stacks(text: &str) -> Result<Vec<u64>, String> {
-    phh::read(text).map_err(|error| error.to_string())?.remove(0).finishing_stacks
+    let played = play(text)?;
+    assert_eq!(played.unfinished, None);
+    Ok(played.stacks.iter().map(|stack| stack.unwrap().to_string().parse().unwrap()).collect())
+}
+
+fn gains(text: &str) -> String {
+    play(text).unwrap().gains.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
@@ -27,6 +38,55 @@ fn unknown_cards_may_be_shown_later_and_a_muck_loses() {
 fn a_straddle_acts_last() {
     let text = file("p1 f, p2 cc, p3 cbr 12, p2 f").replace("[1, 2, 0]", "[1, 2, 4]");
     assert_eq!(stacks(&text), Ok(vec![99, 96, 105]));
+}
+
+#[test]
+fn cents_are_exact_and_an_odd_cent_goes_left_of_the_button() {
+    let cents =
+        |actions| file(actions).replace("[1, 2, 0]", "[0.05, 0.1, 0]").replace("= 2", "= 0.1");
+    assert_eq!(gains(&cents("p3 cbr 0.3, p1 f, p2 cbr 0.7, p3 f")), "-0.05 0.35 -0.3");
+    let split =
+        "d dh p2 AsKd, d dh p3 AhKc, p3 cbr 100, p1 f, p2 cc, d db 2c7d9h, d db Js, d db 3s";
+    assert_eq!(gains(&cents(split)), "-0.05 0.03 0.02");
+}
+
+#[test]
+fn a_late_post_is_live_and_does_not_move_the_action() {
+    let text = file("p3 cc, p1 f, p2 cc, d db 2c7d9h, p2 cbr 2, p3 f");
+    assert_eq!(stacks(&text.replace("[1, 2, 0]", "[1, 2, -2]")), Ok(vec![99, 103, 98]));
+}
+
+#[test]
+fn without_stacks_an_all_in_shows_in_a_short_raise_or_in_turns_that_are_left_out() {
+    let unknown = |actions: &str| file(&format!("{DEAL}, {actions}")).replace("100", "inf");
+    let played = play(&unknown("p3 f, p1 f")).unwrap();
+    assert_eq!(played.stacks, [None; 3]);
+    let board = "d db 2c7d9h, d db Js, d db 3s";
+    assert_eq!(gains(&unknown(&format!("p3 f, p1 cbr 50, p2 cc, {board}"))), "50 -50 0");
+    let side_pot =
+        "p3 cbr 10, p1 cbr 12, p2 cc, p3 cc, d db 2c7d9h, p2 cbr 5, p3 f, d db Js, d db 3s";
+    assert_eq!(gains(&unknown(side_pot)), "24 -12 -12");
+    assert!(play(&unknown("p1 f")).unwrap_err().contains("p3 is to act"));
+}
+
+#[test]
+fn ten_may_play() {
+    let folds: Vec<_> = (3..=10).chain([1]).map(|player| format!("p{player} f")).collect();
+    let text = file(&folds.join(", ")).replace("0]", &format!("0{}]", ", 0".repeat(7)));
+    let text = text.replace("100, 0, 0, 0, 0, 0, 0, 0]", &format!("100{}]", ", 100".repeat(7)));
+    assert_eq!(gains(&text), "-1 1 0 0 0 0 0 0 0 0");
+}
+
+#[test]
+fn an_unfinished_hand_says_why_and_what_is_in_the_pot() {
+    for (actions, why, pot) in [
+        ("p3 cc", "the actions end while p1 is still to act", "5"),
+        ("p3 cbr 100, p1 cc, p2 f", "the actions end before the board is complete", "202"),
+        (TO_SHOWDOWN, "the cards of the showdown are unknown", "300"),
+    ] {
+        let played = play(&file(actions)).unwrap();
+        assert_eq!((played.unfinished.as_deref(), &*played.pot.to_string()), (Some(why), pot));
+    }
 }
 
 #[test]
@@ -48,7 +108,10 @@ fn a_bad_hand_names_its_fault() {
     for (text, fault) in [
         (file("p1 cc"), r#"action 1, "p1 cc": p3 is to act"#),
         (file("p3 cbr 3"), "the minimum raise is to 4"),
-        (file("p3 cbr 4.5"), "4.5 is not a whole number of chips"),
+        (file("p3 cbr 3.99"), "the minimum raise is to 4"),
+        (file("p3 cbr 4.0000001"), "more than 6 decimal places"),
+        (file("p3 cbr -4"), "-4 is not an amount"),
+        (file("").replace("[1, 2, 0]", "[1, nan, 0]"), "NaN is not an amount"),
         (file("p3 bet 4"), "the forms are"),
         (file("d dh p4 AsAd"), "only 3 players"),
         (file("d dh p1 AsXd"), "is not a card"),
@@ -57,9 +120,6 @@ fn a_bad_hand_names_its_fault() {
         (file("p3 cc, d db 2c7d9h"), "p1 is still to act"),
         (file("p3 cc, p1 cc, p2 cc, d db 2c7d"), "the flop is 3 of the board's cards, not 2"),
         (file("p3 f, p1 f, d db 2c7d9h"), "the hand is over"),
-        (file("p3 cc"), "the actions end while p1 is still to act"),
-        (file("p3 cbr 100, p1 cc, p2 f"), "before the board is complete"),
-        (file(TO_SHOWDOWN), "its cards are unknown"),
         (file("").replace("'NT'", "'FT'"), r#"variant "FT" is not "NT""#),
         (file("").replace("[0, 0, 0]", "[0, 0]"), "antes: 2 amounts for 3 players"),
         (file("").replace("min_bet = 2\n", ""), "missing field `min_bet`"),
@@ -74,7 +134,7 @@ fn a_bad_hand_names_its_fault() {
 #[test]
 fn a_bad_hand_does_not_hide_the_others() {
     let hands = phh::read(&format!("[10]\n{}\n[9]\n{}", file("p1 f"), file("p3 f, p1 f"))).unwrap();
-    let results: Vec<_> = hands.iter().map(|h| (&*h.name, h.finishing_stacks.is_ok())).collect();
+    let results: Vec<_> = hands.iter().map(|h| (&*h.name, h.played.is_ok())).collect();
     assert_eq!(results, [("10", false), ("9", true)]);
 }
 
@@ -93,8 +153,9 @@ fn real_hands_come_out_as_recorded() {
                 expected[first] += 0.5;
                 half_chip_hands.push(hand.name.clone());
             }
-            let expected = expected.iter().map(|&stack| stack as u64).collect();
-            assert_eq!(hand.finishing_stacks, Ok(expected), "{name} {}", hand.name);
+            let found =
+                hand.played.unwrap().stacks.into_iter().map(|stack| stack.unwrap().to_f64());
+            assert!(found.eq(expected.into_iter().map(f64::floor)), "{name} {}", hand.name);
         }
     }
     assert_eq!(half_chip_hands, ["280", "3326", "4081", "5807", "7342", "8417", "8803", "8814"]);

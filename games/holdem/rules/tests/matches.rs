@@ -140,7 +140,8 @@ fn exported_hands_replay_to_the_same_stacks() {
         let hands = phh::read(&text).unwrap();
         assert_eq!(hands.len() as u32, game.turn());
         for hand in hands {
-            let stacks = hand.finishing_stacks.unwrap().iter().map(|&chips| chips as f64).collect();
+            let stacks =
+                hand.played.unwrap().stacks.iter().map(|stack| stack.unwrap().to_f64()).collect();
             assert_eq!(Some(stacks), hand.recorded_stacks, "hand {} of\n{text}", hand.name);
         }
     }

@@ -3,10 +3,9 @@
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::replay;
-use crate::Chips;
+use super::{Amount, replay};
 
-/// A file that holds no hands at all. A fault within one hand is in [`Hand::finishing_stacks`].
+/// A file that holds no hands at all. A fault within one hand is in [`Hand::played`].
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Unreadable(String);
@@ -17,10 +16,24 @@ pub struct Unreadable(String);
 pub struct Hand {
     /// The name of its table in a `.phhs` file; `1` in a `.phh` file.
     pub name: String,
-    /// The stacks that the rules give, or what is wrong with the hand.
-    pub finishing_stacks: Result<Vec<Chips>, String>,
+    /// What the rules give, or what is wrong with the hand.
+    pub played: Result<Played, String>,
     /// The stacks that the file itself gives, if any. They take no part in the replay.
     pub recorded_stacks: Option<Vec<f64>>,
+}
+
+/// How a hand stands after its last action.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Played {
+    /// Each player's stack, or `None` where the file does not know it.
+    pub stacks: Vec<Option<Amount>>,
+    /// What each player has gained. A loss is negative, and so is a share of a pot that is not paid yet.
+    pub gains: Vec<Amount>,
+    /// Why the pot cannot be paid, or `None` if the hand is finished.
+    pub unfinished: Option<String>,
+    /// What is left in the middle, which is 0 if the hand is finished.
+    pub pot: Amount,
 }
 
 /// The fields that a replay needs. Files carry many more.
@@ -30,8 +43,10 @@ pub(super) struct History {
     #[serde(default)]
     pub(super) ante_trimming_status: bool,
     pub(super) antes: Vec<f64>,
+    /// A negative amount is the blind of a player who has joined late.
     pub(super) blinds_or_straddles: Vec<f64>,
     pub(super) min_bet: f64,
+    /// `inf` is a stack that is not known.
     pub(super) starting_stacks: Vec<f64>,
     pub(super) actions: Vec<String>,
 }
@@ -61,5 +76,5 @@ fn hand(name: String, fields: Value) -> Hand {
         Some(other) => Err(format!("variant {other:?} is not \"NT\", no-limit Texas Hold'em")),
         None => Err("missing field `variant`".into()),
     };
-    Hand { name, finishing_stacks: history.and_then(|h| replay::play(&h)), recorded_stacks }
+    Hand { name, played: history.and_then(|history| replay::play(&history)), recorded_stacks }
 }

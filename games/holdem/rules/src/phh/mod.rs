@@ -3,10 +3,13 @@
 //! Players are numbered from the button's left, so the last is the button. Heads-up that makes `p1`
 //! the big blind, and the format lists the forced bets in reverse.
 
+mod amount;
 mod export;
 mod history;
 mod notation;
 mod replay;
+mod seating;
 
+pub use amount::Amount;
 pub use export::export;
-pub use history::{Hand, Unreadable, read};
+pub use history::{Hand, Played, Unreadable, read};

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use arena_core::Seat;
 
-use crate::{Card, Chips, MAX_SEATS};
+use crate::{Card, MAX_SEATS};
 
 /// Cards as a history writes them; `??` is one that was not seen.
 pub(super) type Cards = Vec<Option<Card>>;
@@ -17,7 +17,7 @@ pub(super) enum Step {
     DealBoard(Cards),
     Fold(Seat),
     CheckOrCall(Seat),
-    RaiseTo(Seat, Chips),
+    RaiseTo(Seat, f64),
     /// With no cards, those that were dealt are shown.
     Show(Seat, Cards),
     Muck(Seat),
@@ -34,7 +34,7 @@ impl FromStr for Step {
             ["d", "db", ref rest @ ..] => Self::DealBoard(cards(rest)?),
             [player, "f"] => Self::Fold(seat(player)?),
             [player, "cc"] => Self::CheckOrCall(seat(player)?),
-            [player, "cbr", amount] => Self::RaiseTo(seat(player)?, chips(amount)?),
+            [player, "cbr", amount] => Self::RaiseTo(seat(player)?, number(amount)?),
             [player, "sm"] => Self::Muck(seat(player)?),
             [player, "sm", "-"] => Self::Show(seat(player)?, Vec::new()),
             [player, "sm", ref rest @ ..] => Self::Show(seat(player)?, cards(rest)?),
@@ -62,14 +62,6 @@ fn cards(words: &[&str]) -> Result<Cards, String> {
     letters.chunks(2).map(card).collect()
 }
 
-fn chips(amount: &str) -> Result<Chips, String> {
-    whole_chips(amount.parse().map_err(|_| format!("{amount:?} is not an amount"))?)
-}
-
-/// Histories may write `100.0`. The limit keeps sums exact and far from overflow.
-pub(super) fn whole_chips(amount: f64) -> Result<Chips, String> {
-    match amount.fract() == 0.0 && (0.0..=1e15).contains(&amount) {
-        true => Ok(amount as Chips),
-        false => Err(format!("{amount} is not a whole number of chips from 0 to 10^15")),
-    }
+fn number(amount: &str) -> Result<f64, String> {
+    amount.parse().map_err(|_| format!("{amount:?} is not an amount"))
 }

@@ -3,11 +3,13 @@
 use arena_core::{Seat, SeatSet};
 use rs_poker::core::Rank;
 
-use super::history::History;
-use super::notation::{Cards, Step, whole_chips};
+use super::amount::Denomination;
+use super::history::{History, Played};
+use super::notation::{Cards, Step};
+use super::seating::{Seating, seat_players};
 use crate::betting::Betting;
 use crate::card::best_hand;
-use crate::{Card, Chips, MAX_SEATS};
+use crate::{Card, Chips, MAX_SEATS, PerSeat};
 
 /// A live seat's claim to the pot, from the weakest to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,61 +22,53 @@ enum Claim {
 }
 
 struct Replay {
+    denomination: Denomination,
     betting: Betting,
+    /// An unknown stack is lowered here and in the betting once the player turns out to be all in.
+    starting_stacks: PerSeat,
+    unknown_stacks: SeatSet,
     holes: [Cards; MAX_SEATS],
     board: Cards,
     mucked: Vec<Seat>,
 }
 
-pub(super) fn play(history: &History) -> Result<Vec<Chips>, String> {
-    let betting = post_forced_bets(history)?;
-    let mut replay = Replay { betting, holes: Default::default(), board: vec![], mucked: vec![] };
-    for (entry, number) in history.actions.iter().zip(1..) {
-        let played = entry.parse().and_then(|step| replay.step(step));
+pub(super) fn play(history: &History) -> Result<Played, String> {
+    let steps: Vec<Result<Step, String>> =
+        history.actions.iter().map(|entry| entry.parse()).collect();
+    let raises = steps.iter().filter_map(|step| match step {
+        Ok(Step::RaiseTo(_, total)) => Some(total),
+        _ => None,
+    });
+    let fields = [&history.antes, &history.blinds_or_straddles, &history.starting_stacks];
+    let amounts = fields.into_iter().flatten().chain([&history.min_bet]).chain(raises);
+    let denomination = Denomination::for_amounts(amounts.copied());
+
+    let Seating { stacks, unknown, betting } = seat_players(history, denomination)?;
+    let mut replay = Replay {
+        denomination,
+        betting,
+        starting_stacks: stacks,
+        unknown_stacks: unknown,
+        holes: Default::default(),
+        board: Vec::new(),
+        mucked: Vec::new(),
+    };
+    for ((entry, step), number) in history.actions.iter().zip(steps).zip(1..) {
+        let played = step.and_then(|step| replay.step(step));
         played.map_err(|problem| format!("action {number}, {entry:.60?}: {problem}"))?;
     }
-    replay.finish()
-}
-
-fn post_forced_bets(history: &History) -> Result<Betting, String> {
-    let seats = history.starting_stacks.len();
-    if !(2..=MAX_SEATS).contains(&seats) {
-        return Err(format!("starting_stacks: a hand has 2 to {MAX_SEATS} players, not {seats}"));
-    }
-    let per_seat = |field: &str, amounts: &[f64]| {
-        if amounts.len() != seats {
-            return Err(format!("{field}: {} amounts for {seats} players", amounts.len()));
-        }
-        let chips = amounts.iter().map(|&amount| whole_chips(amount));
-        chips.collect::<Result<Vec<_>, _>>().map_err(|problem| format!("{field}: {problem}"))
-    };
-    let mut stacks = [0; MAX_SEATS];
-    stacks[..seats].copy_from_slice(&per_seat("starting_stacks", &history.starting_stacks)?);
-    let min_bet = whole_chips(history.min_bet).map_err(|problem| format!("min_bet: {problem}"))?;
-    if min_bet == 0 || stacks[..seats].contains(&0) {
-        return Err("min_bet and every starting stack must be at least 1".into());
-    }
-
-    let mut betting = Betting::new(stacks, Seat::new(seats - 1), min_bet);
-    let payer = |index: usize| Seat::new(if seats == 2 { 1 - index } else { index });
-    for (index, ante) in per_seat("antes", &history.antes)?.into_iter().enumerate() {
-        if history.ante_trimming_status {
-            betting.post_ante(payer(index), ante);
-        } else {
-            betting.post_dead_ante(payer(index), ante);
-        }
-    }
-    betting.return_uncalled();
-    let blinds = per_seat("blinds_or_straddles", &history.blinds_or_straddles)?;
-    for (index, blind) in blinds.into_iter().enumerate().filter(|(_, blind)| *blind > 0) {
-        betting.post_blind(payer(index), blind);
-    }
-    betting.open();
-    Ok(betting)
+    Ok(replay.finish())
 }
 
 impl Replay {
     fn step(&mut self, step: Step) -> Result<(), String> {
+        match step {
+            Step::Nothing | Step::DealHole(..) => {}
+            Step::Fold(seat) | Step::CheckOrCall(seat) | Step::RaiseTo(seat, _) => {
+                self.pass_over_all_ins(Some(seat))
+            }
+            Step::DealBoard(_) | Step::Show(..) | Step::Muck(_) => self.pass_over_all_ins(None),
+        }
         match step {
             Step::Nothing => {}
             Step::DealHole(seat, cards) => {
@@ -89,9 +83,7 @@ impl Replay {
             Step::CheckOrCall(seat)
                 if self.betting.actor.is_none() && self.betting.able == seat.into() => {}
             Step::CheckOrCall(seat) => self.betting.call(self.on_turn(seat)?),
-            Step::RaiseTo(seat, total) => {
-                self.betting.raise_to(self.on_turn(seat)?, total).map_err(|why| why.to_string())?;
-            }
+            Step::RaiseTo(seat, total) => self.raise_to(self.on_turn(seat)?, total)?,
             Step::Show(seat, cards) if cards.is_empty() => drop(self.in_hand(seat)?),
             Step::Show(seat, cards) => self.learn_hole(seat, cards)?,
             Step::Muck(seat) => {
@@ -100,6 +92,35 @@ impl Replay {
             }
         }
         Ok(())
+    }
+
+    /// A history without stacks shows that a player is all in only by leaving out their later turns.
+    fn pass_over_all_ins(&mut self, next_to_act: Option<Seat>) {
+        while let Some(seat) = self.betting.actor.filter(|&seat| Some(seat) != next_to_act) {
+            let left = self.betting.stacks[seat.index()];
+            if !self.unknown_stacks.contains(seat) || left == self.starting_stacks[seat.index()] {
+                return;
+            }
+            self.starting_stacks[seat.index()] -= left;
+            self.betting.find_all_in(seat);
+        }
+    }
+
+    fn raise_to(&mut self, seat: Seat, total: f64) -> Result<(), String> {
+        let total = self.denomination.chips(total)?;
+        let (min, max) =
+            self.betting.raise_range(seat).map_err(|why| why.to_string())?.into_inner();
+        let is_short = self.betting.current_bet < total && total < min;
+        if is_short && self.unknown_stacks.contains(seat) {
+            // Only a player who is all in may raise so little.
+            self.starting_stacks[seat.index()] -= max - total;
+            self.betting.stacks[seat.index()] -= max - total;
+        }
+        let amount = |chips: Chips| self.denomination.amount(chips);
+        self.betting.raise_to(seat, total).map_err(|_| match total > max {
+            true => format!("the most is a raise to {}", amount(max)),
+            false => format!("the minimum raise is to {}", amount(min)),
+        })
     }
 
     fn in_hand(&self, seat: Seat) -> Result<Seat, String> {
@@ -173,20 +194,43 @@ impl Replay {
         }
     }
 
-    fn finish(self) -> Result<Vec<Chips>, String> {
+    fn finish(mut self) -> Played {
+        let unfinished = self.settle().err();
+        let seats = self.betting.dealt.iter();
+        let stack = |seat: Seat| self.betting.stacks[seat.index()];
+        let known_stack = |seat| {
+            (!self.unknown_stacks.contains(seat)).then(|| self.denomination.amount(stack(seat)))
+        };
+        let gain =
+            |seat: Seat| i128::from(stack(seat)) - i128::from(self.starting_stacks[seat.index()]);
+        Played {
+            stacks: self.betting.dealt.iter().map(known_stack).collect(),
+            gains: seats.map(|seat| self.denomination.amount(gain(seat))).collect(),
+            unfinished,
+            pot: self.denomination.amount(self.betting.pot()),
+        }
+    }
+
+    /// Pays the pots, or says why the history does not tell who wins them.
+    fn settle(&mut self) -> Result<(), String> {
+        // With the whole board out, a player whose stack is unknown may have been all in.
+        if self.board.len() == 5 && self.betting.current_bet == 0 {
+            self.pass_over_all_ins(None);
+        }
         self.betting_is_closed().map_err(|problem| format!("the actions end while {problem}"))?;
-        let mut betting = self.betting.clone();
-        if betting.live.len() > 1 && self.board.len() < 5 {
+        self.betting.return_uncalled();
+        if self.betting.live.len() > 1 && self.board.len() < 5 {
             return Err("the actions end before the board is complete".into());
         }
-        betting.return_uncalled();
-        let pots = betting.settle(|seat| self.claim(seat));
+        let mut settled = self.betting.clone();
+        let pots = settled.settle(|seat| self.claim(seat));
         let is_guess = |winners: SeatSet| {
             winners.len() > 1 && winners.iter().any(|seat| self.claim(seat) == Claim::Unseen)
         };
         if pots.iter().any(|pot| is_guess(pot.winners)) {
-            return Err("the showdown cannot be decided, because its cards are unknown".into());
+            return Err("the cards of the showdown are unknown".into());
         }
-        Ok(betting.stacks[..betting.dealt.len()].to_vec())
+        self.betting = settled;
+        Ok(())
     }
 }
