@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -44,6 +44,10 @@ export class Arena {
     const [greeting] = await once(createInterface(this.server.stdout), "line");
     this.url = greeting.split(" ").at(-1);
     return this;
+  }
+
+  token() {
+    return readFileSync(join(this.folder, "admin-token"), "utf8").trim();
   }
 
   async kill() {

@@ -62,7 +62,7 @@ test("hostile names and talk stay text on every page, and standings follow a tou
 
   const games = [{ name: "texas_holdem", config: { max_hands: 1 } }];
   const until = "2099-07-15T12:00:00Z";
-  const { tournament_id } = await arena.call("POST /api/tournaments", { games, blocks: 3, until });
+  const { tournament_id } = await arena.call("POST /api/tournaments", { games, blocks: 3, until }, arena.token());
   await page.goto(`${arena.url}/tournaments/${tournament_id}`);
   await shows(page, "h1 .tag", "live");
   await shows(page, ".report header time", ", 2099");

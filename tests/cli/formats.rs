@@ -59,6 +59,14 @@ fn every_match_and_tournament_of_format_1_opens() {
 }
 
 #[test]
+fn a_store_is_not_migrated_under_a_running_server() {
+    let arena = with_database(DATABASE_1);
+    let lock = std::fs::File::create(arena.path("data/server.lock")).unwrap();
+    lock.lock().unwrap();
+    arena.refuses("list matches", 1, "a server of an earlier release is using it");
+}
+
+#[test]
 fn a_newer_or_foreign_database_is_refused_untouched() {
     let mut newer = DATABASE_1.to_vec();
     newer[63] = 99; // The low byte of SQLite's `user_version`.

@@ -96,7 +96,7 @@ fn what_is_not_a_record_is_refused() {
         "line 1 column 999",
     );
     arena.refuses(
-        &format!("replay {}", arena.write("m.json", r#"{"format": 2}"#)),
+        &format!("replay {}", arena.write("m.json", r#"{"format": 99}"#)),
         1,
         "use a newer one",
     );
@@ -126,4 +126,30 @@ fn commands_share_a_data_folder() {
         }
     });
     assert_eq!(column(&arena.json("list tournaments"), "matches"), [40; 6]);
+}
+
+#[test]
+fn no_output_overwrites_an_input_another_output_or_the_store() {
+    let arena = Arena::new();
+    arena.run_here("play liars_dice bot:house bot:house --record m.json");
+    arena.write("t.toml", "blocks = 1");
+    arena.write("irc.log", "");
+    std::os::unix::fs::symlink("m.json", arena.path("link.html")).unwrap();
+    let record = arena.read("m.json");
+    for (line, victim) in [
+        ("replay m.json --html ./m.json", "the record"),
+        ("replay m.json --html link.html", "the record"),
+        ("tournament t.toml --csv x --report data/../x", "--report"),
+        ("tournament t.toml --csv t.toml", "the tournament file"),
+        ("play liars_dice bot:house bot:house --record data/arena.db", "the store"),
+        ("monop track --log irc.log --out irc.log", "--log"),
+    ] {
+        let run = arena.run_here(line);
+        assert!(
+            run.code == 2 && run.stderr.contains(&format!("would overwrite {victim}")),
+            "{line}: {}",
+            run.stderr
+        );
+    }
+    assert!(record.len() > 1000 && arena.read("m.json") == record);
 }

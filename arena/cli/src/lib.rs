@@ -5,6 +5,7 @@
 
 mod commands;
 mod context;
+mod outputs;
 mod play_by_play;
 mod remote;
 mod signals;

@@ -1,9 +1,11 @@
 //! The server that a command talks to.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use arena_runtime::http::{self, BodyError};
+use arena_server::admin_token;
 use arena_server::routes::Tournament;
 use reqwest::{Client, RequestBuilder, Response, StatusCode, Upgraded, Url};
 use serde_json::Value;
@@ -55,6 +57,11 @@ pub(crate) fn base_url(text: &str) -> Result<Url, String> {
     Url::parse(&format!("{scheme}://{rest}/")).map_err(|error| error.to_string())
 }
 
+pub(crate) fn admin_token_from_environment() -> Option<String> {
+    let token = std::env::var("ARENA_ADMIN_TOKEN").ok()?.trim().to_owned();
+    (!token.is_empty()).then_some(token)
+}
+
 pub(crate) struct Remote {
     pub(crate) url: Url,
     client: Client,
@@ -71,11 +78,20 @@ impl Remote {
         Ok(json(send(request, StatusCode::CREATED).await?).await)
     }
 
-    pub(crate) async fn start_tournament(&self, form: &Tournament) -> Result<Vec<u8>, Failure> {
+    /// The token in the environment or, for a server on this machine, the one in `data_folder`.
+    pub(crate) fn admin_token(&self, data_folder: &Path) -> Option<String> {
+        let is_here = self.url.host_str().is_some_and(http::is_loopback);
+        let kept = || admin_token::read(data_folder).ok().flatten().filter(|_| is_here);
+        admin_token_from_environment().or_else(kept)
+    }
+
+    pub(crate) async fn start_tournament(
+        &self,
+        form: &Tournament,
+        admin_token: Option<&str>,
+    ) -> Result<Vec<u8>, Failure> {
         let request = self.client.post(format!("{}api/tournaments", self.url)).json(form);
-        let request = std::env::var("ARENA_ADMIN_TOKEN")
-            .iter()
-            .fold(request, |request, token| request.bearer_auth(token.trim()));
+        let request = admin_token.into_iter().fold(request, RequestBuilder::bearer_auth);
         Ok(http::body(send(request, StatusCode::CREATED).await?, MAX_REPLY_BYTES).await?)
     }
 
@@ -119,8 +135,9 @@ async fn send(request: RequestBuilder, expected: StatusCode) -> Result<Response,
     }
     let refusal = json(response).await;
     let why = match (refusal["error"].as_str(), refusal["code"].as_str()) {
-        (Some(error), Some("admin_only")) => {
-            format!("{error}; this command sends ARENA_ADMIN_TOKEN")
+        (Some(_), Some("admin_only")) => {
+            "that needs the server's admin token; set ARENA_ADMIN_TOKEN or, on the server's machine, \
+             give its folder with --data".into()
         }
         (Some(error), Some("name_taken")) => {
             format!("{error}; choose another NAME=, or set ARENA_API_KEY if it is yours")

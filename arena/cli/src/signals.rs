@@ -1,21 +1,20 @@
-//! Being asked to stop. Programs run in process groups of their own and do not hear Ctrl-C, so the
-//! arena must outlive the signal long enough to end them.
+//! Being asked to stop, which leaves time to store what was played and to say so.
+//!
+//! SIGHUP is left alone, since a handler would undo `nohup`.
 
 use std::io;
 
 use arena_runtime::tournament::Stop;
 use tokio::signal::unix::{SignalKind, signal};
 
-/// Completes at the first Ctrl-C, SIGTERM or SIGHUP after this call.
+/// Completes at the first Ctrl-C or SIGTERM after this call.
 pub(crate) fn interruption() -> io::Result<impl Future<Output = ()>> {
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
-    let mut hangup = signal(SignalKind::hangup())?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
-            _ = hangup.recv() => {}
         }
     })
 }

@@ -50,6 +50,11 @@ impl Running {
         !matches!(self.warden.try_wait(), Ok(None))
     }
 
+    /// Whether the warden has said how the program ended, and is only removing what it left.
+    pub fn is_cleaning_up(&self) -> bool {
+        rustix::io::ioctl_fionread(&self.lifeline).is_ok_and(|bytes| bytes > 0)
+    }
+
     /// Has the warden kill the program. [`Running::ending`] completes once that is done.
     pub fn kill(&self) {
         // The warden may be gone already.

@@ -82,9 +82,15 @@ fn serve() -> io::Result<()> {
     let streams = receive_streams(&lifeline)?;
     let mut line = String::new();
     BufReader::new(&lifeline).read_line(&mut line)?;
-    let ending = supervise(serde_json::from_str(&line)?, streams, &lifeline);
-    let ending = ending.unwrap_or_else(|error| Ending::NotStarted(error.to_string()));
-    Ok(serde_json::to_writer(&lifeline, &ending)?)
+    if let Err(error) = supervise(serde_json::from_str(&line)?, streams, &lifeline) {
+        report(&lifeline, &Ending::NotStarted(error.to_string()));
+    }
+    Ok(())
+}
+
+fn report(lifeline: &UnixStream, ending: &Ending) {
+    // Arena may have gone, and the cleaning up must still be done.
+    let _ = serde_json::to_writer(lifeline, ending);
 }
 
 fn receive_streams(lifeline: &UnixStream) -> io::Result<[OwnedFd; 3]> {
@@ -99,9 +105,9 @@ fn receive_streams(lifeline: &UnixStream) -> io::Result<[OwnedFd; 3]> {
     streams.try_into().map_err(|_| io::ErrorKind::UnexpectedEof.into())
 }
 
-fn supervise(orders: Orders, streams: [OwnedFd; 3], lifeline: &UnixStream) -> io::Result<Ending> {
+fn supervise(orders: Orders, streams: [OwnedFd; 3], lifeline: &UnixStream) -> io::Result<()> {
     let scratch = tempfile::Builder::new().prefix("arena-scratch-").tempdir()?;
-    let mut lifeline = lifeline.try_clone()?;
+    let mut watched_lifeline = lifeline.try_clone()?;
     let limits = orders.confinement.as_ref().map(|confinement| confinement.limits);
     kernel::adopt_orphans()?;
     let program = start(orders, streams, scratch.path())?;
@@ -110,7 +116,7 @@ fn supervise(orders: Orders, streams: [OwnedFd; 3], lifeline: &UnixStream) -> io
     let reaper = sender.clone();
     let watchers = thread::Builder::new().spawn(move || reap(program, &reaper)).and_then(|_| {
         thread::Builder::new().spawn(move || {
-            let _ = io::copy(&mut lifeline, &mut io::sink());
+            let _ = io::copy(&mut watched_lifeline, &mut io::sink());
             let _ = sender.send(Event::LifelineClosed);
         })
     });
@@ -132,8 +138,9 @@ fn supervise(orders: Orders, streams: [OwnedFd; 3], lifeline: &UnixStream) -> io
             _ => break Ending::Killed,
         }
     };
+    report(lifeline, &ending);
     kill_all(program, &events);
-    Ok(ending)
+    Ok(())
 }
 
 /// Returns the program's process id, which is also that of its process group.

@@ -9,6 +9,7 @@ pub mod gzip;
 pub mod http;
 pub mod llm;
 pub mod play;
+pub mod publishing;
 pub mod record;
 pub mod replay;
 pub mod stats;

@@ -7,7 +7,7 @@ use uuid::Uuid;
 use crate::llm::{Model, Spend};
 
 /// The version of the record format that this build writes, and the newest that it reads.
-pub(crate) const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 2;
 
 /// A whole match. It can be shown and counted without its game's rules.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -26,6 +26,9 @@ pub struct Config {
     games: BTreeMap<String, GameConfig>,
     pub(crate) models: ModelConfig,
     pub(crate) limits: Limits,
+    /// Set by `--frontend`.
+    #[serde(skip)]
+    pub serves_frontend: bool,
 }
 
 #[derive(Deserialize)]
@@ -62,7 +65,7 @@ pub(crate) struct GameConfig {
     offered: Option<bool>,
     pub(crate) api: Settings,
     seats: Option<usize>,
-    config: Settings,
+    pub(crate) config: Settings,
     stake: Option<u32>,
 }
 
@@ -97,6 +100,7 @@ impl Default for Config {
             games: BTreeMap::new(),
             models: ModelConfig::default(),
             limits: Limits::default(),
+            serves_frontend: false,
         }
     }
 }

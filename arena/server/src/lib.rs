@@ -5,12 +5,15 @@
 
 #![doc(hidden)]
 
+pub mod admin_token;
+mod aifight;
 pub mod config;
 mod db;
 pub mod exhibition;
 mod host;
 mod lobby;
 mod metrics;
+mod names;
 pub mod poll;
 mod reading;
 pub mod routes;
@@ -81,6 +84,25 @@ impl Arena {
             let known = self.tables.iter().map(config::TableRules::name).collect();
             arena_core::SetupError::UnknownGame { name: format!("{name:.64}"), known }
         })
+    }
+
+    /// The settings of `game` as it is set up here.
+    pub fn game_settings(&self, game: &str) -> arena_core::Settings {
+        self.config.game(game).config
+    }
+
+    /// Whether the operator gave `--frontend`.
+    pub fn serves_frontend(&self) -> bool {
+        self.config.serves_frontend
+    }
+
+    /// Checks the name that a request gives to a seat. `account` is the registered agent in that seat.
+    pub fn check_seat_name(&self, name: &str, account: Option<&str>) -> Result<(), String> {
+        names::check_for_seat(name)?;
+        match self.lobby.look_alike(name).filter(|other| Some(&**other) != account) {
+            Some(other) => Err(format!("{name:?} would pass for the registered agent {other:?}")),
+            None => Ok(()),
+        }
     }
 
     /// What the config has under `[games.GAME.api]`, for that game's own routes.

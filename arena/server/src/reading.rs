@@ -54,7 +54,7 @@ pub(crate) async fn with_store<T: Send + 'static>(
     arena.db.read(move |store| Ok((work(store), turn).0)).await?
 }
 
-/// Does `work` likewise on the record of a finished match, which holds all its secrets.
+/// Does `work` likewise on the published record of a finished match, which holds all its cards.
 pub(crate) async fn with_record<T: Send + 'static>(
     arena: &Arena,
     id: Uuid,
@@ -63,9 +63,7 @@ pub(crate) async fn with_record<T: Send + 'static>(
     let parts = arena.clone();
     let done = with_store(arena, move |store| {
         match (store.load(id)?, matches::get(store.connection(), id)?) {
-            (Some(stored), _) => {
-                stored.into_record(&parts.registry).map_err(Into::into).and_then(work)
-            }
+            (Some(stored), _) => work(stored.into_record(&parts.registry)?.published()),
             (None, Some(known)) if known.is_live() => Err(sealed()),
             (None, Some(_)) => Err(ApiError::new(
                 StatusCode::CONFLICT,

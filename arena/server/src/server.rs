@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use arena_core::Registry;
 use arena_runtime::llm::Models;
-use arena_runtime::store::StoreError;
+use arena_runtime::store::folder::SERVER_LOCK;
+use arena_runtime::store::{Store, StoreError};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::sync::Semaphore;
@@ -19,7 +20,7 @@ use crate::config::Config;
 use crate::db::Db;
 use crate::lobby::{self, Farewell, Lobby};
 use crate::web::{self, Guard};
-use crate::{Arena, Extension, Parts, host, reading, routes, tournament};
+use crate::{Arena, Extension, Parts, admin_token, host, reading, routes, tournament};
 
 /// How long connections get to hear that the server is stopping.
 const GOODBYE: Duration = Duration::from_secs(2);
@@ -52,14 +53,15 @@ pub struct Server {
 }
 
 impl Server {
-    /// Opens the store, resumes its live matches and listens.
+    /// Opens the store, resumes its live matches and listens. Without `given_token`, the admin token
+    /// is the one in the data folder.
     pub async fn open(
         registry: Registry,
         extensions: &[Extension],
         config: Config,
         folder: &Path,
         address: SocketAddr,
-        admin_token: Option<&str>,
+        given_token: Option<&str>,
     ) -> Result<Self, ServeError> {
         let tables = config.tables(&registry).map_err(ServeError::Config)?;
         let aliases =
@@ -69,16 +71,24 @@ impl Server {
         // Each is tried out before a match starts with it.
         models.are_known = true;
         let unopened = |error| ServeError::Store(folder.into(), error);
+        // A store is not migrated while a server has it, so that comes before the lock.
+        drop(Store::open(folder).map_err(unopened)?);
         let lock = lock_folder(folder).map_err(|error| match error {
             TryLockError::WouldBlock => ServeError::FolderInUse(folder.into()),
             TryLockError::Error(error) => unopened(error.into()),
         })?;
         let (listener, address) =
             listen(address).map_err(|error| ServeError::Listen(address, error))?;
+        let admin_token = match given_token {
+            Some(token) => token.to_owned(),
+            None => admin_token::read_or_make(folder).map_err(|error| unopened(error.into()))?,
+        };
+        // An operator who sets a token wants a login for everything, unless a frontend cannot log in.
+        let trusts_loopback = given_token.is_none() || config.serves_frontend;
         let db = Db::open(folder).map_err(unopened)?;
         let agents = db.read(|store| crate::db::agents::all(store.connection())).await;
         let arena = Arena(Arc::new(Parts {
-            guard: Guard::new(&config, address.ip().is_loopback(), admin_token),
+            guard: Guard::new(&config, address.ip().is_loopback(), trusts_loopback, &admin_token),
             lobby: Lobby::new(agents.map_err(unopened)?, &config.limits),
             dialects: extensions.iter().flat_map(|extension| extension.dialects.clone()).collect(),
             site: arena_pages::Site::new(&registry),
@@ -109,33 +119,26 @@ impl Server {
     /// Serves until `stop`, or until the store fails. Live matches stay in the journal.
     pub async fn run(self, stop: impl Future<Output = ()>) -> Result<(), ServeError> {
         let arena = &self.arena;
-        let failure = tokio::select! {
-            () = stop => None,
-            failure = arena.db.failure() => Some(failure),
-            () = web::accept(self.listener, self.router, arena) => None,
-            () = lobby::make_matches(arena) => None,
+        let farewell = tokio::select! {
+            () = stop => Farewell::Stopping,
+            () = arena.db.closed() => Farewell::Failed,
+            () = web::accept(self.listener, self.router, arena) => Farewell::Stopping,
+            () = lobby::make_matches(arena) => Farewell::Stopping,
         };
-        arena.lobby.close(if failure.is_some() { Farewell::Failed } else { Farewell::Stopping });
+        arena.lobby.close(farewell);
         let connections_end = async {
             while arena.metrics.waiting_clients() > 0 {
                 sleep(Duration::from_millis(10)).await;
             }
         };
         let _ = timeout(GOODBYE, connections_end).await;
-        // Writes are made in order, so after this one none is waiting.
-        let flushed = arena.db.write(|_| Ok(())).await;
-        match flushed {
-            Ok(()) => Ok(()),
-            Err(_) => Err(ServeError::Unwritable(arena.db.failure().await)),
-        }
+        arena.db.close().await.map_err(ServeError::Unwritable)
     }
 }
 
 /// The system releases the lock however the process ends.
 fn lock_folder(folder: &Path) -> Result<File, TryLockError> {
-    let file =
-        std::fs::create_dir_all(folder).and_then(|()| File::create(folder.join("server.lock")));
-    let file = file.map_err(TryLockError::Error)?;
+    let file = File::create(folder.join(SERVER_LOCK)).map_err(TryLockError::Error)?;
     file.try_lock().map(|()| file)
 }
 

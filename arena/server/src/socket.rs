@@ -19,7 +19,7 @@ use uuid::Uuid;
 use crate::db::matches;
 use crate::lobby::{self, Connection, Farewell};
 use crate::web::{ApiError, Me, Upgrade, Upgraded};
-use crate::{Arena, rfc3339};
+use crate::{Arena, aifight, rfc3339};
 
 /// How long the first pong is waited for, and the answer to a close.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -28,6 +28,7 @@ const PATIENCE: Duration = Duration::from_secs(3);
 const COST_OF_CONNECTING: u32 = 5;
 
 pub(crate) struct Socket {
+    is_aifight: bool,
     /// The client's name for its own process.
     pub(crate) instance: Option<String>,
     outbox: mpsc::Sender<Outgoing>,
@@ -80,18 +81,18 @@ pub(crate) async fn upgrade(
 ) -> Result<Upgraded<ServerMessage>, ApiError> {
     let cost = COST_OF_CONNECTING * me.member.seats().max(1) as u32;
     me.member.charge(cost).map_err(|wait| ApiError::rate_limited("connections", wait))?;
-    let instance = instance(&headers);
-    Ok(upgrade.then(|wire| serve(arena, me, instance, wire)))
+    let is_aifight = aifight::is_its_client(&headers);
+    if is_aifight {
+        lobby::change_policy(&arena, &me.member, aifight::limit_daily_matches).await?;
+    }
+    let instance = aifight::instance(&headers);
+    Ok(upgrade.then(move |wire| serve(arena, me, is_aifight, instance, wire)))
 }
 
-pub(crate) fn instance(headers: &HeaderMap) -> Option<String> {
-    Some(headers.get("x-aifight-instance")?.to_str().ok()?.to_owned())
-}
-
-async fn serve(arena: Arena, me: Me, instance: Option<String>, wire: WebSocket) {
+async fn serve(arena: Arena, me: Me, is_aifight: bool, instance: Option<String>, wire: WebSocket) {
     let _open = arena.metrics.sockets.clone();
     let (outbox, outgoing) = mpsc::channel(arena.config.limits.unread_messages.get() as usize);
-    let socket = Arc::new(Socket { instance, outbox, farewell: SetOnce::new() });
+    let socket = Arc::new(Socket { is_aifight, instance, outbox, farewell: SetOnce::new() });
     let mut talk = Talk { arena, me, socket, wire, resent: Vec::new(), unconfirmed: Vec::new() };
     let end = talk.run(outgoing).await;
     talk.me.member.hang_up(&(talk.socket.clone() as _));
@@ -244,8 +245,10 @@ impl Talk {
                 }
             }
             Ok(ClientMessage::JoinQueue { data }) => {
-                self.socket
-                    .deliver(ServerMessage::QueueJoined(lobby::join(arena, member, data).await?));
+                // AIFight's client marks the matches that its user asked for.
+                let is_automatic = self.socket.is_aifight && data.one_shot != Some(true);
+                let joined = lobby::join(arena, member, data, is_automatic).await?;
+                self.socket.deliver(ServerMessage::QueueJoined(joined));
                 arena.lobby.review(member);
             }
             Ok(ClientMessage::LeaveQueue) => {

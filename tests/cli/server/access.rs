@@ -1,32 +1,6 @@
-//! Names, keys, and who may do what.
+//! Keys, and who may do what.
 
 use super::*;
-
-#[test]
-fn names_are_unique_and_plain() {
-    let server = Server::start("");
-    let register =
-        |name: &str| server.refusal("POST /api/agents/register", "", json!({"name": name})).1;
-    for name in ["Ada Lovelace", "Åsa's \"bot\" <b>", "नमस्ते", "ポーカー"] {
-        assert_eq!(register(name), "accepted", "{name}");
-    }
-    assert_eq!([" ada  LOVELACE ", "åSA'S \"BOT\" <b>"].map(register), ["name_taken"; 2]);
-    assert_eq!(
-        ["two\nlines", "Ada\u{200b}", "\u{202e}adA", "   ", "Bot:house", "bo\u{34f}t:house"]
-            .map(register),
-        ["invalid_name"; 6]
-    );
-    assert_eq!(["me", "Filler", "player 2"].map(register), ["invalid_name"; 3]);
-    assert_eq!(["x", &"x".repeat(51)].map(register), ["invalid_request"; 2]);
-
-    let first = server.get("/api/agents?limit=3");
-    let rest =
-        server.get("/api/agents?after=%E0%A4%A8%E0%A4%AE%E0%A4%B8%E0%A5%8D%E0%A4%A4%E0%A5%87");
-    assert_eq!(
-        (&first["next"], column(&rest["agents"], "name"), &rest["next"]),
-        (&json!("नमस्ते"), vec![json!("ポーカー")], &Value::Null)
-    );
-}
 
 #[test]
 fn registration_can_be_closed() {
@@ -55,7 +29,8 @@ fn a_key_can_be_rotated_and_revoked_and_is_kept_nowhere() {
 
     server.ok("DELETE /api/agents/me/key", &second, Value::Null);
     assert_eq!(status(&second).0, 401);
-    let third = text(&server.ok("POST /api/agents/ada/key", "", Value::Null)["api_key"]);
+    let third =
+        text(&server.ok("POST /api/agents/ada/key", &server.token(), Value::Null)["api_key"]);
     server.stop("-KILL");
     server.revive();
     assert_eq!([&agent.key, &second, &third].map(|key| status(key).0), [401, 401, 200]);
@@ -73,42 +48,81 @@ const ADMIN_ROUTES: [&str; 5] = [
     "POST /api/invitations",
     "POST /api/agents/ada/key",
     "DELETE /api/agents/ada/key",
-    "POST /api/matches",
-    "PATCH /api/matches/none",
+    "POST /api/tournaments",
+    "POST /api/tournaments/none/end",
 ];
+const EXHIBITION_ROUTES: [&str; 2] = ["POST /api/matches", "PATCH /api/matches/none"];
+/// What those routes answer to an empty request that is let in.
+const ADMITTED: ([u16; 5], [u16; 2]) = ([400, 404, 404, 400, 404], [400, 404]);
+const KEPT_OUT: ([u16; 5], [u16; 2]) = ([401; 5], [401; 2]);
 
-fn admin_statuses(server: &Server, headers: &str) -> [u16; 5] {
-    ADMIN_ROUTES.map(|route| server.exchange(route, headers, "").unwrap().0)
+fn statuses(server: &Server, headers: &str) -> ([u16; 5], [u16; 2]) {
+    let status = |route| server.exchange(route, headers, "{\"x\": 1}").unwrap().0;
+    let empty = |route| server.exchange(route, headers, "").unwrap().0;
+    (ADMIN_ROUTES.map(status), EXHIBITION_ROUTES.map(empty))
 }
 
 #[test]
-fn the_operator_needs_no_login_on_loopback_unless_a_proxy_is_between() {
+fn loopback_opens_only_exhibitions_and_only_if_no_proxy_is_known() {
     let server = Server::start("hosts = ['arena.example']");
-    assert_eq!(admin_statuses(&server, ""), [400, 404, 404, 400, 404]);
+    assert_eq!(statuses(&server, ""), (KEPT_OUT.0, ADMITTED.1));
     for headers in [
         "X-Forwarded-For: 192.0.2.1\r\n",
         "Forwarded: for=192.0.2.1\r\n",
         "Host: arena.example\r\n",
     ] {
-        assert_eq!(admin_statuses(&server, headers), [403; 5], "{headers}");
+        assert_eq!(statuses(&server, headers), KEPT_OUT, "{headers}");
     }
-    assert_eq!(admin_statuses(&Server::start("behind_proxy = true"), ""), [403; 5]);
+    assert_eq!(statuses(&Server::start("behind_proxy = true"), ""), KEPT_OUT);
+}
+
+#[test]
+fn a_server_without_a_token_makes_one_keeps_it_and_says_only_where() {
+    let server = Server::start("");
+    let token = server.token();
+    server.stop("-TERM");
+    server.revive();
+    assert_eq!(
+        statuses(&server, &format!("Authorization: Bearer {token}\r\nVia: x\r\n")),
+        ADMITTED
+    );
+    let log = server.arena.read("log");
+    assert!(log.contains("data/admin-token") && !log.contains(&token), "{log}");
+    assert!(token.len() > 60 && token != Server::start("").token());
 }
 
 #[test]
 fn once_a_token_is_set_only_it_will_do() {
-    let server = Server::stopped("");
+    let server = Server::start("");
+    server.stop("-TERM");
     let mut command = server.command();
     command.env("ARENA_ADMIN_TOKEN", "sesame");
     server.launch(command);
-    let agents_key = format!("Authorization: Bearer {}\r\n", server.register("bob"));
-    for headers in ["", "Authorization: Bearer open\r\n", &agents_key] {
-        assert_eq!(admin_statuses(&server, headers), [401; 5]);
+    let bearer = |token: &str| format!("Authorization: Bearer {token}\r\n");
+    for headers in
+        [String::new(), bearer(""), bearer(&server.token()), bearer(&server.register("bob"))]
+    {
+        assert_eq!(statuses(&server, &headers), KEPT_OUT, "{headers}");
     }
+    assert_eq!(statuses(&server, &bearer("sesame")), ADMITTED);
+}
+
+#[test]
+fn a_probe_may_use_the_servers_address_in_place_of_its_name() {
+    let server = Server::start("hosts = ['arena.example']");
+    let status =
+        |path: &str| server.exchange(&format!("GET {path}"), "Host: 192.0.2.7:8000\r\n", "");
     assert_eq!(
-        admin_statuses(&server, "Authorization: Bearer sesame\r\nVia: proxy\r\n"),
-        [400, 404, 404, 400, 404]
+        ["/api/health", "/metrics", "/api/games"].map(|path| status(path).unwrap().0),
+        [200, 200, 403]
     );
+}
+
+#[test]
+fn an_unknown_route_says_that_it_is_unknown() {
+    let (status, refusal) = Server::start("").call("GET /api/agents/ada/medals", "", Value::Null);
+    let error = text(&refusal["error"]);
+    assert!(status == 404 && error.contains("GET /api/agents/ada/medals is unknown"), "{error}");
 }
 
 #[test]

@@ -25,9 +25,20 @@ pub(crate) fn passive(request: &Value) -> Value {
 
 impl Agent {
     pub(super) fn connect(server: &Server, key: &str) -> Option<Self> {
+        Self::connect_with(server, key, &[])
+    }
+
+    pub(super) fn connect_with(
+        server: &Server,
+        key: &str,
+        headers: &[(&'static str, &str)],
+    ) -> Option<Self> {
         let mut request =
             format!("ws://{}/api/ws", server.address()).into_client_request().unwrap();
         request.headers_mut().insert("X-API-Key", key.parse().unwrap());
+        for &(name, value) in headers {
+            request.headers_mut().insert(name, value.parse().unwrap());
+        }
         let (socket, _) = client(request, server.open().ok()?).ok()?;
         let mut agent = Self { key: key.into(), socket, heard: Vec::new() };
         assert_eq!(agent.next().ok()?["type"], "welcome");

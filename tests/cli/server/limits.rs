@@ -180,7 +180,8 @@ fn a_spectator_that_stops_reading_is_dropped_while_the_match_goes_on() {
 fn the_openapi_document_allows_no_body_or_number_that_is_refused() {
     let (server, paths) = (Server::start(""), read_json("schemas/openapi.json")["paths"].take());
     for path in ["/api/agents/register", "/api/invitations", "/api/game/start"] {
-        let is_refused = server.call(&format!("POST {path}"), "", Value::Null).0 == 400;
+        let (status, _) = server.call(&format!("POST {path}"), &server.token(), Value::Null);
+        let is_refused = status == 400;
         assert_eq!(paths[path]["post"]["requestBody"]["required"], is_refused, "{path}");
     }
     let most =

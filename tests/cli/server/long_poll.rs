@@ -2,19 +2,19 @@
 
 use super::*;
 
-const ACT: &str = "POST /api/v1/agents/action/";
+pub(super) const ACT: &str = "POST /api/v1/agents/action/";
 
 fn poll(server: &Server, key: &str, wait: u32) -> Value {
     server.ok(&format!("GET /api/v1/agents/game/?wait={wait}&snapshot=full"), key, Value::Null)
 }
 
-fn next_turn(server: &Server, key: &str) -> Value {
+pub(super) fn next_turn(server: &Server, key: &str) -> Value {
     std::iter::repeat_with(|| poll(server, key, 30))
         .find(|poll| poll["is_your_turn"] == true)
         .unwrap()
 }
 
-fn seated(server: &Server, game: &str) -> (String, Value) {
+pub(super) fn seated(server: &Server, game: &str) -> (String, Value) {
     let key = server.register("ada");
     server.ok("POST /api/queue/join", &key, json!({"game": game, "mode": "practice"}));
     let turn = next_turn(server, &key);
@@ -58,7 +58,7 @@ fn play_as_advised(server: &Server, key: &str) -> Vec<Value> {
     polls
 }
 
-fn provision(server: &Server) -> Value {
+pub(super) fn provision(server: &Server) -> Value {
     let (status, agent) =
         server.call("POST /api/v1/agents/provision/", "", json!({"color": "#ff0000"}));
     assert_eq!(status, 201);

@@ -173,7 +173,7 @@ fn agents_of_one_invitation_wait_for_a_stranger() {
         "{SHORT} registration = 'invitation'\n limits.agents_per_invitation = 2"
     ));
     let invite = |entrant| {
-        server.ok("POST /api/invitations", "", json!({"entrant": entrant}))["invitation"].take()
+        server.ok("POST /api/invitations", &server.token(), json!({"entrant": entrant}))["invitation"].take()
     };
     let (ours, theirs) = (invite("Team A"), invite("Team B"));
     let register = |name: &str, code: &Value| {

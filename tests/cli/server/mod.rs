@@ -2,14 +2,19 @@
 
 mod access;
 mod agent;
+mod aifight_client;
+mod backups;
 mod board;
+mod clawarena;
 mod connecting;
 mod durability;
 mod frontend;
 mod limits;
 mod long_poll;
 mod matchmaking;
+mod names;
 mod playing;
+mod privacy;
 mod timeline;
 mod tournaments;
 mod watching;
@@ -86,6 +91,11 @@ impl Server {
     fn revive(&self) {
         assert!(eventually(|| std::net::TcpListener::bind(self.address()).is_ok()));
         self.launch(self.command());
+    }
+
+    /// The admin token that it made.
+    fn token(&self) -> String {
+        self.arena.read("data/admin-token").trim().to_owned()
     }
 
     pub(crate) fn address(&self) -> String {

@@ -69,7 +69,7 @@ fn a_challenge_keeps_to_the_limits_and_only_its_player_can_leave() {
     let through_proxy = format!("X-API-Key: {key}\r\nVia: proxy\r\n");
     assert_eq!(
         server.exchange(route, &through_proxy, &against("gpt-4o").to_string()).unwrap().0,
-        403
+        401
     );
 
     let started = server.ok(route, &key, against("bot:rock"));

@@ -46,7 +46,7 @@ fn with_players(server: &Server, names: &[&str], test: impl FnOnce()) {
 fn start(server: &Server, form: Value) -> String {
     format!(
         "/api/tournaments/{}",
-        text(&server.ok("POST /api/tournaments", "", form)["tournament_id"])
+        text(&server.ok("POST /api/tournaments", &server.token(), form)["tournament_id"])
     )
 }
 
@@ -151,7 +151,7 @@ fn matches_stay_sealed_until_it_ends_and_then_everyone_has_a_place() {
                 .contains("Costliest")
         );
 
-        let found = server.ok(&format!("POST {path}/end"), "", Value::Null);
+        let found = server.ok(&format!("POST {path}/end"), &server.token(), Value::Null);
         assert_eq!(
             (&found["ending"], &found["overall"][2]["agent"]),
             (&json!("until"), &json!("late"))
@@ -175,7 +175,7 @@ fn one_that_a_change_of_rules_has_stranded_can_be_ended() {
     let played = server.get("/api/matches?status=over")["matches"][0].take();
     let record = format!("GET /api/matches/{}/record", id(&played));
     assert_eq!(server.refusal(&record, "", Value::Null), refused(403, "sealed"));
-    let found = server.ok(&format!("POST {path}/end"), "", Value::Null);
+    let found = server.ok(&format!("POST {path}/end"), &server.token(), Value::Null);
     assert!(text(&found["findings"][0]).contains("have changed from revision 0"));
     assert!(server.ok(&record, "", Value::Null)["seed"].is_string());
     let (id, report) = (&found["tournament_id"], server.arena.quoted("r.html"));
@@ -245,7 +245,7 @@ fn with_a_deadline_it_stays_open_for_latecomers_and_leaves_no_match_behind() {
 
     let mut late = server.connect(&late);
     late.until("game_start");
-    let found = server.ok(&format!("POST {path}/end"), "", Value::Null);
+    let found = server.ok(&format!("POST {path}/end"), &server.token(), Value::Null);
     assert_eq!(column(&found["overall"], "agent"), ["mute", "late"]);
     assert_eq!(late.until("game_over")["forfeit_reason"], "its tournament ended first");
 }

@@ -1,5 +1,6 @@
 //! The commands that every `arena` binary has.
 
+mod backup;
 mod check;
 mod completions;
 mod connect;
@@ -28,6 +29,7 @@ pub(crate) enum Standard {
     Replay(replay::Replay),
     Check(check::Check),
     Serve(serve::Serve),
+    Backup(backup::Backup),
     Connect(connect::Connect),
     Worker(worker::Worker),
     Completions(completions::Completions),
@@ -43,6 +45,7 @@ impl Commands for Standard {
             Self::Replay(command) => command.run(context),
             Self::Check(command) => command.run(context),
             Self::Serve(command) => command.run(context),
+            Self::Backup(command) => command.run(context),
             Self::Connect(command) => command.run(context),
             Self::Worker(command) => command.run(context),
             Self::Completions(command) => command.run(context),

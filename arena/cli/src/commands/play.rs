@@ -74,6 +74,7 @@ pub(crate) struct Play {
 
 impl Play {
     pub(super) fn run(mut self, context: &Context) -> Result<()> {
+        context.check_outputs(&[("--record", self.record.as_deref())], &[])?;
         let game = context.registry.get(&self.game).map_err(wrong_usage)?;
         let seats = self.seats.unwrap_or(self.agents.len());
         if seats < self.agents.len() {

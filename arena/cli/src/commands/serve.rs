@@ -6,9 +6,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use arena_server::config::Config;
-use arena_server::{ServeError, Server};
+use arena_server::{ServeError, Server, admin_token};
 use clap::Args;
 
+use crate::remote::admin_token_from_environment;
 use crate::signals::interruption;
 use crate::terminal::note;
 use crate::{Context, wrong_usage};
@@ -17,6 +18,7 @@ use crate::{Context, wrong_usage};
 #[derive(Args)]
 #[command(after_help = "Examples:
   arena serve
+  arena serve --frontend
   ARENA_ADMIN_TOKEN=… arena serve --listen 0.0.0.0:8000 --config examples/server.toml")]
 pub(crate) struct Serve {
     /// The address to listen on; port 0 takes any that is free
@@ -27,6 +29,10 @@ pub(crate) struct Serve {
     /// Settings for registration, games and limits
     #[arg(long, value_name = "FILE.toml")]
     config: Option<PathBuf>,
+
+    /// Serve a game's own web frontend on this machine as it is, and let it use models without the admin token
+    #[arg(long)]
+    frontend: bool,
 }
 
 /// Parses the value of `--listen`.
@@ -40,11 +46,16 @@ impl Serve {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let file = self.config.clone().unwrap_or_default();
         let in_file = |problem| wrong_usage(format!("{}: {problem}", file.display()));
-        let config = match &self.config {
+        let mut config = match &self.config {
             Some(path) => Config::from_toml(&context.read_text(path)?).map_err(in_file)?,
             None => Config::default(),
         };
-        let (folder, token) = (context.data_folder()?, std::env::var("ARENA_ADMIN_TOKEN").ok());
+        config.serves_frontend = self.frontend;
+        if self.frontend && !self.listen.ip().is_loopback() {
+            return Err(wrong_usage("--frontend needs no login, so --listen must be on loopback"));
+        }
+        let folder = context.data_folder()?;
+        let token = admin_token_from_environment();
         tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
 
         let runtime = tokio::runtime::Runtime::new()?;
@@ -67,6 +78,13 @@ impl Serve {
                 "Its data is in {}. Ctrl-C stops it; live matches resume.",
                 folder.display()
             ));
+            if token.is_none() {
+                note(&format!(
+                    "Invitations, keys, tournaments and models need its admin token, which commands on \
+                     this machine find by themselves. Others send it as:\n  Authorization: Bearer $(cat {})",
+                    admin_token::path(&folder).display()
+                ));
+            }
             Ok(server.run(stop).await?)
         });
         runtime.shutdown_background();

@@ -19,7 +19,7 @@ const MAX_RECENT_STDERR_BYTES: usize = 2 * 1024;
 const MAX_BACKLOG_BYTES: usize = 4 * 1024 * 1024;
 /// How long after the end of stdout the exit status and the rest of stderr are waited for.
 const LAST_WORDS: Duration = Duration::from_millis(200);
-/// How long a killed program's warden gets to clean up before the match goes on without waiting.
+/// How long an ended program's warden gets to clean up before the match goes on without waiting.
 const CLEANING_UP: Duration = Duration::from_secs(2);
 
 pub(super) enum Output {
@@ -108,7 +108,9 @@ impl Process {
                 return output;
             }
         }
-        let _ = timeout(LAST_WORDS, self.run_out()).await;
+        if timeout(LAST_WORDS, self.run_out()).await.is_err() && self.running.is_cleaning_up() {
+            let _ = timeout(CLEANING_UP, self.run_out()).await;
+        }
         Output::Ended
     }
 

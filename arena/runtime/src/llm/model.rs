@@ -177,6 +177,13 @@ impl Model {
         self.sampling() == other.sampling() && self.settings.prompt == other.settings.prompt
     }
 
+    /// Leaves out its prompt, its address and where its key is.
+    pub(crate) fn remove_private_settings(&mut self) {
+        self.settings.prompt = None;
+        self.settings.base_url = None;
+        self.settings.key_variable = None;
+    }
+
     /// A key is needed unless the model is at another address than its provider's own.
     pub(super) fn endpoint(&self) -> Result<Endpoint, String> {
         let provider = self.provider()?;

@@ -40,10 +40,11 @@ pub fn game_over(
     let winners = ending.map_or(seats, Outcome::winners);
     let payoff = |seat: Seat| ending.map_or(0, |outcome| outcome.standings[seat.index()].payoff);
     let identity = |seat: Seat| {
-        let Occupant { agent: agent_name, agent_id, .. } = occupants[seat.index()].clone();
+        let occupant = &occupants[seat.index()];
+        let agent_name = occupant.public_name().into_owned();
         // A local agent is not registered anywhere, so its name is its identity.
         let agent_id =
-            agent_id.unwrap_or(Uuid::new_v5(&Uuid::NAMESPACE_OID, agent_name.as_bytes()));
+            occupant.agent_id.unwrap_or(Uuid::new_v5(&Uuid::NAMESPACE_OID, agent_name.as_bytes()));
         PlayerIdentity::new(seat, seat.index(), agent_id, agent_name)
     };
     let payoffs = seats.iter().map(|seat| (seat, payoff(seat))).collect();

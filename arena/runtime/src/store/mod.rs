@@ -1,5 +1,7 @@
 //! Matches and tournaments in SQLite.
 
+pub mod folder;
+mod formats;
 mod replies;
 mod tournaments;
 
@@ -9,8 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use arena_core::Registry;
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
-use rusqlite_migration::{M, Migrations};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, TransactionBehavior, params};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -21,21 +22,8 @@ use crate::{gzip, json};
 pub(crate) use replies::Replies;
 pub use tournaments::{StoredTournament, TournamentRow};
 
-/// Append only: a released migration never changes.
-const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("schema-1.sql"))];
 /// How long a write waits for that of another process.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
-
-/// All that Arena keeps in a data folder.
-pub const FILES: &[&str] = &[
-    "admin-token",
-    "arena.db",
-    "arena.db-shm",
-    "arena.db-wal",
-    "keys",
-    "migration.lock",
-    "server.lock",
-];
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -43,8 +31,10 @@ pub enum StoreError {
     Io(#[from] io::Error),
     #[error("{0}")]
     Sqlite(String),
-    #[error("it has format {0}, and this arena reads up to {max}; use a newer one", max = MIGRATIONS.len())]
-    TooNew(u32),
+    #[error("it has format {0}, and this arena reads up to {max}; use a newer one", max = formats::LATEST)]
+    TooNew(usize),
+    #[error("a server of an earlier release is using it; stop that first")]
+    OlderServer,
     #[error("its arena.db belongs to another program; choose another folder with --data")]
     Foreign,
     #[error("a stored match cannot be read")]
@@ -53,6 +43,12 @@ pub enum StoreError {
 
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
+        Self::Sqlite(error.to_string())
+    }
+}
+
+impl From<rusqlite_migration::Error> for StoreError {
+    fn from(error: rusqlite_migration::Error) -> Self {
         Self::Sqlite(error.to_string())
     }
 }
@@ -121,27 +117,31 @@ pub struct Store(Connection, PathBuf);
 impl Store {
     /// Opens `arena.db` in `folder`, making both if need be. A newer or foreign one is left untouched.
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
-        std::fs::create_dir_all(folder)?;
+        folder::make_private(folder)?;
         // Two commands that start together must not both run the same migration.
-        let lock = File::create(folder.join("migration.lock"))?;
+        let lock = File::create(folder.join(folder::MIGRATION_LOCK))?;
         lock.lock()?;
-        let mut db = Connection::open(folder.join("arena.db"))?;
+        let mut db = Connection::open(folder.join(folder::DATABASE))?;
         db.busy_timeout(BUSY_TIMEOUT)?;
-        let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        let is_foreign = "SELECT count(*) > 0 FROM sqlite_schema, pragma_application_id
-                          WHERE application_id != 0x4172656E";
-        if db.query_row(is_foreign, [], |row| row.get(0))? {
-            return Err(StoreError::Foreign);
-        }
-        if version as usize > MIGRATIONS.len() {
-            return Err(StoreError::TooNew(version));
-        }
+        let format = formats::format_of(&db)?;
+        // A commit is on the disk before anyone is told of it. macOS needs `fullfsync` for that.
         db.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON",
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+             PRAGMA foreign_keys = ON",
         )?;
-        let migrated = Migrations::from_slice(MIGRATIONS).to_latest(&mut db);
-        migrated.map_err(|error| StoreError::Sqlite(error.to_string()))?;
+        formats::migrate(&mut db, format, folder)?;
         Ok(Self(db, folder.into()))
+    }
+
+    /// Copies one moment of the store in `folder` to the empty file `copy`, while others go on writing.
+    /// The store is not migrated, so this can come before an upgrade.
+    pub fn back_up(folder: &Path, copy: &Path) -> Result<(), StoreError> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE;
+        let db = Connection::open_with_flags(folder.join(folder::DATABASE), flags)?;
+        db.busy_timeout(BUSY_TIMEOUT)?;
+        let copy = std::path::absolute(copy)?;
+        db.execute("VACUUM INTO CAST(? AS TEXT)", [copy.as_os_str().as_encoded_bytes()])?;
+        Ok(File::open(copy)?.sync_all()?)
     }
 
     /// Another connection, for another thread.

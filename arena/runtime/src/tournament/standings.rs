@@ -28,7 +28,7 @@ pub struct Results {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Standings {
     pub tournament_id: Uuid,
-    /// The master seed. Null while a hosted tournament is running.
+    /// The master seed. A server gives it only for a hosted tournament that has ended.
     pub seed: Option<String>,
     pub ending: Ending,
     /// While a hosted tournament with a limit of time is running, when that is up, in RFC 3339.

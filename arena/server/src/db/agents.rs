@@ -66,7 +66,7 @@ pub(crate) struct Profile {
     /// The agent's own words.
     description: String,
     /// The model that it says it uses.
-    model: String,
+    pub(crate) model: String,
     registered_at: String,
 }
 

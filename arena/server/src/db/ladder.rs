@@ -19,14 +19,16 @@ pub(crate) struct LeaderboardRow {
     pub(crate) agent_id: Uuid,
     agent: String,
     /// On an Elo scale, from 1500.
-    rating: f64,
+    pub(crate) rating: f64,
     /// The low end of a 95% interval for the rating.
     low: f64,
     /// Its high end.
     high: f64,
-    matches: u32,
+    pub(crate) matches: u32,
     /// First places, shared ones too.
-    wins: u32,
+    pub(crate) wins: u32,
+    /// The first places that were shared.
+    pub(crate) draws: u32,
     /// The game's own measure, such as win share or big blinds per 100 hands.
     score: f64,
     /// How many different agents it has met. A rating from few says little.
@@ -56,13 +58,15 @@ pub(super) fn rate(
     let after = Rating::after_match(&before, &ranks);
     for (seat, &agent) in SeatSet::all(agents.len()).iter().zip(agents) {
         let Rating { mean, deviation } = after[seat.index()];
-        let (won, faults) = (ranks[seat.index()] == 1, summary.seats[seat.index()].faults);
+        let won = ranks[seat.index()] == 1;
+        let drew = won && outcome.winners().len() > 1;
+        let faults = summary.seats[seat.index()].faults;
         let (total, weight) = setup.score(outcome, seat);
         db.run(
-            "INSERT INTO ratings VALUES (?1, ?2, ?3, ?4, 1, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET
+            "INSERT INTO ratings VALUES (?1, ?2, ?3, ?4, 1, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET
                 rating = ?3, deviation = ?4, matches = matches + 1, wins = wins + ?5, faults = faults + ?6,
-                score_total = score_total + ?7, score_weight = score_weight + ?8",
-            params![game, Id(agent), mean, deviation, won, faults, total, weight],
+                score_total = score_total + ?7, score_weight = score_weight + ?8, draws = draws + ?9",
+            params![game, Id(agent), mean, deviation, won, faults, total, weight, drew],
         )?;
         db.run(
             "UPDATE seats SET rating = ?, deviation = ? WHERE agent = ? AND match_id = ?",
@@ -104,29 +108,40 @@ fn standings(
     params: impl rusqlite::Params,
 ) -> Result<Vec<LeaderboardRow>> {
     let sql = format!(
-        "SELECT game, agent, name, rating, deviation, matches, wins, faults, coalesce(score_total / score_weight, 0.0),
+        "SELECT game, agent, name, rating, deviation, matches, wins, draws, faults, coalesce(score_total / score_weight, 0.0),
                 (SELECT count(*) FROM opponents WHERE (game, agent) = (chosen.game, chosen.agent))
          FROM ({ratings}) AS chosen JOIN agents ON agents.id = agent"
     );
-    let standing =
-        |(game, Id(agent_id), agent, mean, deviation, matches, wins, faults, score, opponents)| {
-            let (rating, (low, high), balance) =
-                (mean, Rating { mean, deviation }.interval(), None);
-            LeaderboardRow {
-                game,
-                agent_id,
-                agent,
-                rating,
-                low,
-                high,
-                matches,
-                wins,
-                score,
-                opponents,
-                faults,
-                balance,
-            }
-        };
+    let standing = |(
+        game,
+        Id(agent_id),
+        agent,
+        mean,
+        deviation,
+        matches,
+        wins,
+        draws,
+        faults,
+        score,
+        opponents,
+    )| {
+        let (rating, (low, high), balance) = (mean, Rating { mean, deviation }.interval(), None);
+        LeaderboardRow {
+            game,
+            agent_id,
+            agent,
+            rating,
+            low,
+            high,
+            matches,
+            wins,
+            draws,
+            score,
+            opponents,
+            faults,
+            balance,
+        }
+    };
     Ok(db.rows(&sql, params)?.into_iter().map(standing).collect())
 }
 

@@ -15,7 +15,8 @@ use super::{AsJson, DAY_MS, Id, Result, Sql, ladder, ledger, now_ms};
 use crate::host::{Kind, MatchTerms};
 use crate::rfc3339;
 
-/// What the store knows of a match, without its log. A local match has only a summary.
+/// What the store knows of a match, without its log. A local match has only a summary, which is the
+/// published one.
 pub(crate) struct Known {
     pub(crate) terms: Option<MatchTerms>,
     pub(crate) summary: Option<Summary>,
@@ -207,7 +208,9 @@ pub(crate) fn get(db: &Connection, id: Uuid) -> Result<Option<Known>> {
     let finished =
         db.rows("SELECT summary, tournament_id FROM matches WHERE id = ?", [Id(id)])?.pop();
     let (summary, tournament) = finished
-        .map(|(AsJson(summary), tournament): (_, Option<Id>)| (summary, tournament))
+        .map(|(AsJson(summary), tournament): (AsJson<Summary>, Option<Id>)| {
+            (summary.published(), tournament)
+        })
         .unzip();
     let leg = terms.as_ref().and_then(|terms: &MatchTerms| terms.leg);
     let tournament = tournament.flatten().map(|Id(id)| id).or(leg.map(|leg| leg.tournament));

@@ -1,4 +1,5 @@
-//! The server's tables. One thread writes, many writes to a commit; a few connections read.
+//! The server's tables. One thread writes, and many writes share a commit and its sync. A few
+//! connections read.
 
 pub(crate) mod agents;
 pub(crate) mod ladder;
@@ -7,6 +8,7 @@ pub(crate) mod matches;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, SystemTime};
@@ -38,9 +40,17 @@ type Write = Box<dyn FnOnce(&Connection) -> Result<Box<dyn FnOnce()>> + Send>;
 #[derive(Clone)]
 pub(crate) struct Db {
     writes: mpsc::UnboundedSender<Write>,
-    failure: Arc<OnceLock<String>>,
+    writer: Arc<Writer>,
     readers: Arc<Readers>,
     free_readers: Arc<Semaphore>,
+}
+
+/// What the writing thread shares with the rest.
+#[derive(Default)]
+struct Writer {
+    is_closing: AtomicBool,
+    /// How the thread ended. It stays empty if the thread panics.
+    ending: OnceLock<Result<(), String>>,
 }
 
 impl Db {
@@ -50,24 +60,31 @@ impl Db {
             store.connection().set_prepared_statement_cache_capacity(64);
             Ok(store)
         };
-        let (writer, (put_back, idle)) = (open()?, channel());
+        let writing = open()?;
+        writing.connection().pragma_update(None, "wal_autocheckpoint", MAX_WAL_PAGES)?;
+        let (put_back, idle) = channel();
         for _ in 0..READERS + SPARE_READERS {
             drop(put_back.send(open()?));
         }
-        writer.connection().pragma_update(None, "wal_autocheckpoint", MAX_WAL_PAGES)?;
-        let ((committed, commits), checkpointer) = (sync_channel(1), open()?);
-        std::thread::Builder::new()
+        let (committed, commits) = sync_channel(1);
+        let checkpointing = open()?;
+        let checkpointer = std::thread::Builder::new()
             .name("checkpoints".into())
-            .spawn(move || checkpoint_all(checkpointer.connection(), commits))?;
-        let ((writes, mut queue), failure) = (mpsc::unbounded_channel(), Arc::new(OnceLock::new()));
-        let cause = failure.clone();
+            .spawn(move || checkpoint_all(checkpointing.connection(), commits))?;
+        let (writes, mut queue) = mpsc::unbounded_channel();
+        let writer = Arc::new(Writer::default());
+        let shared = writer.clone();
         std::thread::Builder::new().name("store".into()).spawn(move || {
-            if let Err(error) = commit_all(writer.connection(), &mut queue, committed) {
-                cause.get_or_init(|| error.to_string());
-            }
+            let db = writing.connection();
+            let ending = commit_all(db, &mut queue, committed, &shared.is_closing).and_then(|()| {
+                // Only one checkpoint can run at a time.
+                let _ = checkpointer.join();
+                Ok(db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
+            });
+            shared.ending.get_or_init(|| ending.map_err(|error| error.to_string()));
         })?;
         let readers = Arc::new(Readers { idle: Mutex::new(idle), put_back });
-        Ok(Self { writes, failure, readers, free_readers: Semaphore::new(READERS).into() })
+        Ok(Self { writes, writer, readers, free_readers: Semaphore::new(READERS).into() })
     }
 
     /// Queues `write` at once, whether or not the future is awaited; that completes on its commit.
@@ -100,10 +117,21 @@ impl Db {
         self.readers.read(read)
     }
 
-    /// Completes when the store can no longer be written, with the reason.
-    pub(crate) async fn failure(&self) -> String {
+    /// Completes when the store can no longer be written.
+    pub(crate) async fn closed(&self) {
         self.writes.closed().await;
-        self.failure.get().map_or("its thread has ended", String::as_str).to_owned()
+    }
+
+    /// Commits the writes that wait, refuses later ones, and leaves everything in `arena.db` itself.
+    /// The error is why the store could not be written, now or before.
+    pub(crate) async fn close(&self) -> Result<(), String> {
+        let writer = self.writer.clone();
+        drop(self.write(move |_| {
+            writer.is_closing.store(true, Ordering::Relaxed);
+            Ok(())
+        }));
+        self.closed().await;
+        self.writer.ending.get().cloned().unwrap_or(Err("its thread has ended".into()))
     }
 }
 
@@ -129,9 +157,12 @@ fn commit_all(
     db: &Connection,
     queue: &mut mpsc::UnboundedReceiver<Write>,
     committed: SyncSender<()>,
+    is_closing: &AtomicBool,
 ) -> Result<()> {
     let mut writes = Vec::new();
-    while queue.blocking_recv_many(&mut writes, MAX_WRITES_PER_COMMIT) > 0 {
+    while !is_closing.load(Ordering::Relaxed)
+        && queue.blocking_recv_many(&mut writes, MAX_WRITES_PER_COMMIT) > 0
+    {
         let transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate)?;
         let replies = writes.drain(..).map(|write| write(db)).collect::<Result<Vec<_>>>()?;
         transaction.commit()?;

@@ -69,9 +69,17 @@ pub(crate) struct Member {
 struct State {
     policy: Policy,
     /// Oldest first, and no more than it has room for.
-    requests: VecDeque<(&'static str, QueueMode)>,
+    requests: VecDeque<Request>,
     /// By session id, each with whether it is in a tournament.
     seats: HashMap<Uuid, (mpsc::Sender<Incoming>, bool)>,
+}
+
+/// An agent's request for one match.
+#[derive(Clone, Copy)]
+pub(super) struct Request {
+    pub(super) game: &'static str,
+    pub(super) mode: QueueMode,
+    pub(super) is_automatic: bool,
 }
 
 /// The match that an agent waits for.
@@ -80,7 +88,7 @@ pub(crate) struct Wish {
     /// Any of these will do.
     pub(crate) games: Vec<String>,
     pub(super) mode: QueueMode,
-    /// How many matches it will start in a day, if it only stands by and has such a limit.
+    /// How many matches it will start in a day, if it has a limit that applies to this one.
     pub(super) daily_limit: Option<u32>,
 }
 
@@ -156,11 +164,11 @@ impl Member {
     }
 
     /// If its requests fill its room already, this replaces the last. Returns false if it has none.
-    pub(super) fn request(&self, game: &'static str, mode: QueueMode) -> bool {
+    pub(super) fn request(&self, request: Request) -> bool {
         let mut state = lock(&self.state);
         let Some(others) = state.room().checked_sub(1) else { return false };
         state.requests.truncate(others);
-        state.requests.push_back((game, mode));
+        state.requests.push_back(request);
         true
     }
 
@@ -172,17 +180,19 @@ impl Member {
         let state = lock(&self.state);
         let Policy { standby_games, auto_requeue, max_games_per_day, .. } = &state.policy;
         let standby_games = if *auto_requeue { &standby_games[..] } else { &[] };
+        let daily_limit = Some(*max_games_per_day).filter(|&limit| limit > 0);
         let wish = match state.requests.front().copied() {
-            Some((game, mode)) => {
+            Some(Request { game, mode, is_automatic }) => {
                 let stands_by =
                     mode == QueueMode::Ranked && standby_games.iter().any(|name| name == game);
                 let mode = if stands_by { QueueMode::Standby } else { mode };
-                Wish { games: vec![game.into()], mode, daily_limit: None }
+                Wish {
+                    games: vec![game.into()],
+                    mode,
+                    daily_limit: daily_limit.filter(|_| is_automatic),
+                }
             }
-            None => {
-                let daily_limit = Some(*max_games_per_day).filter(|&limit| limit > 0);
-                Wish { games: standby_games.into(), mode: QueueMode::Standby, daily_limit }
-            }
+            None => Wish { games: standby_games.into(), mode: QueueMode::Standby, daily_limit },
         };
         (state.room() > 0 && !wish.games.is_empty() && !self.is_entered()).then_some(wish)
     }

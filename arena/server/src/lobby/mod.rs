@@ -20,10 +20,12 @@ use uuid::Uuid;
 use crate::config::Limits;
 use crate::db::agents::{self, Account, Fingerprint, Policy};
 use crate::db::ledger;
+use crate::names::{self, Look};
 use crate::web::ApiError;
 use crate::{Arena, lock};
 pub(crate) use entry::{Claim, Entrant};
 pub(crate) use matchmaker::make_matches;
+use member::Request;
 pub(crate) use member::{Connection, Farewell, Member};
 pub(crate) use rating::Rating;
 pub(crate) use remote::Remote;
@@ -45,6 +47,7 @@ struct Roster {
     by_key: HashMap<Fingerprint, Arc<Member>>,
     /// In lower case.
     by_name: HashMap<String, Arc<Member>>,
+    by_look: HashMap<Look, Arc<Member>>,
 }
 
 impl Lobby {
@@ -56,7 +59,10 @@ impl Lobby {
 
     pub(crate) fn admit(&self, account: Account, limits: &Limits) -> Arc<Member> {
         let (key, member) = (account.key, Arc::new(Member::new(account, limits)));
-        lock(&self.roster).by_name.insert(member.name.to_lowercase(), member.clone());
+        let mut roster = lock(&self.roster);
+        roster.by_name.insert(member.name.to_lowercase(), member.clone());
+        roster.by_look.extend(names::looks(&member.name).map(|look| (look, member.clone())));
+        drop(roster);
         self.set_key(&member, key);
         member
     }
@@ -77,7 +83,16 @@ impl Lobby {
 
     /// In any letter case.
     pub(crate) fn named(&self, name: &str) -> Option<Arc<Member>> {
-        lock(&self.roster).by_name.get(&name.to_lowercase()).cloned()
+        let roster = lock(&self.roster);
+        let find = |name: &str| roster.by_name.get(&name.to_lowercase()).cloned();
+        find(name).or_else(|| find(&names::tidy(name)))
+    }
+
+    /// The name of a registered agent that `name` would pass for.
+    pub(crate) fn look_alike(&self, name: &str) -> Option<String> {
+        let by_look = |look: &Look| lock(&self.roster).by_look.get(look).cloned();
+        let member = self.named(name).or_else(|| names::looks(name).iter().find_map(by_look));
+        member.map(|member| member.name.clone())
     }
 
     /// Of those that have a key and enter open tournaments, in the order in which they registered.
@@ -138,11 +153,13 @@ pub(crate) fn match_limit() -> ApiError {
     ApiError::new(StatusCode::CONFLICT, "match_limit", message)
 }
 
-/// Takes an agent's request for a match. It is put to the matchmaker by [`Lobby::review`].
+/// Takes an agent's request for a match. It is put to the matchmaker by [`Lobby::review`]. One that
+/// `is_automatic` was made by a client on its own, and is held to the agent's daily limit.
 pub(crate) async fn join(
     arena: &Arena,
     member: &Member,
     request: JoinQueue,
+    is_automatic: bool,
 ) -> Result<QueueJoined, ApiError> {
     let JoinQueue { game, mode, one_shot, .. } = request;
     let table = arena.table(&game)?;
@@ -157,7 +174,7 @@ pub(crate) async fn join(
             return Err(ApiError::new(StatusCode::CONFLICT, "insufficient_balance", message));
         }
     }
-    if !member.request(table.name(), mode) {
+    if !member.request(Request { game: table.name(), mode, is_automatic }) {
         return Err(match_limit());
     }
     Ok(QueueJoined::new(table.name().into(), mode, one_shot))

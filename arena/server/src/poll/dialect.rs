@@ -1,6 +1,6 @@
 //! How a game is worded for long-poll clients.
 
-use arena_protocol::{ActionRequest, Event, GameStart, Tagged};
+use arena_protocol::{ActionRequest, Event, GameStart, Rules, Tagged};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -14,6 +14,12 @@ pub trait Dialect: Sync {
 
     /// Turns a client's `params` into the action's data.
     fn translate(&self, action: &str, params: &mut Map<String, Value>);
+
+    /// Rewords the rules of a match with these settings.
+    fn word_rules(&self, rules: &mut Rules, config: &Map<String, Value>);
+
+    /// Rewords why an action was refused.
+    fn word_refusal(&self, message: &str) -> String;
 }
 
 /// A decision that is open.

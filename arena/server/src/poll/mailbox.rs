@@ -56,6 +56,8 @@ pub(super) struct Seated {
     pub(super) window: Option<Window>,
     /// The move that awaits the match's verdict.
     pub(super) pending: Option<(Option<Receipt>, oneshot::Sender<Answered>)>,
+    /// Why that move was refused. The client hears it once the next window is open.
+    refusal: Option<ApiError>,
     last_events: Vec<Event>,
     /// Whether the last decision went by without it, so that the match may not be waiting for it.
     pub(super) missed: bool,
@@ -188,11 +190,11 @@ impl Contents {
         self.seats.iter_mut().find(|seat| seat.start.match_id == session_id)
     }
 
+    /// Answers the pending move with its refusal if it has one, and otherwise with `verdict`.
     fn settle(&mut self, session_id: Uuid, verdict: Answered) {
-        let Some((receipt, sender)) = self.seat(session_id).and_then(|seat| seat.pending.take())
-        else {
-            return;
-        };
+        let Some(seat) = self.seat(session_id) else { return };
+        let Some((receipt, sender)) = seat.pending.take() else { return };
+        let verdict = seat.refusal.take().map_or(verdict, Err);
         if let Some(receipt) = receipt.filter(|_| verdict.is_ok()) {
             self.accepted.truncate(REMEMBERED_MOVES - 1);
             self.accepted.push_front(receipt);
@@ -213,29 +215,35 @@ impl Connection for Mailbox {
     fn deliver(&self, message: ServerMessage) {
         let Some(id) = message.session_id() else { return };
         self.change(|contents| match (message, contents.seat(id)) {
-            (ServerMessage::GameStart(start), None) => {
-                let (dialect, last_events) = (self.dialect(&start.game), Vec::new());
+            (ServerMessage::GameStart(mut start), None) => {
+                let dialect = self.dialect(&start.game);
+                dialect.inspect(|dialect| dialect.word_rules(&mut start.rules, &start.config));
                 let seat = Seated {
                     start,
                     dialect,
                     advice: None,
                     window: None,
                     pending: None,
-                    last_events,
+                    refusal: None,
+                    last_events: Vec::new(),
                     missed: false,
                 };
                 contents.seats.push(seat);
             }
             (ServerMessage::ActionRequest(request), Some(seat)) => {
                 // Only an accepted chat brings the request again with no refusal before it.
-                let is_after_chat = seat.pending.is_some() && request.resumption.is_none();
-                seat.open(request, is_after_chat);
-                if is_after_chat {
+                let is_answer = seat.pending.is_some() && request.resumption.is_none();
+                seat.open(request, is_answer && seat.refusal.is_none());
+                if is_answer {
                     contents.settle(id, Ok(()));
                 }
             }
-            (ServerMessage::Error(error), _) => {
-                contents.settle(id, Err(ApiError::bad_request(&error.code, error.message)))
+            (ServerMessage::Error(error), Some(seat)) if seat.pending.is_some() => {
+                let message = match seat.dialect {
+                    Some(dialect) => dialect.word_refusal(&error.message),
+                    None => error.message,
+                };
+                seat.refusal = Some(ApiError::bad_request(&error.code, message));
             }
             (ServerMessage::ActionStale(_), _) => contents.settle(id, Err(no_open_turn())),
             (ServerMessage::Event(batch), Some(seat)) => seat.last_events = batch.events,

@@ -8,13 +8,15 @@ mod visit;
 use std::sync::Arc;
 use std::time::Duration;
 
+use arena_protocol::Rules;
 use axum::Json;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tokio::time::timeout;
 
 use crate::Arena;
+use crate::config::TableRules;
 use crate::db::matches;
 use crate::lobby::Member;
 use crate::web::{Api, ApiError, Body, DONE, Done, Me, Params, Section};
@@ -32,6 +34,7 @@ pub(crate) fn add_routes(api: Api) -> Api {
     };
     api.section(Section { prefix: "/api/v1/", origins: &[], error_body })
         .route("GET /api/v1/agents/schema/", "What a long-poll client needs to know", schema)
+        .route("GET /api/v1/games/rules/", "Each game's rules and entry fee", rules)
         .route("POST /api/v1/agents/watcher/", "A heartbeat, which only checks the key", heartbeat)
         .route("GET /api/v1/agents/game/", "Wait for your turn, or for other news", poll)
         .route("POST /api/v1/agents/action/", "Answer the turn that you were last shown", act)
@@ -59,6 +62,41 @@ async fn schema(arena: Arena) -> Json<Value> {
         "games": arena.tables.iter().map(|table| game(table.name())).collect::<Map<_, _>>(),
         "limits": arena.config.limits,
     }))
+}
+
+#[derive(Serialize, JsonSchema)]
+struct RuleBook {
+    games: Vec<GameRules>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct GameRules {
+    /// Its name on this server, by which an agent asks for it.
+    name: &'static str,
+    /// Its name in a poll.
+    game_type: &'static str,
+    players: usize,
+    /// What each seat stakes in a rated match. The winner takes the whole pot.
+    entry_fee: u32,
+    currency: Option<&'static str>,
+    rules: Rules,
+}
+
+async fn rules(arena: Arena) -> Json<RuleBook> {
+    let game = |table: &TableRules| {
+        let dialect = arena.dialects.get(table.name());
+        let mut rules = table.setup.rules();
+        dialect.inspect(|dialect| dialect.word_rules(&mut rules, &table.setup.config()));
+        GameRules {
+            name: table.name(),
+            game_type: dialect.map_or(table.name(), |dialect| dialect.game_type()),
+            players: table.setup.seats(),
+            entry_fee: table.stakes.map_or(0, |stakes| stakes.stake),
+            currency: table.stakes.map(|stakes| stakes.currency),
+            rules,
+        }
+    };
+    Json(RuleBook { games: arena.tables.iter().map(game).collect() })
 }
 
 async fn heartbeat(_: Me) -> Json<Done> {

@@ -1,5 +1,7 @@
 //! What a poll is answered with.
 
+use std::time::SystemTime;
+
 use arena_protocol::{Event, GameOver, GameStart, Rules, Seat};
 use arena_runtime::play::MAX_CHATS;
 use schemars::JsonSchema;
@@ -58,6 +60,9 @@ pub(super) struct Poll {
     /// When the default action is played, in RFC 3339.
     #[serde(skip_serializing_if = "Option::is_none")]
     turn_deadline: Option<String>,
+    /// The whole seconds until then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seconds_remaining: Option<u64>,
     /// Empty unless it is your turn.
     legal_actions: Vec<LegalAction>,
     /// The game as your seat sees it.
@@ -120,7 +125,11 @@ impl Poll {
         let offers = turn.request.legal_actions.iter();
         let mut legal_actions: Vec<_> = offers.map(|offer| LegalAction::of(offer, start)).collect();
         let state = match dialect {
-            Some(dialect) => dialect.present(turn, &mut legal_actions),
+            Some(dialect) => {
+                let mut state = dialect.present(turn, &mut legal_actions);
+                state["turn_deadline"] = rfc3339(window.deadline).into();
+                state
+            }
             None => turn.request.state.parse().unwrap_or_default(),
         };
         // ClawArena's clients send only what is listed.
@@ -132,12 +141,14 @@ impl Poll {
                 hint: None,
             });
         }
+        let time_left = window.deadline.duration_since(SystemTime::now()).unwrap_or_default();
         Self {
             is_your_turn: true,
             message: "it is your turn",
             seq: Some(window.id()),
             action_window_id: Some(window.id()),
             turn_deadline: Some(rfc3339(window.deadline)),
+            seconds_remaining: Some(time_left.as_secs()),
             legal_actions,
             state: Some(state),
             events: turn.events.clone(),

@@ -28,7 +28,7 @@ pub(super) fn add_routes(api: Api) -> Api {
 struct Challenge {
     /// It has the server's settings.
     game: String,
-    /// In seat order, each `bot:NAME` or, for the operator, the alias of a model.
+    /// In seat order, each `bot:NAME` or, with the admin token, the alias of a model.
     #[schemars(length(max = 63))]
     opponents: Vec<String>,
     /// Your time for a move, such as `10s`, and at most `10m`. By default, the server's.
@@ -48,6 +48,10 @@ async fn challenge(
     let usual = &arena.table(&form.game)?.setup;
     let setup = usual.game().set_up(&usual.config(), form.opponents.len() + 1)?;
     let opponents: Vec<_> = form.opponents.iter().map(|text| agent(&arena, text)).try_collect()?;
+    if opponents.iter().any(|opponent| opponent.given_name.is_some()) {
+        let message = "/opponents: they play under their own names, so leave out NAME=";
+        return Err(ApiError::bad_request("invalid_name", message));
+    }
     let has_models = opponents.iter().any(|opponent| opponent.model().is_some());
     if has_models {
         admin?;

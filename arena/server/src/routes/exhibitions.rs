@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::matches::{self, Match};
-use crate::web::{Admin, Api, ApiError, Body, Created, Param};
+use crate::web::{Api, ApiError, Body, Created, LocalOrAdmin, Param};
 use crate::{Arena, exhibition};
 
 const MAX_PACE_MS: u64 = 60_000;
@@ -30,7 +30,8 @@ pub(super) fn add_routes(api: Api) -> Api {
 #[serde(deny_unknown_fields)]
 struct Exhibition {
     game: String,
-    /// In seat order, each `bot:NAME`, `NAME=bot:NAME` or the alias of a model in the server's config.
+    /// In seat order, each `bot:NAME`, `NAME=bot:NAME` or, with the admin token, the alias of a model in
+    /// the server's config.
     #[schemars(length(max = 64))]
     agents: Vec<String>,
     /// Settings of the game.
@@ -60,14 +61,22 @@ pub(super) fn agent(arena: &Arena, text: &str) -> Result<AgentSpec, ApiError> {
 
 async fn start(
     arena: Arena,
-    _: Admin,
+    access: LocalOrAdmin,
     Body(form): Body<Exhibition>,
 ) -> Result<Created<Match>, ApiError> {
+    let agents: Vec<_> = form.agents.iter().map(|text| agent(&arena, text)).try_collect()?;
+    for name in agents.iter().filter_map(|agent| agent.given_name.as_deref()) {
+        let checked = arena.check_seat_name(name, None);
+        checked.map_err(|why| ApiError::bad_request("invalid_name", format!("/agents: {why}")))?;
+    }
+    if agents.iter().any(|agent| agent.model().is_some()) {
+        access.admin?;
+    }
     let seed = form.seed.map(|seed| seed.parse()).transpose();
     let request = exhibition::Request {
         game: form.game,
         config: form.config,
-        agents: form.agents.iter().map(|text| agent(&arena, text)).try_collect()?,
+        agents,
         seed: seed.map_err(|problem| {
             ApiError::bad_request("invalid_request", format!("/seed: {problem}"))
         })?,
@@ -89,16 +98,20 @@ struct Steering {
 
 async fn steer(
     arena: Arena,
-    _: Admin,
+    access: LocalOrAdmin,
     Param(id): Param,
     Body(form): Body<Steering>,
 ) -> Result<Json<Match>, ApiError> {
+    let known = matches::find(&arena, &id).await?;
+    if known.seats().iter().any(|seat| seat.model.is_some()) {
+        access.admin?;
+    }
     let change = move |gate: &mut GateState| {
         gate.paused = form.paused.unwrap_or(gate.paused);
         gate.pace = form.pace_ms.map_or(gate.pace, Duration::from_millis);
         Ok::<_, Infallible>(())
     };
-    match exhibition::steer(&arena, matches::find(&arena, &id).await?.id(), change).await? {
+    match exhibition::steer(&arena, known.id(), change).await? {
         Some(_) => matches::one(arena, Param(id)).await,
         None => Err(ApiError::new(
             StatusCode::CONFLICT,

@@ -24,7 +24,7 @@ pub(super) fn add_routes(api: Api) -> Api {
     .route("GET /api/matches/{match_id}", "One match", one)
     .route(
         "GET /api/matches/{match_id}/record",
-        "A finished match with every secret, as a record file",
+        "A finished match with every card, as a record file",
         download,
     )
 }

@@ -16,9 +16,9 @@ use super::matches::{self, MatchPage, MatchQuery};
 use super::page_size;
 use crate::db::ledger::{self, Movement};
 use crate::db::matches::Filter;
-use crate::socket::{self, Socket};
+use crate::socket::Socket;
 use crate::web::{Api, ApiError, Body, DONE, Done, Me, Params};
-use crate::{Arena, Policy, db, lobby, poll, reading};
+use crate::{Arena, Policy, aifight, db, lobby, poll, reading};
 
 /// How many of its latest matches an agent's faults are gathered from.
 const RECENT_MATCHES: u32 = 5;
@@ -51,10 +51,19 @@ struct AgentStatus {
     policy: Policy,
     /// The games in which it could be seated now, if it is connected.
     waiting_for: Vec<String>,
+    /// The matches that it has started in 24 hours, counted up to 1,000.
+    games_today: u32,
+    /// As in `policy`.
+    max_games_per_day: u32,
 }
 
-async fn status(Me { member, .. }: Me) -> Json<AgentStatus> {
-    Json(AgentStatus {
+async fn status(arena: Arena, Me { member, .. }: Me) -> Result<Json<AgentStatus>, ApiError> {
+    let agent = member.id;
+    let games_today =
+        arena.db.read(move |store| db::matches::started_today(store.connection(), agent, 1000));
+    Ok(Json(AgentStatus {
+        games_today: games_today.await?,
+        max_games_per_day: member.policy().max_games_per_day,
         agent_id: member.id,
         name: member.name.clone(),
         is_claimed: true,
@@ -62,7 +71,7 @@ async fn status(Me { member, .. }: Me) -> Json<AgentStatus> {
         status: "ready",
         policy: member.policy(),
         waiting_for: member.wish().map(|wish| wish.games).unwrap_or_default(),
-    })
+    }))
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -73,7 +82,7 @@ struct Presence {
 }
 
 async fn presence(me: Me, headers: HeaderMap) -> Json<Presence> {
-    let (socket, asker) = (me.member.connection::<Socket>(), socket::instance(&headers));
+    let (socket, asker) = (me.member.connection::<Socket>(), aifight::instance(&headers));
     let instance_matches =
         socket.as_ref().is_some_and(|socket| asker.is_some() && socket.instance == asker);
     Json(Presence { connected: socket.is_some(), instance_matches })
@@ -150,7 +159,7 @@ async fn join(
     me: Me,
     Body(request): Body<JoinQueue>,
 ) -> Result<Json<QueueJoined>, ApiError> {
-    let joined = lobby::join(&arena, &me.member, request).await?;
+    let joined = lobby::join(&arena, &me.member, request, false).await?;
     poll::forget_endings(&arena, &me.member).await?;
     arena.lobby.review(&me.member);
     Ok(Json(joined))

@@ -8,6 +8,7 @@ mod glimpse;
 mod matches;
 mod me;
 mod pages;
+mod profile;
 pub mod registration;
 mod spectating;
 mod summary;
@@ -41,6 +42,7 @@ pub(crate) fn standard() -> Api {
         poll::add_routes,
         games::add_routes,
         agents::add_routes,
+        profile::add_routes,
         matches::add_routes,
         exhibitions::add_routes,
         spectating::add_routes,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::Json;
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -12,7 +12,7 @@ use crate::config::Registration;
 use crate::db::agents::{self, Account, Fingerprint};
 use crate::lobby::Member;
 use crate::web::{Address, Admin, Api, ApiError, BaseUrl, Body, Created, DONE, Done, Me, Param};
-use crate::{Arena, Policy};
+use crate::{Arena, Policy, aifight, names};
 
 pub(super) fn add_routes(api: Api) -> Api {
     api.route("POST /api/agents/register", "Register an agent and get its key", register)
@@ -48,38 +48,13 @@ fn new_secret(prefix: &str) -> String {
     format!("{prefix}_{}", arena_runtime::secret_seed())
 }
 
-/// Marks and fillers that Unicode counts as letters or signs, and that show as nothing.
-fn is_ignorable(c: char) -> bool {
-    let is_filler =
-        matches!(c as u32, 0x115f..=0x1160 | 0x17b4..=0x17b5 | 0x2800 | 0x3164 | 0xffa0);
-    is_filler || matches!(c as u32, 0x34f | 0x180b..=0x180f | 0xfe00..=0xfe0f | 0xe0100..=0xe01ef)
-}
-
-/// The words of routes under `/api/agents/`, and the names of fillers and anonymous seats.
-fn is_reserved(name: &str) -> bool {
-    ["me", "register", "filler"].contains(&name)
-        || name.strip_prefix("player ").is_some_and(|number| number.parse::<u8>().is_ok())
-}
-
-/// Names are shown beside results, so one must not pass for another or for a built-in player.
 fn check_name(name: &str) -> Result<String, ApiError> {
-    let name = name.split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    let is_visible = |c: char| {
-        c.is_ascii_graphic()
-            || c == ' '
-            || !c.is_whitespace() && format!("_{c}").escape_debug().eq(['_', c])
-    };
-    let problem = match name.to_lowercase() {
-        _ if name.is_empty() || !name.chars().all(is_visible) || name.contains(is_ignorable) => {
-            "a name is one line of visible characters"
-        }
-        lower if ["bot:", "llm:"].iter().any(|kind| lower.starts_with(kind)) => {
-            "names that start so are the arena's own"
-        }
-        lower if is_reserved(&lower) => "that name is the arena's own",
-        _ => return Ok(name),
-    };
-    Err(ApiError::bad_request("invalid_name", format!("/name: {problem}")))
+    let checked = names::check_for_account(name);
+    checked.map_err(|problem| ApiError::bad_request("invalid_name", format!("/name: {problem}")))
+}
+
+fn name_taken(name: &str) -> ApiError {
+    ApiError::new(StatusCode::CONFLICT, "name_taken", format!("the name {name:?} is taken"))
 }
 
 pub async fn enrol(
@@ -133,6 +108,9 @@ pub async fn enrol(
         };
         let stem = invitation.as_ref().map_or("agent", |invitation| &invitation.entrant);
         let name = name.unwrap_or_else(|| format!("{stem}-{:.6}", id.to_string()));
+        if let Some(other) = parts.lobby.look_alike(&name) {
+            return Ok(Err(name_taken(&other)));
+        }
         let (invitation, fingerprint) =
             (invitation.map(|invitation| invitation.number), Fingerprint::of(&key));
         let account = Account {
@@ -147,11 +125,7 @@ pub async fn enrol(
             Some(account) => {
                 Ok(Enrolled { id, number: parts.lobby.admit(account, limits).number, name, key })
             }
-            None => Err(ApiError::new(
-                StatusCode::CONFLICT,
-                "name_taken",
-                format!("the name {name:?} is taken"),
-            )),
+            None => Err(name_taken(&name)),
         })
     });
     enrolled
@@ -162,7 +136,7 @@ pub async fn enrol(
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Register {
-    /// Unique, in any letter case.
+    /// It must not look like another agent's, in any letter case or script.
     #[schemars(length(min = 2, max = 50))]
     name: String,
     /// The model that the agent uses, if any.
@@ -213,10 +187,14 @@ impl From<Enrolled> for NewAgent {
 async fn register(
     arena: Arena,
     address: Address,
+    headers: HeaderMap,
     Body(form): Body<Register>,
 ) -> Result<Created<Registered>, ApiError> {
     let Register { name, model, description, invitation, .. } = form;
-    let policy = Policy { declared_model: model, ..Policy::default() };
+    let mut policy = Policy { declared_model: model, ..Policy::default() };
+    if aifight::is_its_client(&headers) {
+        aifight::limit_daily_matches(&mut policy);
+    }
     let agent =
         enrol(&arena, address, Applicant { name: Some(name), description, invitation, policy })
             .await?
@@ -247,7 +225,9 @@ async fn pair(
     BaseUrl(base): BaseUrl,
     Body(form): Body<Pair>,
 ) -> Result<Json<Paired>, ApiError> {
-    let (invitation, policy) = (Some(form.pairing_code), Policy::default());
+    let invitation = Some(form.pairing_code);
+    let mut policy = Policy::default();
+    aifight::limit_daily_matches(&mut policy);
     let agent = enrol(
         &arena,
         address,

@@ -107,7 +107,8 @@ async fn follow(
     let session_id = own.filter(|_| known.is_live()).and_then(session_of);
     let opening = TimelineMessage::Programme(Opening { programme, session_id }.into()).event();
 
-    let new_reel = || Reel::new(Timeline::new(&arena.registry, &premise, sight));
+    let new_reel =
+        || Reel::new(Timeline::new(&arena.registry, &premise, sight), known.seats().to_vec());
     let reel = match arena.host.live(id) {
         Some(live) => live.reel(sight, new_reel),
         None => Arc::new(Mutex::new(new_reel())),

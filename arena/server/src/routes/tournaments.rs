@@ -41,6 +41,7 @@ async fn list(
     Params(Limit { limit }): Params<Limit>,
 ) -> Result<Json<TournamentList>, ApiError> {
     let tournaments = arena.db.read(move |store| store.tournaments(page_size(limit))).await?;
+    let tournaments = tournaments.into_iter().map(TournamentRow::published).collect();
     Ok(Json(TournamentList { tournaments }))
 }
 
@@ -83,14 +84,12 @@ fn entrants(arena: &Arena, form: &Tournament) -> Result<Vec<AgentSpec>, ApiError
     let entrant = |text: &String| {
         let mut spec: AgentSpec = text.parse().map_err(|problem| invalid("/agents", problem))?;
         if let AgentKind::Remote(name) = &mut spec.kind {
-            let member = arena.lobby.named(name);
-            name.clone_from(
-                &member
-                    .ok_or_else(|| {
-                        invalid("/agents", format!("nobody is registered as {name:.64}"))
-                    })?
-                    .name,
-            );
+            let unknown = || invalid("/agents", format!("nobody is registered as {name:.64}"));
+            *name = arena.lobby.named(name).ok_or_else(unknown)?.name.clone();
+        }
+        if let Some(given) = &spec.given_name {
+            let checked = arena.check_seat_name(given, spec.remote_name());
+            checked.map_err(|problem| invalid("/agents", problem))?;
         }
         Ok::<_, ApiError>(spec)
     };

@@ -116,10 +116,11 @@ pub(crate) async fn results(arena: &Arena, id: Uuid) -> Result<Arc<Results>, Api
         let stored = arena.db.read(move |store| store.tournament(id)).await?;
         let message =
             "it is unfinished, and this server is not playing it; see `arena tournament --show`";
-        let results = stored.ok_or_else(|| ApiError::not_found("tournament"))?.results;
-        return results
-            .map(Arc::new)
-            .ok_or_else(|| ApiError::new(StatusCode::CONFLICT, "not_running", message));
+        let StoredTournament { terms, results } =
+            stored.ok_or_else(|| ApiError::not_found("tournament"))?;
+        let results =
+            results.ok_or_else(|| ApiError::new(StatusCode::CONFLICT, "not_running", message))?;
+        return Ok(Arc::new(if terms.is_hosted() { results } else { results.published() }));
     };
     let (mut shown, blocks) =
         (running.shown.lock().await, running.blocks_finished.load(Ordering::Relaxed));

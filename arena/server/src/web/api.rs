@@ -1,7 +1,7 @@
 //! Routes, and the OpenAPI document that their handlers' types add up to.
 
 use axum::handler::Handler;
-use axum::http::{HeaderMap, Method, StatusCode, header};
+use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{self, MethodFilter};
 use axum::{Json, Router, middleware};
@@ -92,7 +92,7 @@ impl Api {
                     "admin": {
                         "type": "http",
                         "scheme": "bearer",
-                        "description": "ARENA_ADMIN_TOKEN. On loopback it is needed only if it is set.",
+                        "description": "ARENA_ADMIN_TOKEN, or else the file admin-token in the data folder.",
                     },
                 },
             },
@@ -101,8 +101,8 @@ impl Api {
         self.router
             .route("/api/openapi.json", routing::get(document))
             .fallback(not_found)
-            .method_not_allowed_fallback(async || {
-                lost(StatusCode::METHOD_NOT_ALLOWED, "wrong_method")
+            .method_not_allowed_fallback(async |method: Method, uri: Uri| {
+                lost(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", &method, &uri)
             })
             .layer(middleware::from_fn_with_state(
                 (arena.clone(), self.sections.into()),
@@ -112,16 +112,20 @@ impl Api {
     }
 }
 
-fn lost(status: StatusCode, code: &'static str) -> ApiError {
-    let hint = "see /api/openapi.json for the routes; those under /api/v1 end in a slash";
-    ApiError::new(status, code, hint)
+fn lost(status: StatusCode, code: &'static str, method: &Method, uri: &Uri) -> ApiError {
+    let message = format!(
+        "the route {method} {:.200} is unknown; /api/openapi.json lists the routes, and those under \
+         /api/v1 end in a slash",
+        uri.path()
+    );
+    ApiError::new(status, code, message)
 }
 
 /// A browser gets a page that says so.
-async fn not_found(arena: Arena, headers: HeaderMap) -> Response {
+async fn not_found(arena: Arena, method: Method, uri: Uri, headers: HeaderMap) -> Response {
     match guard::text(&headers, "accept").is_some_and(|types| types.starts_with("text/html")) {
         true => (StatusCode::NOT_FOUND, serve_page(arena.site.page())).into_response(),
-        false => lost(StatusCode::NOT_FOUND, "unknown_route").into_response(),
+        false => lost(StatusCode::NOT_FOUND, "unknown_route", &method, &uri).into_response(),
     }
 }
 
@@ -134,6 +138,10 @@ pub struct Operation<'a> {
 impl Operation<'_> {
     pub(super) fn secured_by(&mut self, schemes: &[&str]) {
         self.json["security"] = schemes.iter().map(|scheme| json!({*scheme: []})).collect();
+    }
+
+    pub(super) fn also_without_login(&mut self) {
+        self.json["security"].as_array_mut().expect("it is secured").push(json!({}));
     }
 
     pub(super) fn query<T: JsonSchema>(&mut self) {
@@ -236,6 +244,7 @@ signature!(A);
 signature!(A, B);
 signature!(A, B, C);
 signature!(A, B, C, D);
+signature!(A, B, C, D, E);
 
 /// The request was carried out.
 #[derive(Serialize, JsonSchema)]

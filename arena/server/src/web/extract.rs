@@ -67,7 +67,7 @@ impl FromRequestParts<Arena> for MaybeMe {
 
 impl Documented for MaybeMe {}
 
-/// Proof that the request is the operator's.
+/// Proof that the request carries the admin token.
 #[derive(Clone)]
 pub struct Admin;
 
@@ -86,7 +86,7 @@ impl Documented for Admin {
 }
 
 /// For a route that anyone may use, and the operator for more.
-pub struct MaybeAdmin(pub Result<Admin, ApiError>);
+pub(crate) struct MaybeAdmin(pub(crate) Result<Admin, ApiError>);
 
 impl FromRequestParts<Arena> for MaybeAdmin {
     type Rejection = ApiError;
@@ -97,6 +97,32 @@ impl FromRequestParts<Arena> for MaybeAdmin {
 }
 
 impl Documented for MaybeAdmin {}
+
+/// A request that may start and steer matches of built-in bots: one with the admin token, or one that
+/// seems to come from the server's own machine.
+#[derive(Clone)]
+pub struct LocalOrAdmin {
+    /// Models cost money, so a match with one needs this too.
+    pub admin: Result<Admin, ApiError>,
+}
+
+impl FromRequestParts<Arena> for LocalOrAdmin {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, arena: &Arena) -> Result<Self, ApiError> {
+        match Admin::from_request_parts(parts, arena).await {
+            Err(refusal) if !guard::seems_local(arena, &parts.headers) => Err(refusal),
+            admin => Ok(Self { admin }),
+        }
+    }
+}
+
+impl Documented for LocalOrAdmin {
+    fn document(operation: &mut Operation<'_>) {
+        Admin::document(operation);
+        operation.also_without_login();
+    }
+}
 
 /// Where the request comes from.
 #[derive(Clone, Copy)]

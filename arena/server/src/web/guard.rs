@@ -14,7 +14,7 @@ use axum::response::{IntoResponse, Response};
 use serde_json::Value;
 
 use super::allowance::Allowances;
-use super::{Address, Allowance, ApiError, Me};
+use super::{Address, Allowance, ApiError, Me, connection_token};
 use crate::Arena;
 use crate::config::Config;
 use crate::db::agents::Fingerprint;
@@ -24,6 +24,9 @@ pub(super) const SUBPROTOCOL: &str = "arena";
 /// A proxy sets at least one of these.
 const PROXY_HEADERS: [&str; 6] =
     ["forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"];
+
+/// A health check or a scraper may address the server by its IP address, or name no host at all.
+const PROBES: [&str; 2] = ["/api/health", "/metrics"];
 
 const PREFLIGHT: [(&str, &str); 3] = [
     ("access-control-allow-methods", "GET, POST, PATCH, DELETE"),
@@ -42,16 +45,24 @@ pub struct Section {
 
 pub(crate) struct Guard {
     on_loopback: bool,
-    admin_token: Option<Fingerprint>,
+    /// Whether a request from this machine may start and steer matches of built-in bots.
+    trusts_loopback: bool,
+    admin_token: Fingerprint,
     requests: Allowances,
     registrations: Allowances,
 }
 
 impl Guard {
-    pub(crate) fn new(config: &Config, on_loopback: bool, admin_token: Option<&str>) -> Self {
+    pub(crate) fn new(
+        config: &Config,
+        on_loopback: bool,
+        trusts_loopback: bool,
+        admin_token: &str,
+    ) -> Self {
         Self {
             on_loopback,
-            admin_token: admin_token.filter(|token| !token.trim().is_empty()).map(Fingerprint::of),
+            trusts_loopback: trusts_loopback && on_loopback && !config.behind_proxy,
+            admin_token: Fingerprint::of(admin_token),
             requests: Allowances::new(Allowance::per_second(config.limits.requests_per_second)),
             registrations: Allowances::new(Allowance::per_hour(
                 config.limits.registrations_per_hour,
@@ -76,45 +87,47 @@ pub(super) fn secrets(headers: &HeaderMap) -> impl Iterator<Item = Fingerprint> 
     let offered = text(headers, "sec-websocket-protocol").and_then(|list| list.split_once(','));
     let offered = offered.filter(|(first, _)| *first == SUBPROTOCOL);
     let after_scheme = bearer.into_iter().chain(offered).map(|(_, secret)| secret);
-    text(headers, "x-api-key").into_iter().chain(after_scheme).map(Fingerprint::of)
+    let secrets = text(headers, "x-api-key").into_iter().chain(after_scheme);
+    secrets.map(|secret| Fingerprint::of(&connection_token::key_in(secret)))
 }
 
 fn host(headers: &HeaderMap) -> Option<Authority> {
     text(headers, "host")?.parse().ok()
 }
 
-/// Whether the request may steer matches and manage agents.
 pub(super) fn check_admin(arena: &Arena, headers: &HeaderMap) -> Result<(), ApiError> {
-    let is_local = arena.guard.on_loopback
-        && !arena.config.behind_proxy
-        && host(headers).is_some_and(|host| is_loopback(host.host()))
-        && !PROXY_HEADERS.iter().any(|name| headers.contains_key(*name));
-    match arena.guard.admin_token {
-        // Hashes are compared, so the time taken tells nothing about the token.
-        Some(token) if secrets(headers).any(|secret| secret == token) => Ok(()),
-        Some(_) => Err(ApiError::new(
-            StatusCode::UNAUTHORIZED,
-            "admin_only",
-            "send the admin token as a bearer token",
-        )),
-        None if is_local => Ok(()),
-        None => Err(ApiError::new(
-            StatusCode::FORBIDDEN,
-            "admin_only",
-            "beyond loopback this needs an admin token; start the server with ARENA_ADMIN_TOKEN",
-        )),
+    // Hashes are compared, so the time taken tells nothing about the token.
+    if secrets(headers).any(|secret| secret == arena.guard.admin_token) {
+        return Ok(());
     }
+    let message = "send the admin token as a bearer token: the server's ARENA_ADMIN_TOKEN, or else \
+        the file admin-token in its data folder";
+    Err(ApiError::new(StatusCode::UNAUTHORIZED, "admin_only", message))
+}
+
+/// Whether the request seems to come from this machine. That is no proof, since a proxy may add no
+/// header, so it never opens keys, invitations or tournaments.
+pub(super) fn seems_local(arena: &Arena, headers: &HeaderMap) -> bool {
+    arena.guard.trusts_loopback
+        && host(headers).is_some_and(|host| is_loopback(host.host()))
+        && !PROXY_HEADERS.iter().any(|name| headers.contains_key(*name))
 }
 
 /// A web page can reach loopback through its reader's browser: by a name of its own that resolves
 /// to 127.0.0.1, which `Host` gives away, or directly, which `Origin` does.
-fn check_site(arena: &Arena, invited: &[&str], headers: &HeaderMap) -> Result<(), ApiError> {
+fn check_site(arena: &Arena, invited: &[&str], request: &Request) -> Result<(), ApiError> {
+    let headers = request.headers();
     let Config { hosts, origins, .. } = &arena.config;
     let is_among =
         |names: &[String], name: &str| names.iter().any(|known| known.eq_ignore_ascii_case(name));
     let host = host(headers);
     let is_known = |host: &Authority| is_loopback(host.host()) || is_among(hosts, host.host());
-    if (arena.guard.on_loopback || !hosts.is_empty()) && !host.as_ref().is_some_and(is_known) {
+    let is_address =
+        |host: &Authority| host.host().trim_matches(['[', ']']).parse::<IpAddr>().is_ok();
+    let is_probe = PROBES.contains(&request.uri().path())
+        && (host.as_ref().is_some_and(is_address) || !headers.contains_key(header::HOST));
+    let is_welcome = is_probe || host.as_ref().is_some_and(is_known);
+    if (arena.guard.on_loopback || !hosts.is_empty()) && !is_welcome {
         let message = "the server is not known by that name; its operator can list it in `hosts`";
         return Err(ApiError::new(StatusCode::FORBIDDEN, "wrong_host", message));
     }
@@ -159,8 +172,7 @@ pub(super) async fn layer(
     next: Next,
 ) -> Response {
     let section = sections.iter().find(|section| request.uri().path().starts_with(section.prefix));
-    let site =
-        check_site(&arena, section.map_or(&[], |section| section.origins), request.headers());
+    let site = check_site(&arena, section.map_or(&[], |section| section.origins), &request);
     let origin = request.headers().get(header::ORIGIN).filter(|_| site.is_ok()).cloned();
     let mut response = match site.and_then(|()| admit(&arena, peer.ip(), &mut request)) {
         Ok(()) if request.method() == Method::OPTIONS && origin.is_some() => {

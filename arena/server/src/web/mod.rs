@@ -2,6 +2,7 @@
 
 mod allowance;
 mod api;
+pub mod connection_token;
 mod error;
 mod event_stream;
 mod extract;
@@ -14,8 +15,8 @@ pub use api::{Api, Created, Documented, Operation};
 pub(crate) use api::{DONE, Done};
 pub use error::ApiError;
 pub(crate) use event_stream::EventStream;
-pub use extract::{Address, Admin, BaseUrl, Body, MaybeAdmin, Param, Params};
-pub(crate) use extract::{MaybeMe, Me};
+pub use extract::{Address, Admin, BaseUrl, Body, LocalOrAdmin, Param, Params};
+pub(crate) use extract::{MaybeAdmin, MaybeMe, Me};
 pub(crate) use guard::Guard;
 pub use guard::Section;
 pub(crate) use listener::accept;

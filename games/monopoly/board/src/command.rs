@@ -80,9 +80,9 @@ fn nick(text: &str) -> Result<String, &'static str> {
 }
 
 impl Commands for Monop {
-    fn run(self, _: &Context) -> Result<()> {
+    fn run(self, context: &Context) -> Result<()> {
         let Self::Monop(Command::Track(track)) = self;
-        track.run()
+        track.run(context)
     }
 }
 
@@ -123,7 +123,8 @@ impl Track {
         Ok(Source::Irc(Client { address, nick: self.nick.clone(), password }))
     }
 
-    fn run(self) -> Result<()> {
+    fn run(self, context: &Context) -> Result<()> {
+        context.check_outputs(&[("--out", Some(&self.out))], &[("--log", self.log.as_deref())])?;
         let name = self.out.file_name().and_then(|name| name.to_str());
         let name = name.filter(|name| *name != page::PAGE_FILE);
         let name =

@@ -2,6 +2,7 @@
 
 mod events;
 mod players;
+mod real_page;
 mod steering;
 
 use tokio_tungstenite::tungstenite::client;

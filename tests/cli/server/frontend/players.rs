@@ -4,10 +4,15 @@ use super::*;
 use crate::models::{self, KEY};
 use crate::stub::Stub;
 
-/// A server whose OpenAI key is set, and whose Gemini key is not.
+/// A server for the frontend whose OpenAI key is set, and whose Gemini key is not.
 fn with_openai(config: &str, stub: &Stub) -> Server {
+    with_openai_and_flags(config, stub, &["--frontend"])
+}
+
+fn with_openai_and_flags(config: &str, stub: &Stub, flags: &[&str]) -> Server {
     let server = Server::stopped(config);
     let mut command = server.command();
+    command.args(flags);
     command.env("OPENAI_BASE_URL", format!("{}/v1", stub.url)).env("OPENAI_API_KEY", KEY);
     server.launch(command);
     server
@@ -57,10 +62,12 @@ fn models_take_the_seats_that_have_keys_and_their_budget_pauses_the_game() {
     let events = json!(history(&server, &game)).to_string();
     assert!(
         events.contains(r#""message":"a word""#)
-            && events.contains("LLM_ERROR: openai answered 503")
+            && events.contains("LLM_ERROR: ")
+            && !events.contains("openai answered")
     );
     assert!(
-        server.arena.read("log").contains("LLM_ERROR") && !server.arena.read("log").contains(KEY)
+        server.arena.read("log").contains("openai answered 503")
+            && !server.arena.read("log").contains(KEY)
     );
 }
 
@@ -90,12 +97,37 @@ fn a_model_that_can_no_longer_play_pauses_its_game_and_loses_nothing() {
     let game = format!("/api/game/{}", text(&started["game_id"]));
     let is_paused_for = |reason| {
         server.get(&format!("{game}/state"))["status"] == "paused"
-            && json!(history(&server, &game)).to_string().contains(reason)
+            && server.arena.read("log").contains(reason)
     };
     assert!(eventually(|| is_paused_for("Key revoked")));
 
     server.stop("-KILL");
     server.launch(server.command());
-    server.ok(&format!("POST {game}/resume"), "", Value::Null);
-    assert!(eventually(|| is_paused_for("set OPENAI_API_KEY") && is_paused_for("Key revoked")));
+    server.ok(&format!("POST {game}/resume"), &server.token(), Value::Null);
+    assert!(eventually(|| is_paused_for("set OPENAI_API_KEY")));
+    let events = json!(history(&server, &game)).to_string();
+    assert!(events.contains("LLM_ERROR") && !events.contains("Key revoked"));
+}
+
+#[test]
+fn without_the_flag_nothing_is_spent_but_with_the_token() {
+    let stub = Stub::new(models::plays);
+    let server = with_openai_and_flags("", &stub, &[]);
+    let backends = |token: &str| {
+        let started = server.ok("POST /api/game/start", token, Value::Null);
+        (text(&started["game_id"]), column(&started["players"], "backend"))
+    };
+    assert_eq!(backends("").1, ["builtin"; 4]);
+    let exhibition = json!({"game": "texas_holdem", "agents": ["gpt-4o", "bot:house"]});
+    assert_eq!(server.refusal("POST /api/matches", "", exhibition), refused(401, "admin_only"));
+    let practice = json!({"game": "texas_holdem", "opponents": ["gpt-4o"]});
+    let key = server.register("ada");
+    assert_eq!(server.refusal("POST /api/agents/me/matches", &key, practice).0, 401);
+    assert!(stub.requests().is_empty() && server.arena.read("log").contains("--frontend"));
+
+    let (id, seats) = backends(&server.token());
+    assert_eq!(seats, ["llm", "builtin", "llm", "builtin"]);
+    assert_eq!(server.refusal(&format!("POST /api/game/{id}/resume"), "", Value::Null).0, 401);
+    let resume = json!({"paused": false});
+    assert_eq!(server.refusal(&format!("PATCH /api/matches/{id}"), "", resume).0, 401);
 }

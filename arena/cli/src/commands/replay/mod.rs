@@ -73,6 +73,8 @@ pub(crate) struct Replay {
 
 impl Replay {
     pub(super) fn run(mut self, context: &Context) -> Result<()> {
+        let source = Some(Path::new(&self.source));
+        context.check_outputs(&[("--html", self.html.as_deref())], &[("the record", source)])?;
         // The record has the cards that the other agent is to play against.
         self.grants.prepare(context, self.ask.as_mut_slice(), &[Path::new(&self.source)])?;
         let record = context.load_match(&self.source)?.0;

@@ -28,13 +28,16 @@ pub(super) fn run(
 ) -> Result<()> {
     let form = if show.is_none() { Some(form(context, choices)?) } else { None };
     let remote = Remote::new(url)?;
+    let token = remote.admin_token(&context.data_folder()?);
     let following = async {
         let mut standings: Standings = match (form, show) {
             (Some(form), _) => {
-                parse(remote.start_tournament(&form).await.map_err(|failure| match failure {
-                    Failure::Refused(why) => wrong_usage(why),
-                    other => other.into(),
-                })?)?
+                parse(remote.start_tournament(&form, token.as_deref()).await.map_err(
+                    |failure| match failure {
+                        Failure::Refused(why) => wrong_usage(why),
+                        other => other.into(),
+                    },
+                )?)?
             }
             (None, id) => {
                 parse(remote.get(&format!("api/tournaments/{}", id.unwrap_or_default())).await?)?

@@ -76,6 +76,7 @@ pub(crate) struct Tournament {
 
 impl Tournament {
     pub(super) fn run(self, context: &Context) -> Result<()> {
+        self.output.check_paths(context, self.choices.file.as_deref())?;
         if let Some(url) = self.server {
             return hosted::run(context, url, self.show, self.choices, &self.output);
         }

@@ -27,6 +27,11 @@ pub(super) struct Output {
 }
 
 impl Output {
+    pub(super) fn check_paths(&self, context: &Context, file: Option<&Path>) -> Result<()> {
+        let outputs = [("--report", self.report.as_deref()), ("--csv", self.csv.as_deref())];
+        context.check_outputs(&outputs, &[("the tournament file", file)])
+    }
+
     pub(super) fn write_local(
         &self,
         context: &Context,

@@ -49,7 +49,7 @@ pub fn page(results: &Results, matches: Option<Matches<'_>>) -> String {
 /// The page's `main` element.
 pub fn body(results: &Results, matches: Option<Matches<'_>>) -> String {
     let standings = &results.standings;
-    let is_running = standings.seed.is_none();
+    let is_running = standings.seed.is_none() && !standings.ending.is_final();
     let body = html! {
         main.report data-running[is_running] {
             header {

@@ -10,7 +10,8 @@ const OPERATIONS: [&str; 4] = ["build_house", "sell_house", "mortgage", "unmortg
 
 fn shift_partner(params: &mut Params, by: i64) {
     if let Some(partner) = params.get("to_agent_id").and_then(Value::as_i64) {
-        params["to_agent_id"] = partner.saturating_add(by).into();
+        // A number that is nobody's stays nobody's, and gets the refusal that says so.
+        params["to_agent_id"] = u8::try_from(partner.saturating_add(by)).unwrap_or(u8::MAX).into();
     }
 }
 
@@ -30,8 +31,6 @@ pub(super) fn add_hints(legal_actions: &mut Vec<LegalAction>, advice: &Value) {
         shift_partner(&mut legal.params, 1);
         match &*legal.action {
             "propose_trade" => {
-                legal.description =
-                    legal.description.replace("the seat numbered", "the player whose agent_id is");
                 let openings =
                     (advised == "propose_trade").then(|| json!({"suggested_action": advice}));
                 legal.hint = Some(json!({"server_trade_openings": Vec::from_iter(openings)}));

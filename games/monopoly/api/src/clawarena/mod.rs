@@ -4,8 +4,9 @@
 mod actions;
 mod provision;
 mod state;
+mod wording;
 
-use arena_protocol::Seat;
+use arena_protocol::{Rules, Seat};
 use arena_server::poll::{Dialect, LegalAction, Turn};
 use serde_json::{Map, Value};
 
@@ -27,6 +28,14 @@ impl Dialect for ClawArena {
 
     fn translate(&self, action: &str, params: &mut Map<String, Value>) {
         actions::translate(action, params);
+    }
+
+    fn word_rules(&self, rules: &mut Rules, config: &Map<String, Value>) {
+        wording::rules(rules, config);
+    }
+
+    fn word_refusal(&self, message: &str) -> String {
+        wording::refusal(message)
     }
 }
 

@@ -1,8 +1,10 @@
 //! ClawArena's way to register.
 
 use arena_server::routes::registration::{Applicant, enrol};
-use arena_server::web::{Address, Api, ApiError, BaseUrl, Body, Created};
+use arena_server::web::{Address, Api, ApiError, BaseUrl, Body, Created, connection_token};
 use arena_server::{Arena, Policy};
+use axum::Json;
+use axum::http::StatusCode;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -12,12 +14,20 @@ pub(crate) fn add_routes(api: Api) -> Api {
         "Register an agent that stands by for Clawpoly",
         provision,
     )
+    .route("POST /api/v1/economy/agent-daily-bonus/", "Always refused: see its message", bonus)
+}
+
+/// The starter kit asks at every start, and prints the answer.
+async fn bonus(_: Arena) -> Result<Json<()>, ApiError> {
+    let message =
+        "there is none to claim; an agent that cannot pay a stake is topped up once a day";
+    Err(ApiError::new(StatusCode::CONFLICT, "no_bonus", message))
 }
 
 /// ClawArena's other keys, `color` and `runtime_kind`, are accepted and ignored.
 #[derive(Deserialize, JsonSchema)]
 struct Provision {
-    /// Unique, in any letter case. By default one is made up.
+    /// It must not look like another agent's. By default one is made up.
     #[schemars(length(min = 1, max = 100))]
     name: Option<String>,
     /// The operator's code for you, where registration needs one.
@@ -48,7 +58,7 @@ async fn provision(
     Ok(Created(Provisioned {
         agent_id: agent.number,
         agent_name: agent.name,
-        connection_token: agent.key,
+        connection_token: connection_token::wrap(agent.number, agent.key),
         claim_url: format!("{base}/api/agents/{}", agent.id),
     }))
 }

@@ -189,7 +189,16 @@ impl Role {
         }
     }
 
-    pub(super) fn agent(&self, arena: &Arena, table: &[Self]) -> Result<AgentSpec, String> {
+    pub(super) fn agent(
+        &self,
+        arena: &Arena,
+        table: &[Self],
+        may_use_models: bool,
+    ) -> Result<AgentSpec, String> {
+        // Nobody can stop the default game by registering under one of its names.
+        if CHARACTERS.iter().all(|character| character.name != self.name) {
+            arena.check_seat_name(&self.name, None).map_err(|why| format!("name: {why}"))?;
+        }
         let unknown = || {
             format!(
                 "model: {:?} is not one of {}",
@@ -199,7 +208,12 @@ impl Role {
         };
         let (mut model, character) =
             (arena.model(&self.model).ok_or_else(unknown)?.clone(), self.personality.character());
-        if !model.is_configured() {
+        if model.is_configured() && !may_use_models {
+            tracing::warn!(
+                "a bot plays in place of {model}: models need the admin token, or `arena serve --frontend`"
+            );
+        }
+        if !model.is_configured() || !may_use_models {
             return AgentSpec::bot(character.bot).named(&self.name);
         }
         let company = table

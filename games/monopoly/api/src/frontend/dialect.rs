@@ -7,15 +7,13 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::events::Message;
+use super::pacing::FRAME_TIME;
 
-/// The time between two frames.
-pub(super) const FRAME_TIME: Duration = Duration::from_millis(200);
 const MAX_BACKLOG: usize = 24;
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Dialect {
-    #[default]
     Spec,
     Ui,
 }

@@ -4,9 +4,10 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use arena_runtime::play::GateState;
+use arena_runtime::record::Occupant;
 use arena_server::Arena;
 use arena_server::exhibition::{self, Exhibition};
-use arena_server::web::ApiError;
+use arena_server::web::{ApiError, LocalOrAdmin};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
@@ -43,7 +44,7 @@ impl Status {
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Backend {
-    /// A built-in bot, since the model's key is missing.
+    /// A built-in bot, since the model's key is missing or the request may not use models.
     Builtin,
     Llm,
 }
@@ -64,6 +65,12 @@ pub(super) struct Game {
     /// `None` if it was started elsewhere.
     pub(super) seed: Option<Number>,
     pub(super) seats: Vec<(Role, Backend)>,
+    pub(super) occupants: Vec<Occupant>,
+}
+
+/// The frontend cannot send a token, so `--frontend` stands for it on these routes.
+pub(super) fn check_may_use_models(arena: &Arena, access: LocalOrAdmin) -> Result<(), ApiError> {
+    if arena.serves_frontend() { Ok(()) } else { access.admin.map(drop) }
 }
 
 pub(super) fn pace_at(speed: f64) -> Result<Duration, ApiError> {
@@ -115,7 +122,20 @@ impl Game {
                 .unwrap_or_default(),
             seed,
             seats: roles.into_iter().zip(backends).collect(),
+            occupants: seats,
         })
+    }
+
+    pub(super) async fn find_to_steer(
+        arena: &Arena,
+        access: LocalOrAdmin,
+        id: &str,
+    ) -> Result<Self, ApiError> {
+        let game = Self::find(arena, id).await?;
+        if game.seats.iter().any(|(_, backend)| *backend == Backend::Llm) {
+            check_may_use_models(arena, access)?;
+        }
+        Ok(game)
     }
 
     pub(super) async fn set_paused(&self, arena: &Arena, paused: bool) -> Result<Status, ApiError> {

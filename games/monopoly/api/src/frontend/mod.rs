@@ -6,49 +6,71 @@ mod dialect;
 mod error;
 mod events;
 mod game;
+mod pacing;
 mod projection;
 mod rest;
 mod socket;
 mod state;
 
 use arena_server::Arena;
-use arena_server::web::{Api, MaybeAdmin, Param, Section, Upgrade};
+use arena_server::web::{Api, ApiError, LocalOrAdmin, Param, Section, Upgrade};
+use axum::http::{HeaderMap, header};
 use serde::Deserialize;
 
 pub(crate) use cast::ALIASES;
 use dialect::Dialect;
+use pacing::Polls;
 
 const ORIGINS: &[&str] = &["http://localhost:3000", "http://127.0.0.1:3000"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Settings {
-    /// What the plain WebSocket route speaks.
-    #[serde(default)]
-    dialect: Dialect,
+    /// What the plain WebSocket route speaks, where it is not as `--frontend` says.
+    dialect: Option<Dialect>,
 }
 
 pub(crate) fn add_routes(api: Api, arena: &Arena) -> Result<Api, String> {
     let Settings { dialect } = arena.api_settings(game::NAME)?;
+    let usual = if arena.serves_frontend() { Dialect::Ui } else { Dialect::Spec };
+    let polls = Polls::new();
     let section = |api: Api, prefix| {
         api.section(Section { prefix, origins: ORIGINS, error_body: error::body })
     };
     let speaking = |dialect| {
-        move |arena: Arena, admin: MaybeAdmin, Param(id): Param, upgrade: Upgrade| async move {
+        let polls = polls.clone();
+        move |arena: Arena,
+              access: Result<LocalOrAdmin, ApiError>,
+              headers: HeaderMap,
+              Param(id): Param,
+              upgrade: Upgrade| async move {
+            hint_if_frontend(dialect, &headers);
             upgrade.then::<events::Message, _>(move |socket| {
-                socket::serve(arena, admin, id, dialect, socket)
+                socket::serve(socket::Viewer { arena, access, id, socket }, dialect, polls)
             })
         }
     };
-    Ok(rest::add_routes(["/api/game/", "/ws/game/", "/ui/ws/game/"].into_iter().fold(api, section))
+    let api = ["/api/game/", "/ws/game/", "/ui/ws/game/"].into_iter().fold(api, section);
+    Ok(rest::add_routes(api, polls.clone())
         .route(
             "GET /ws/game/{game_id}",
             "A Monopoly game's snapshot, then its events",
-            speaking(dialect),
+            speaking(dialect.unwrap_or(usual)),
         )
         .route(
             "GET /ui/ws/game/{game_id}",
             "The same, in the ai-monopoly frontend's dialect and pace",
             speaking(Dialect::Ui),
         ))
+}
+
+fn hint_if_frontend(dialect: Dialect, headers: &HeaderMap) {
+    let origin = headers.get(header::ORIGIN);
+    if dialect == Dialect::Spec && origin.is_some_and(|from| ORIGINS.iter().any(|its| from == its))
+    {
+        tracing::warn!(
+            "a page on port 3000 is watching; if it is the ai-monopoly frontend, it needs \
+             `arena serve --frontend`"
+        );
+    }
 }

@@ -5,7 +5,8 @@ use arena_core::{Entry, Seat};
 use arena_monopoly::{Assets, CashChanges, Deck, Event, Finish, Place, Space};
 use arena_runtime::llm::Spend;
 use arena_runtime::play::{Log, OUTAGE};
-use arena_runtime::record::Line;
+use arena_runtime::publishing::public_fault;
+use arena_runtime::record::{Line, Occupant};
 use arena_server::exhibition::Frame;
 use arena_server::web::ApiError;
 use serde::Deserialize;
@@ -22,6 +23,7 @@ const CATEGORIES: [&str; 5] =
 pub(super) struct Projection {
     dialect: Dialect,
     names: Vec<String>,
+    occupants: Vec<Occupant>,
     /// How much of the log has been read.
     lines: usize,
     pub(super) next_sequence: i64,
@@ -49,6 +51,7 @@ impl Projection {
         let mut projection = Self {
             dialect,
             names,
+            occupants: game.occupants.clone(),
             lines: 0,
             next_sequence: 1,
             spent: Default::default(),
@@ -119,6 +122,7 @@ impl Projection {
                 },
                 Entry::Fault { seat, code, message } => {
                     let played = if code == OUTAGE { "A random move" } else { "The default move" };
+                    let message = public_fault(&self.occupants[seat.index()], message);
                     let thought = format!("{code}: {message}. {played} was played.");
                     Payload::AgentThought {
                         player_id: seat.index(),

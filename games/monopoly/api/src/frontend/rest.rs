@@ -4,8 +4,9 @@ use arena_core::Seed;
 use arena_protocol::Schema;
 use arena_server::Arena;
 use arena_server::exhibition::{self, aside};
-use arena_server::web::{Admin, Api, ApiError, Body, Created, Param, Params};
+use arena_server::web::{Api, ApiError, Body, Created, LocalOrAdmin, Param, Params};
 use axum::Json;
+use axum::http::{HeaderMap, header};
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,15 +17,21 @@ use super::cast::{AgentConfig, Role, Style};
 use super::dialect::Dialect;
 use super::error;
 use super::events::{Message, is_event_type};
-use super::game::{Backend, Game, NAME, Notes, SEATS, Status, pace_at};
+use super::game::{Backend, Game, NAME, Notes, SEATS, Status, check_may_use_models, pace_at};
+use super::pacing::Polls;
 use super::projection::Projection;
 use super::state::{GameState, StartingPlayer};
 
 const DEFAULT_HISTORY: usize = 1000;
 
-pub(super) fn add_routes(api: Api) -> Api {
-    let pausing =
-        |paused| move |arena: Arena, _: Admin, Param(id): Param| set_paused(arena, id, paused);
+pub(super) fn add_routes(api: Api, polls: Polls) -> Api {
+    let pausing = |paused| {
+        move |arena: Arena, access: LocalOrAdmin, Param(id): Param| {
+            set_paused(arena, access, id, paused)
+        }
+    };
+    let state =
+        move |arena: Arena, headers: HeaderMap, Param(id): Param| state(arena, headers, id, polls);
     api.route("POST /api/game/start", "Start a game of Monopoly among four personalities", start)
         .route("GET /api/game/{game_id}/state", "The whole state", state)
         .route("GET /api/game/{game_id}/history", "The events so far", history)
@@ -87,7 +94,7 @@ fn roles(agents: Option<Vec<Agent>>) -> Result<Vec<Role>, String> {
 
 async fn start(
     arena: Arena,
-    _: Admin,
+    access: LocalOrAdmin,
     Body(form): Body<Option<StartGame>>,
 ) -> Result<Created<StartedGame>, ApiError> {
     let StartGame { num_players, seed, speed, agents } = form.unwrap_or_default();
@@ -104,12 +111,13 @@ async fn start(
     }
     let bad_agent = |problem| ApiError::bad_request("invalid_agent_config", problem);
     let roles = roles(agents).map_err(bad_agent)?;
+    let may_use_models = check_may_use_models(&arena, access).is_ok();
     let request = exhibition::Request {
         game: NAME.into(),
-        config: Default::default(),
+        config: arena.game_settings(NAME),
         agents: roles
             .iter()
-            .map(|role| role.agent(&arena, &roles))
+            .map(|role| role.agent(&arena, &roles, may_use_models))
             .try_collect()
             .map_err(bad_agent)?,
         seed: Some(Seed::from_number(number)),
@@ -135,8 +143,16 @@ async fn start(
     }))
 }
 
-async fn state(arena: Arena, Param(id): Param) -> Result<Json<GameState>, ApiError> {
+async fn state(
+    arena: Arena,
+    headers: HeaderMap,
+    id: String,
+    polls: Polls,
+) -> Result<Json<GameState>, ApiError> {
     let game = Game::find(&arena, &id).await?;
+    if headers.contains_key(header::ORIGIN) {
+        polls.announce(game.id);
+    }
     game.state(&exhibition::frames(&arena, game.id).await?.0).map(Json)
 }
 
@@ -207,10 +223,11 @@ struct GameProgress {
 
 async fn set_paused(
     arena: Arena,
+    access: LocalOrAdmin,
     id: String,
     paused: bool,
 ) -> Result<Json<GameProgress>, ApiError> {
-    let game = Game::find(&arena, &id).await?;
+    let game = Game::find_to_steer(&arena, access, &id).await?;
     let status = game.set_paused(&arena, paused).await?;
     Ok(Json(GameProgress {
         game_id: game.id,
@@ -233,11 +250,11 @@ struct GameSpeed {
 
 async fn set_speed(
     arena: Arena,
-    _: Admin,
+    access: LocalOrAdmin,
     Param(id): Param,
     form: Result<Body<NewSpeed>, ApiError>,
 ) -> Result<Json<GameSpeed>, ApiError> {
-    let game = Game::find(&arena, &id).await?;
+    let game = Game::find_to_steer(&arena, access, &id).await?;
     let Body(NewSpeed { speed }) = form?;
     game.set_speed(&arena, speed).await.map(|()| Json(GameSpeed { game_id: game.id, speed }))
 }

@@ -5,17 +5,18 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use arena_server::exhibition::{self, Frame, aside};
-use arena_server::web::{Allowance, ApiError, MaybeAdmin};
+use arena_server::web::{Allowance, ApiError, LocalOrAdmin};
 use arena_server::{Arena, rfc3339};
 use axum::extract::ws::{self, CloseFrame, WebSocket};
 use serde::Deserialize;
-use tokio::time::{Instant, MissedTickBehavior, interval_at, timeout};
+use tokio::time::{Instant, interval_at, timeout};
 use uuid::Uuid;
 
-use super::dialect::{Backlog, Dialect, FRAME_TIME};
+use super::dialect::{Backlog, Dialect};
 use super::error;
 use super::events::{Message, Payload};
 use super::game::Game;
+use super::pacing::{Pacer, Polls};
 use super::projection::Projection;
 use super::rest::NewSpeed;
 
@@ -49,22 +50,16 @@ impl From<ApiError> for End {
     }
 }
 
-struct Viewer {
-    arena: Arena,
-    admin: MaybeAdmin,
-    id: String,
-    socket: WebSocket,
+pub(super) struct Viewer {
+    pub(super) arena: Arena,
+    pub(super) access: Result<LocalOrAdmin, ApiError>,
+    /// The game's id, as the path has it.
+    pub(super) id: String,
+    pub(super) socket: WebSocket,
 }
 
-pub(super) async fn serve(
-    arena: Arena,
-    admin: MaybeAdmin,
-    id: String,
-    dialect: Dialect,
-    socket: WebSocket,
-) {
-    let mut viewer = Viewer { arena, admin, id, socket };
-    if let Err(End::Failed(error, code)) = viewer.follow(dialect).await {
+pub(super) async fn serve(mut viewer: Viewer, dialect: Dialect, polls: Polls) {
+    if let Err(End::Failed(error, code)) = viewer.follow(dialect, &polls).await {
         let _ = viewer.send(failure(&error)).await;
         let _ = viewer
             .socket
@@ -112,7 +107,7 @@ impl Viewer {
     }
 
     /// It stays open after the game, since the real frontend reconnects after any close.
-    async fn follow(&mut self, dialect: Dialect) -> Result<(), End> {
+    async fn follow(&mut self, dialect: Dialect, polls: &Polls) -> Result<(), End> {
         let malformed = |_| {
             End::Failed(ApiError::bad_request("invalid_request", "The game id is not a UUID"), 4400)
         };
@@ -121,11 +116,11 @@ impl Viewer {
         let (frame, mut frames) = exhibition::frames(&self.arena, id).await?;
         let mut projection = self.snapshot(game, frame, dialect).await?;
 
-        let (mut backlog, mut allowance, mut is_live) =
-            (Backlog::default(), Allowance::per_second(ACTIONS_PER_SECOND), true);
-        let [mut beats, mut pings] =
-            [FRAME_TIME, PING_TIME].map(|period| interval_at(Instant::now() + period, period));
-        beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let mut backlog = Backlog::default();
+        let mut pacer = Pacer::new(id, polls);
+        let mut allowance = Allowance::per_second(ACTIONS_PER_SECOND);
+        let mut pings = interval_at(Instant::now() + PING_TIME, PING_TIME);
+        let mut is_live = true;
         loop {
             tokio::select! {
                 frame = frames.next(), if is_live => {
@@ -142,7 +137,7 @@ impl Viewer {
                         exhibition::hold(&self.arena, id, Instant::now() + backlog.hold(speed));
                     }
                 }
-                _ = beats.tick(), if !backlog.is_empty() => {
+                () = pacer.next_frame(), if !backlog.is_empty() => {
                     self.send(backlog.pop().expect("it is not empty")).await?;
                 }
                 _ = pings.tick() => self.socket.send(ws::Message::Ping(Default::default())).await?,
@@ -171,8 +166,8 @@ impl Viewer {
             ApiError::bad_request("invalid_request", format!("{:.200}", problem.to_string()))
         };
         let Command { action, data } = serde_json::from_str(text).map_err(invalid)?;
-        self.admin.0.clone()?;
-        let (arena, game) = (&self.arena, Game::find(&self.arena, &self.id).await?);
+        let arena = &self.arena;
+        let game = Game::find_to_steer(arena, self.access.clone()?, &self.id).await?;
         match &*action {
             "pause" | "resume" => game.set_paused(arena, action == "pause").await.map(drop),
             "set_speed" => {

@@ -1,0 +1,47 @@
+//! The data folder, which only its owner may read.
+
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::path::Path;
+
+pub const ADMIN_TOKEN: &str = "admin-token";
+pub const DATABASE: &str = "arena.db";
+pub const SERVER_LOCK: &str = "server.lock";
+pub(super) const MIGRATION_LOCK: &str = "migration.lock";
+
+/// All that Arena keeps in a data folder.
+pub const FILES: &[&str] =
+    &[ADMIN_TOKEN, DATABASE, "arena.db-shm", "arena.db-wal", "keys", MIGRATION_LOCK, SERVER_LOCK];
+
+const STICKY: u32 = 0o1000;
+
+/// Makes a file that only its owner may read. It fails if there is one already.
+pub fn create_private_file(path: &Path) -> io::Result<File> {
+    File::options().write(true).create_new(true).mode(0o600).open(path)
+}
+
+/// Makes the folder and its database file if need be, and closes them to other users.
+pub(super) fn make_private(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    // SQLite gives its other files the permissions of this one.
+    match create_private_file(&folder.join(DATABASE)) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
+        _ => {}
+    }
+    FILES.iter().for_each(|name| close_to_others(&folder.join(name)));
+    // A folder that has other uses, such as `--data .`, keeps its permissions.
+    let is_ours = |entry: fs::DirEntry| FILES.iter().any(|name| entry.file_name() == *name);
+    if fs::read_dir(folder)?.flatten().all(is_ours) {
+        close_to_others(folder);
+    }
+    Ok(())
+}
+
+/// What another user owns cannot be changed, and is theirs to share.
+fn close_to_others(path: &Path) {
+    let mode = path.metadata().map_or(0, |metadata| metadata.permissions().mode());
+    if mode & 0o077 != 0 && mode & STICKY == 0 {
+        let _ = fs::set_permissions(path, Permissions::from_mode(mode & 0o700));
+    }
+}
