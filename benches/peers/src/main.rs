@@ -4,14 +4,16 @@ mod engines;
 mod pipes;
 mod process;
 mod servers;
+mod starts;
 mod tournaments;
 mod workers;
 
-const SECTIONS: [(&str, fn()); 9] = [
+const SECTIONS: [(&str, fn()); 10] = [
     ("engines", engines::run),
     ("tournaments", tournaments::beside_the_engine),
     ("growth", tournaments::growth),
     ("pipes", pipes::run),
+    ("starts", starts::run),
     ("server", servers::beside_boardgame_io),
     ("spectators", servers::spectators),
     ("memory", servers::memory),
