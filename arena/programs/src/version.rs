@@ -9,6 +9,7 @@ use std::io::{self, BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use aho_corasick::AhoCorasick;
 use sha2::{Digest, Sha256};
 
 use crate::command::{CommandLine, entries_of, is_code, name_of};
@@ -107,7 +108,9 @@ fn used_files(command: &CommandLine, counts: &dyn Fn(&Path) -> bool) -> Vec<Path
     mentions.read(&command.words.join(" "));
     let mut files = HashSet::new();
     loop {
-        found.extend(candidates.extract_if(.., |path| mentions.include(path)));
+        let spelled_out = mentions.spelled_out(&candidates);
+        let is_used = |path: &mut PathBuf| spelled_out.contains(path) || mentions.imply(path);
+        found.extend(candidates.extract_if(.., is_used));
         if found.is_empty() {
             return files.into_iter().collect();
         }
@@ -161,25 +164,47 @@ impl Mentions {
         self.text.push('\n');
     }
 
-    fn include(&self, path: &Path) -> bool {
+    /// The candidates that the text spells out. One pass finds them all, since a compiled program is
+    /// megabytes of text and its build folder has thousands of files.
+    fn spelled_out(&self, candidates: &[PathBuf]) -> HashSet<PathBuf> {
+        let mut paths_by_spelling = BTreeMap::<String, Vec<PathBuf>>::new();
+        for path in candidates {
+            for spelling in spellings(path) {
+                paths_by_spelling.entry(spelling).or_default().push(path.clone());
+            }
+        }
+        let searcher = AhoCorasick::new(paths_by_spelling.keys()).expect("file names are short");
+        let mut paths: Vec<_> = paths_by_spelling.into_values().collect();
+        let hits = searcher.find_overlapping_iter(&self.text);
+        hits.flat_map(|hit| std::mem::take(&mut paths[hit.pattern()])).collect()
+    }
+
+    /// Whether a language would load `path` for the words that were read, without its whole name.
+    fn imply(&self, path: &Path) -> bool {
         let name = name_of(path);
         let has_all = |words: &HashSet<String>, name: &str| {
             name.split(['-', ' ']).all(|word| words.contains(word))
         };
-        let follows = |starts: &[char], end: &str| {
-            let mut places = self.text.match_indices(end);
-            places.any(|(at, _)| self.text[..at].ends_with(starts))
-        };
         if path.is_dir() {
-            return has_all(&self.words, name) || self.text.contains(&format!("{name}/"));
+            return has_all(&self.words, name);
         }
-        let Some((stem, _)) = name.split_once('.') else { return follows(&['"', '\'', '/'], name) };
-        let extension = &name[name.rfind('.').unwrap_or_default()..];
+        let Some((stem, _)) = name.split_once('.') else { return false };
         LOADED_WITH_FOLDER.contains(&name)
-            || extension == ".class"
-            || self.text.contains(name)
+            || name.ends_with(".class")
             || is_code(path) && has_all(&self.imported, stem)
-            // A pattern such as `*.npy` or `{street}.npy` stands for every such file.
-            || follows(&['*', '}', '"', '\''], extension)
     }
+}
+
+/// The ways in which a program's text names the file or folder at `path`.
+fn spellings(path: &Path) -> Vec<String> {
+    let name = name_of(path);
+    if path.is_dir() {
+        return vec![format!("{name}/")];
+    }
+    let Some((_, extension)) = name.rsplit_once('.') else {
+        return ['"', '\'', '/'].map(|before| format!("{before}{name}")).into();
+    };
+    // A pattern such as `*.npy` or `{street}.npy` stands for every such file.
+    let patterns = ['*', '}', '"', '\''].map(|before| format!("{before}.{extension}"));
+    patterns.into_iter().chain([name.to_owned()]).collect()
 }
