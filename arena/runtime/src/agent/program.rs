@@ -85,6 +85,7 @@ impl ProgramAgent {
                 format!("it {how}; try 'cmd:python3 {}'", self.command)
             }
             Some(Ending::NotStarted(_)) => format!("{} {how}", self.command),
+            Some(Ending::OverLimit(_)) => format!("it {how}"),
             _ => format!("it {how} before reading its input"),
         };
         let stderr = process.take_stderr();

@@ -132,7 +132,7 @@ impl Tournament {
         let withdrawn = standings.overall.iter().filter(|row| row.withdrawn.is_some());
         let withdrawn: Vec<_> = withdrawn.map(|row| &*row.agent).collect();
         if played == 0 && standings.ending.is_final() && !withdrawn.is_empty() {
-            bail!("no match could be played without {}", withdrawn.join(" and "));
+            bail!("no match could be played without {}", withdrawn.join(", "));
         }
         self.output.write_local(context, &store, &results)?;
 
@@ -161,7 +161,7 @@ impl Tournament {
         if !withdrawn.is_empty() {
             bail!(
                 "it was finished without {}; to try again what was missed, use {resume}",
-                withdrawn.join(" and ")
+                withdrawn.join(", ")
             );
         }
         Ok(())
