@@ -184,7 +184,7 @@ def main() -> int:
     arena, chosen = arena.resolve(), [Path(os.path.relpath(page, ROOT)) for page in sys.argv[1:]]
     os.chdir(ROOT)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `run` cleans up
-    pages = chosen or [Path("README.md"), *sorted(Path("docs").rglob("*.md"))]
+    pages = chosen or [*sorted(Path().glob("*.md")), *sorted(Path("docs").rglob("*.md"))]
 
     broken = [link for page in pages for link in broken_links(page)]
     print(*(f"FAIL  {link}" for link in broken) if broken else ["ok    links"], sep="\n")
