@@ -4,12 +4,26 @@ use super::stub::Stub;
 use super::*;
 
 pub(crate) const DATABASE_1: &[u8] = include_bytes!("../fixtures/format-1.db");
+pub(crate) const DATABASE_2: &[u8] = include_bytes!("../fixtures/format-2.db");
 
 fn with_database(bytes: &[u8]) -> Arena {
     let arena = Arena::new();
     std::fs::create_dir(arena.path("data")).unwrap();
     arena.write("data/arena.db", bytes);
     arena
+}
+
+#[track_caller]
+fn assert_every_match_replays(arena: &Arena, count: usize) {
+    let matches = arena.json("list matches");
+    assert_eq!(matches.as_array().unwrap().len(), count);
+    for listed in matches.as_array().unwrap() {
+        let record = arena.json(&format!("replay {}", id(listed)));
+        assert_eq!(
+            column(&record["result"]["standings"], "payoff"),
+            column(&listed["seats"], "payoff")
+        );
+    }
 }
 
 #[test]
@@ -32,15 +46,7 @@ fn every_match_and_tournament_of_format_1_opens() {
         );
     }
 
-    let matches = arena.json("list matches");
-    assert_eq!(matches.as_array().unwrap().len(), 30);
-    for listed in matches.as_array().unwrap() {
-        let record = arena.json(&format!("replay {}", id(listed)));
-        assert_eq!(
-            column(&record["result"]["standings"], "payoff"),
-            column(&listed["seats"], "payoff")
-        );
-    }
+    assert_every_match_replays(&arena, 30);
 
     let [_, suspended, finished] = &column(&arena.json("list tournaments"), "tournament_id")[..]
     else {
@@ -56,6 +62,28 @@ fn every_match_and_tournament_of_format_1_opens() {
     models::aim(&mut resume, &stub);
     let resumed: Value = Run::of(resume).stdout.parse().unwrap();
     assert!(resumed["ending"] == "blocks" && resumed["matches"] == 4, "{resumed}");
+}
+
+#[test]
+fn every_match_of_format_2_opens_whole() {
+    let arena = with_database(DATABASE_2);
+    let record = read_json("tests/fixtures/format-2.json");
+    assert_eq!(arena.json(&format!("replay {}", id(&record))), record);
+    assert_eq!(arena.json("replay tests/fixtures/format-2.json"), record);
+    assert_every_match_replays(&arena, 14);
+}
+
+#[test]
+fn a_tournament_of_format_2_knows_its_programs_again() {
+    let arena = with_database(DATABASE_2);
+    // In the fixture `ada` has played with this file, and `bob` is withdrawn.
+    let program = include_str!("../fixtures/format-2-bot.py");
+    arena.write("ada/bot.py", program);
+    arena.write("bob/bot.py", program);
+    let tournament = &column(&arena.json("list tournaments"), "tournament_id")[1];
+    let run = arena.run_here(&format!("tournament --resume {tournament} --json"));
+    assert_eq!(run.code, 0, "{}", run.stderr);
+    assert_eq!(run.stdout.parse::<Value>().unwrap()["matches"], 12);
 }
 
 #[test]

@@ -376,3 +376,12 @@ fn a_database_of_format_1_is_served_whole() {
     let hosted = text(&server.get("/api/tournaments")["tournaments"][0]["tournament_id"]);
     assert!(eventually(|| server.get(&format!("/api/tournaments/{hosted}"))["matches"] == 2));
 }
+
+#[test]
+fn a_database_of_format_2_is_served_whole() {
+    let server = Server::stopped("");
+    server.arena.write("data/arena.db", formats::DATABASE_2);
+    server.launch(server.command());
+    assert_eq!(column(&server.get("/api/leaderboards/texas_holdem")["agents"], "draws"), [1, 1]);
+    assert_eq!(column(&server.get("/api/matches?status=live")["matches"], "game"), ["monopoly"]);
+}
