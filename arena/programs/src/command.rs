@@ -44,6 +44,7 @@ impl CommandLine {
         let entry_point = match position {
             Some(position) => Some(named.remove(position)),
             None if is_given_by_path => executable
+                .filter(|path| !is_console_script(path))
                 .and_then(|path| path.canonicalize().ok())
                 .filter(|path| !is_system_path(path) && !is_python(path)),
             None => None,
@@ -108,7 +109,22 @@ fn is_python(path: &Path) -> bool {
     name_of(path).starts_with("python")
 }
 
-pub(crate) fn is_in_bin_folder(path: &Path) -> bool {
+/// Whether `folder` is a Python virtual environment or a conda environment.
+pub(crate) fn is_environment(folder: &Path) -> bool {
+    folder.join("pyvenv.cfg").is_file() || folder.join("conda-meta").is_dir()
+}
+
+/// Whether `executable` is a command that was installed into an environment. Its code is elsewhere.
+pub(crate) fn is_console_script(executable: &Path) -> bool {
+    !is_python(executable) && prefix_of(executable).is_some_and(|prefix| is_environment(&prefix))
+}
+
+/// The installation that `executable` is in, such as `/usr` for `/usr/bin/node`.
+pub(crate) fn prefix_of(executable: &Path) -> Option<PathBuf> {
+    Some(executable.parent()?.parent()?.to_owned()).filter(|_| is_in_bin_folder(executable))
+}
+
+fn is_in_bin_folder(path: &Path) -> bool {
     path.parent()
         .is_some_and(|folder| ["bin", "sbin", "shims", "condabin"].contains(&name_of(folder)))
 }

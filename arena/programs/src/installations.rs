@@ -1,11 +1,11 @@
 //! Where the system's libraries and the user's interpreters are. None of it is secret.
 
 use std::env;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use crate::command::{CommandLine, entries_of, is_in_bin_folder, name_of};
+use crate::command::{CommandLine, entries_of, is_environment, name_of, prefix_of};
 
 const SYSTEM: &[&str] = &[
     "/dev/random",
@@ -92,12 +92,34 @@ const PROJECT_FILES: &[&str] = &[
 ];
 pub(crate) const SEARCH_PATHS: &[&str] =
     &["PATH", "LD_LIBRARY_PATH", "PYTHONPATH", "NODE_PATH", "CLASSPATH"];
+const IMPORT_PATHS: &[&str] = &["PYTHONPATH", "NODE_PATH", "CLASSPATH"];
 pub(crate) const PREFIX_VARIABLES: &[&str] =
     &["CONDA_PREFIX", "JAVA_HOME", "PYENV_ROOT", "PYTHONHOME", "PYTHONUSERBASE", "VIRTUAL_ENV"];
 
 /// The folders that the environment has programs search. They may be the user's own folders.
 pub(crate) fn search_folders() -> Vec<PathBuf> {
-    let lists = SEARCH_PATHS.iter().filter_map(env::var_os);
+    folders_in(SEARCH_PATHS)
+}
+
+/// The user's own folders that `command` imports from: those on a search path, and those that
+/// `pip install -e` has linked into its environment.
+pub(crate) fn import_folders(command: &CommandLine) -> Vec<PathBuf> {
+    let prefixes = command.interpreters.iter().filter_map(|executable| prefix_of(executable));
+    let environments =
+        prefixes.chain(entries_of(&command.folder)).filter(|path| is_environment(path));
+    let pythons = environments.flat_map(|environment| entries_of(&environment.join("lib")));
+    let installed = pythons.flat_map(|python| entries_of(&python.join("site-packages")));
+    let path_files = installed.filter(|path| name_of(path).ends_with(".pth") && path.is_file());
+    let mut folders = folders_in(IMPORT_PATHS);
+    for text in path_files.filter_map(|path| fs::read_to_string(path).ok()) {
+        let linked = text.lines().map(Path::new).filter(|path| path.is_absolute());
+        folders.extend(linked.filter_map(|path| path.canonicalize().ok()));
+    }
+    folders
+}
+
+fn folders_in(variables: &[&str]) -> Vec<PathBuf> {
+    let lists = variables.iter().filter_map(env::var_os);
     let folders = lists.flat_map(|list| env::split_paths(&list).collect::<Vec<_>>());
     folders.filter_map(|folder| folder.canonicalize().ok()).collect()
 }
@@ -136,15 +158,6 @@ pub(crate) fn needed_by(command: &CommandLine, working_folder: &Path) -> Vec<Pat
         paths.extend(parts.filter(|part| !part.is_symlink()));
     }
     paths
-}
-
-/// Whether `folder` is a Python virtual environment or a conda environment.
-pub(crate) fn is_environment(folder: &Path) -> bool {
-    folder.join("pyvenv.cfg").is_file() || folder.join("conda-meta").is_dir()
-}
-
-fn prefix_of(executable: &Path) -> Option<PathBuf> {
-    Some(executable.parent()?.parent()?.to_owned()).filter(|_| is_in_bin_folder(executable))
 }
 
 /// The installation that a virtual environment was made from.

@@ -11,6 +11,7 @@ mod grants;
 mod installations;
 #[cfg_attr(not(target_os = "linux"), path = "kernel/unsupported.rs")]
 mod kernel;
+mod mentions;
 mod program;
 mod running;
 mod usage;

@@ -10,7 +10,7 @@ use crate::environment::{self, Environment};
 use crate::version::Version;
 use crate::view::{self, Secrets};
 use crate::warden::Orders;
-use crate::{Grants, Running, Stamps, kernel};
+use crate::{Grants, Running, Stamps, installations, kernel};
 
 /// What the programs of one command have in common.
 pub struct Surroundings {
@@ -101,7 +101,8 @@ pub fn prepare(
         let counts = |path: &Path| {
             !secrets.is_secret(path) && (path.is_dir() || is_code(path) || !can_write(path))
         };
-        let version = Version::of(&command, &counts);
+        let elsewhere = loads_from(applicant, &command, &secrets, &working_folder);
+        let version = Version::of(&command, &elsewhere, &counts);
         let orders = Orders { words: command.words.clone(), confinement };
         programs.push(Program {
             orders: serde_json::to_string(&orders).expect("its paths are Unicode") + "\n",
@@ -114,6 +115,25 @@ pub fn prepare(
         });
     }
     Ok(programs)
+}
+
+/// Where a program may load files from, besides its own folder.
+fn loads_from(
+    applicant: &Applicant<'_>,
+    command: &CommandLine,
+    secrets: &Secrets,
+    working_folder: &Path,
+) -> Vec<PathBuf> {
+    let mut places = installations::import_folders(command);
+    places.extend(applicant.grants.readable.iter().filter_map(|path| path.canonicalize().ok()));
+    // A compiled program names its sources, but does not load them.
+    let is_script = command.entry_point.as_ref().is_some_and(|path| path.extension().is_some());
+    if applicant.is_trusted && is_script && command.folder.starts_with(working_folder) {
+        places.push(working_folder.to_owned());
+    }
+    // From the home folder or the root, common words would lead all over the disk.
+    places.retain(|place| !secrets.is_shared(place));
+    places
 }
 
 impl Program {

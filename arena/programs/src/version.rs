@@ -9,21 +9,12 @@ use std::io::{self, BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use aho_corasick::AhoCorasick;
 use sha2::{Digest, Sha256};
 
-use crate::command::{CommandLine, entries_of, is_code, name_of};
-use crate::installations::is_environment;
-
-/// Larger files are hashed, but not searched for mentions.
-const MAX_SEARCHED_CODE_BYTES: u64 = 64 << 20;
-const MAX_SEARCHED_DATA_BYTES: u64 = 1 << 20;
-/// A language loads these for the folder that they are in.
-const LOADED_WITH_FOLDER: &[&str] =
-    &["__init__.py", "__main__.py", "index.js", "index.mjs", "index.ts", "package.json"];
-/// A line with one of these words names modules without their extension.
-const IMPORT_WORDS: &[&str] =
-    &["from", "import", "import_module", "require", "require_relative", "use", "m"];
+use crate::command::{
+    CommandLine, entries_of, is_code, is_console_script, is_environment, name_of,
+};
+use crate::mentions::Mentions;
 
 /// The files of a version, and the digest that they had when they were last read.
 #[derive(Debug)]
@@ -38,13 +29,19 @@ pub(crate) struct Version {
 pub struct Stamps(Vec<Option<(u64, u64, i64, i64)>>);
 
 impl Version {
-    /// `counts` says whether a file or folder may be part of it.
-    pub(crate) fn of(command: &CommandLine, counts: &dyn Fn(&Path) -> bool) -> Self {
+    /// `elsewhere` has the files and folders, besides its own, that the program may load from.
+    /// `counts` says whether a file or folder may be part of the version.
+    pub(crate) fn of(
+        command: &CommandLine,
+        elsewhere: &[PathBuf],
+        counts: &dyn Fn(&Path) -> bool,
+    ) -> Self {
         let name = |path: &PathBuf| match path.strip_prefix(&command.folder) {
             Ok(within) => within.to_string_lossy().into_owned(),
             Err(_) => name_of(path).to_owned(),
         };
-        let files = used_files(command, counts).into_iter().map(|path| (path.clone(), name(&path)));
+        let files = used_files(command, elsewhere, counts);
+        let files = files.into_iter().map(|path| (path.clone(), name(&path)));
         let mut version = Self { digest: String::new(), files: files.collect() };
         version.digest = version.digest_now(command);
         version
@@ -78,18 +75,23 @@ fn hash_file(path: &Path) -> io::Result<String> {
     Ok(hex::encode(hasher.finalize()))
 }
 
-fn used_files(command: &CommandLine, counts: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
+fn used_files(
+    command: &CommandLine,
+    elsewhere: &[PathBuf],
+    counts: &dyn Fn(&Path) -> bool,
+) -> Vec<PathBuf> {
     let inside = |folder: &Path| {
         let entries = entries_of(folder).into_iter();
         entries.filter(|path| !is_library_or_cache(path) && counts(path)).collect::<Vec<_>>()
     };
     let mut candidates = inside(&command.folder);
-    let mut found: Vec<PathBuf> =
-        command.entry_point.iter().filter(|path| path.is_file()).cloned().collect();
+    candidates.extend(elsewhere.iter().flat_map(|path| inside(path)));
+    candidates.extend(elsewhere.iter().filter(|path| path.is_file() && counts(path)).cloned());
+    let script = command.entry_point.as_ref().filter(|path| path.is_file());
+    let mut found: Vec<PathBuf> = script.into_iter().cloned().collect();
     if command.entry_point.is_none() {
-        found.extend(
-            command.interpreters.iter().take(1).filter(|_| command.words.len() == 1).cloned(),
-        );
+        let is_the_program = |path: &&PathBuf| command.words.len() == 1 || is_console_script(path);
+        found.extend(command.interpreters.first().filter(is_the_program).cloned());
     }
     let mut named: Vec<_> = command.arguments.iter().filter(|path| counts(path)).cloned().collect();
     while let Some(path) = named.pop() {
@@ -105,7 +107,11 @@ fn used_files(command: &CommandLine, counts: &dyn Fn(&Path) -> bool) -> Vec<Path
     candidates.extend(neighbours.filter_map(|script| script.parent()).flat_map(inside));
 
     let mut mentions = Mentions::default();
-    mentions.read(&command.words.join(" "));
+    // The script's own path is left out, or it would stand for its namesakes in other folders.
+    let is_script =
+        |word: &str| script.is_some_and(|script| Path::new(word).ends_with(name_of(script)));
+    let other_words = command.words.iter().map(String::as_str).filter(|word| !is_script(word));
+    mentions.read(&other_words.collect::<Vec<_>>().join(" "));
     let mut files = HashSet::new();
     loop {
         let spelled_out = mentions.spelled_out(&candidates);
@@ -129,82 +135,4 @@ fn is_library_or_cache(path: &Path) -> bool {
     name.starts_with('.')
         || ["", "__pycache__", "node_modules"].contains(&name)
         || path.is_dir() && (path.is_symlink() || is_environment(path))
-}
-
-/// All that the files of a version say.
-#[derive(Default)]
-struct Mentions {
-    text: String,
-    words: HashSet<String>,
-    imported: HashSet<String>,
-}
-
-impl Mentions {
-    fn read_file(&mut self, path: &Path) {
-        let limit = if is_code(path) { MAX_SEARCHED_CODE_BYTES } else { MAX_SEARCHED_DATA_BYTES };
-        if path.metadata().is_ok_and(|file| file.len() <= limit) {
-            let bytes = fs::read(path).unwrap_or_default();
-            // Of a binary this leaves the strings.
-            let strings = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().split('\0'));
-            strings.filter(|string| string.len() > 3).for_each(|string| self.read(string));
-        }
-    }
-
-    fn read(&mut self, text: &str) {
-        for line in text.lines() {
-            let words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
-            let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-            // A word alone on its line may be part of a long import.
-            if words.len() == 1 || words.iter().any(|word| IMPORT_WORDS.contains(word)) {
-                self.imported.extend(words.iter().map(|&word| word.to_owned()));
-            }
-            self.words.extend(words.into_iter().map(str::to_owned));
-        }
-        self.text.push_str(text);
-        self.text.push('\n');
-    }
-
-    /// The candidates that the text spells out. One pass finds them all, since a compiled program is
-    /// megabytes of text and its build folder has thousands of files.
-    fn spelled_out(&self, candidates: &[PathBuf]) -> HashSet<PathBuf> {
-        let mut paths_by_spelling = BTreeMap::<String, Vec<PathBuf>>::new();
-        for path in candidates {
-            for spelling in spellings(path) {
-                paths_by_spelling.entry(spelling).or_default().push(path.clone());
-            }
-        }
-        let searcher = AhoCorasick::new(paths_by_spelling.keys()).expect("file names are short");
-        let mut paths: Vec<_> = paths_by_spelling.into_values().collect();
-        let hits = searcher.find_overlapping_iter(&self.text);
-        hits.flat_map(|hit| std::mem::take(&mut paths[hit.pattern()])).collect()
-    }
-
-    /// Whether a language would load `path` for the words that were read, without its whole name.
-    fn imply(&self, path: &Path) -> bool {
-        let name = name_of(path);
-        let has_all = |words: &HashSet<String>, name: &str| {
-            name.split(['-', ' ']).all(|word| words.contains(word))
-        };
-        if path.is_dir() {
-            return has_all(&self.words, name);
-        }
-        let Some((stem, _)) = name.split_once('.') else { return false };
-        LOADED_WITH_FOLDER.contains(&name)
-            || name.ends_with(".class")
-            || is_code(path) && has_all(&self.imported, stem)
-    }
-}
-
-/// The ways in which a program's text names the file or folder at `path`.
-fn spellings(path: &Path) -> Vec<String> {
-    let name = name_of(path);
-    if path.is_dir() {
-        return vec![format!("{name}/")];
-    }
-    let Some((_, extension)) = name.rsplit_once('.') else {
-        return ['"', '\'', '/'].map(|before| format!("{before}{name}")).into();
-    };
-    // A pattern such as `*.npy` or `{street}.npy` stands for every such file.
-    let patterns = ['*', '}', '"', '\''].map(|before| format!("{before}.{extension}"));
-    patterns.into_iter().chain([name.to_owned()]).collect()
 }

@@ -43,6 +43,11 @@ impl Secrets {
         self.is_sealed(path) || self.hidden.iter().any(|hidden| hidden == path)
     }
 
+    /// Whether `folder` is the home or the temporary folder, or lies above one.
+    pub(crate) fn is_shared(&self, folder: &Path) -> bool {
+        self.shared_folders.iter().any(|shared| shared.starts_with(folder))
+    }
+
     fn is_sealed(&self, path: &Path) -> bool {
         self.sealed.iter().any(|sealed| path.starts_with(sealed))
     }
@@ -95,7 +100,7 @@ impl View {
     /// Adds a folder that people work in. That leaves out its dot files, such as `.env` and `.git`,
     /// and the data folders in it. Of a shared folder, or one above it, only the files are added.
     fn add_working_folder(&mut self, folder: &Path, secrets: &Secrets) {
-        let is_shared = secrets.shared_folders.iter().any(|shared| shared.starts_with(folder));
+        let is_shared = secrets.is_shared(folder);
         let is_private = |entry: &PathBuf| {
             name_of(entry).starts_with('.')
                 || entry.join("arena.db").exists()

@@ -2,6 +2,7 @@
 
 mod keeping;
 mod verdicts;
+mod versions;
 mod withdrawals;
 
 use serde_json::json;

@@ -127,7 +127,9 @@ impl Agent for ProgramAgent {
             Some(line) => Some(format!(
                 "an answer is one flushed line of JSON, and its last line on stdout was {line:?}"
             )),
-            None => self.ready_by.map(|_| "is stdout flushed after each line?".into()),
+            None => self.ready_by.map(|_| {
+                "is stdout flushed after each line, or does it need a longer --startup?".into()
+            }),
         }
     }
 

@@ -30,8 +30,8 @@ pub(super) fn prepare(
         {
             return Err(wrong_usage(format!(
                 "{name} is not the version that has played in this tournament, and two versions are \
-                 never pooled. From this folder its files are {}. Put them back as they were, resume \
-                 from the folder where it began, or start a new tournament",
+                 never pooled. From this folder its files are {}. If it is elsewhere, say where with \
+                 --agent {name}=cmd:…; if it has changed, put it back or start a new tournament",
                 agent.file_names()
             )));
         }
