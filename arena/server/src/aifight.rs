@@ -11,9 +11,13 @@ pub(crate) fn is_its_client(headers: &HeaderMap) -> bool {
     headers.keys().any(|name| name == "x-device-id" || name.as_str().starts_with("x-aifight-"))
 }
 
+pub(crate) fn lacks_daily_limit(policy: &Policy) -> bool {
+    policy.max_games_per_day == 0
+}
+
 /// To that client a limit of 0 means no automatic matches, never no limit.
 pub(crate) fn limit_daily_matches(policy: &mut Policy) {
-    if policy.max_games_per_day == 0 {
+    if lacks_daily_limit(policy) {
         policy.max_games_per_day = DEFAULT_MATCHES_PER_DAY;
     }
 }

@@ -82,7 +82,7 @@ pub(crate) async fn upgrade(
     let cost = COST_OF_CONNECTING * me.member.seats().max(1) as u32;
     me.member.charge(cost).map_err(|wait| ApiError::rate_limited("connections", wait))?;
     let is_aifight = aifight::is_its_client(&headers);
-    if is_aifight {
+    if is_aifight && aifight::lacks_daily_limit(&me.member.policy()) {
         lobby::change_policy(&arena, &me.member, aifight::limit_daily_matches).await?;
     }
     let instance = aifight::instance(&headers);
