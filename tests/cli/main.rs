@@ -114,6 +114,13 @@ impl Arena {
         Run::of(self.command_here(line))
     }
 
+    /// Runs `script` with `sh` in this folder. Each of its commands must succeed.
+    #[track_caller]
+    fn shell(&self, script: &str) {
+        let status = Command::new("sh").args(["-ec", script]).current_dir(self.0.path()).status();
+        assert!(status.unwrap().success(), "{script}");
+    }
+
     /// Writes a copy of the example bot that runs `prelude` first.
     fn write_bot(&self, name: &str, prelude: &str) {
         self.write(name, format!("{prelude}\n{}", include_str!("../../examples/bot.py")));

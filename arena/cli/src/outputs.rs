@@ -4,7 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use arena_runtime::store::folder::FILES;
+use arena_runtime::store::folder::files_in;
 
 use crate::{Context, wrong_usage};
 
@@ -16,7 +16,7 @@ impl Context {
     pub fn check_outputs(&self, outputs: &[NamedFile<'_>], inputs: &[NamedFile<'_>]) -> Result<()> {
         let given = |&(name, path): &NamedFile<'_>| Some((name.to_owned(), identity(path?)?));
         let folder = self.data_folder().ok();
-        let store = folder.iter().flat_map(|folder| FILES.iter().map(|name| folder.join(name)));
+        let store = folder.iter().flat_map(|folder| files_in(folder));
         let mut taken: Vec<_> =
             store.filter_map(|path| given(&("the store", Some(&path)))).collect();
         taken.extend(inputs.iter().filter_map(given));

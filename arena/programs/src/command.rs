@@ -156,3 +156,8 @@ pub(crate) fn entries_of(folder: &Path) -> Vec<PathBuf> {
     paths.sort();
     paths
 }
+
+/// The canonical forms of those of `paths` that exist.
+pub(crate) fn existing(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<PathBuf> {
+    paths.into_iter().filter_map(|path| path.as_ref().canonicalize().ok()).collect()
+}

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use crate::command::{CommandLine, entries_of, is_environment, name_of, prefix_of};
+use crate::command::{CommandLine, entries_of, existing, is_environment, name_of, prefix_of};
 
 const SYSTEM: &[&str] = &[
     "/dev/random",
@@ -113,7 +113,7 @@ pub(crate) fn import_folders(command: &CommandLine) -> Vec<PathBuf> {
     let mut folders = folders_in(IMPORT_PATHS);
     for text in path_files.filter_map(|path| fs::read_to_string(path).ok()) {
         let linked = text.lines().map(Path::new).filter(|path| path.is_absolute());
-        folders.extend(linked.filter_map(|path| path.canonicalize().ok()));
+        folders.extend(existing(linked));
     }
     folders
 }
@@ -121,7 +121,7 @@ pub(crate) fn import_folders(command: &CommandLine) -> Vec<PathBuf> {
 fn folders_in(variables: &[&str]) -> Vec<PathBuf> {
     let lists = variables.iter().filter_map(env::var_os);
     let folders = lists.flat_map(|list| env::split_paths(&list).collect::<Vec<_>>());
-    folders.filter_map(|folder| folder.canonicalize().ok()).collect()
+    existing(folders)
 }
 
 /// What `command` needs in order to start, besides its own files. Some of it may not exist.

@@ -5,7 +5,7 @@ use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crate::command::{CommandLine, is_code};
+use crate::command::{CommandLine, existing, is_code};
 use crate::environment::{self, Environment};
 use crate::version::Version;
 use crate::view::{self, Secrets};
@@ -75,7 +75,7 @@ pub fn prepare(
         arguments.retain(|path| folder.starts_with(path) || owned.can_be_named(path, folder));
     }
     let places_of = |(command, applicant): (&CommandLine, &Applicant<'_>)| {
-        let writable = applicant.grants.writable.iter().filter_map(|path| path.canonicalize().ok());
+        let writable = existing(&applicant.grants.writable);
         command.places().map(Path::to_owned).chain(writable).collect::<Vec<_>>()
     };
     let places: Vec<_> = commands.iter().zip(applicants).map(places_of).collect();
@@ -125,7 +125,7 @@ fn loads_from(
     working_folder: &Path,
 ) -> Vec<PathBuf> {
     let mut places = installations::import_folders(command);
-    places.extend(applicant.grants.readable.iter().filter_map(|path| path.canonicalize().ok()));
+    places.extend(existing(&applicant.grants.readable));
     // A compiled program names its sources, but does not load them.
     let is_script = command.entry_point.as_ref().is_some_and(|path| path.extension().is_some());
     if applicant.is_trusted && is_script && command.folder.starts_with(working_folder) {

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::command::{CommandLine, entries_of, name_of};
+use crate::command::{CommandLine, entries_of, existing, name_of};
 use crate::grants::Confinement;
 use crate::{Grants, Surroundings, installations};
 
@@ -197,8 +197,4 @@ fn resolve(path: PathBuf) -> PathBuf {
     let resolved =
         |above: &Path| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?));
     path.ancestors().find_map(resolved).unwrap_or_else(|| path.clone())
-}
-
-fn existing(paths: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
-    paths.into_iter().filter_map(|path| path.canonicalize().ok()).collect()
 }

@@ -34,11 +34,6 @@ require("node:readline").createInterface({ input: process.stdin }).on("line", (l
   console.log(JSON.stringify({ type: "action", match_id, request_id, data: choose(data.legal_actions) }));
 });"#;
 
-fn set_up(arena: &Arena, line: &str) {
-    let status = Command::new("sh").args(["-c", line]).current_dir(arena.path(".")).status();
-    assert!(status.unwrap().success(), "{line}");
-}
-
 #[track_caller]
 fn assert_plays(arena: &Arena, command: &str) {
     let agent = shlex::try_quote(&format!("mine=cmd:{command}")).unwrap().into_owned();
@@ -56,8 +51,8 @@ fn python_works_directly_in_a_venv_as_a_module_and_through_a_wrapper() {
     assert_plays(&arena, "python3 bots/mine/bot.py");
     assert_plays(&arena, "sh -c 'cd bots/mine && python3 bot.py'");
 
-    set_up(&arena, "python3 -m venv --without-pip .venv");
-    set_up(&arena, "cd .venv/lib/*/site-packages && touch installed.py");
+    arena.shell("python3 -m venv --without-pip .venv");
+    arena.shell("cd .venv/lib/*/site-packages && touch installed.py");
     arena.write_bot("bots/other/bot.py", "import installed");
     assert_plays(&arena, ".venv/bin/python bots/other/bot.py");
     assert_plays(&arena, ".venv/bin/python -m bots.other.bot");
@@ -73,7 +68,7 @@ fn python_works_directly_in_a_venv_as_a_module_and_through_a_wrapper() {
 fn a_compiled_binary_works() {
     let arena = Arena::new();
     arena.write("build/bot.c", IN_C);
-    set_up(&arena, "cc -o build/bot build/bot.c");
+    arena.shell("cc -o build/bot build/bot.c");
     assert_plays(&arena, "build/bot");
 }
 
@@ -95,6 +90,6 @@ fn numpy_works_with_its_weights() {
         "bots/bot.py",
         "import numpy; w = numpy.load('bots/w.npy'); assert (w @ w).sum() == 300**3",
     );
-    set_up(&arena, "python3 -c 'import numpy; numpy.save(\"bots/w.npy\", numpy.ones((300, 300)))'");
+    arena.shell("python3 -c 'import numpy; numpy.save(\"bots/w.npy\", numpy.ones((300, 300)))'");
     assert_plays(&arena, "python3 bots/bot.py");
 }

@@ -67,9 +67,7 @@ fn a_running_server_is_backed_up_and_no_file_is_overwritten() {
 #[ignore = "needs sqlite3"]
 fn a_dump_of_either_format_can_be_restored() {
     let through_dump = |arena: &Arena| {
-        let script = "sqlite3 data/arena.db .dump | sqlite3 restored.db";
-        let status = Command::new("sh").args(["-c", script]).current_dir(arena.path("")).status();
-        assert!(status.unwrap().success());
+        arena.shell("sqlite3 data/arena.db .dump | sqlite3 restored.db");
         arena.path("restored.db")
     };
     let server = Server::start("");

@@ -47,8 +47,7 @@ fn a_package_that_is_installed_as_editable_counts() {
         echo "$PWD/packages" > "$(echo .venv/lib/*/site-packages)/__editable__.mybot-1.pth"
         printf '#!%s/.venv/bin/python\nimport mybot.__main__' "$PWD" > .venv/bin/mybot
         chmod +x .venv/bin/mybot"#;
-    let status = Command::new("sh").args(["-ec", install]).current_dir(arena.path(".")).status();
-    assert!(status.unwrap().success());
+    arena.shell(install);
     for command in [".venv/bin/python -m mybot", ".venv/bin/mybot --depth 2"] {
         assert!(counts(&arena, command, "", "packages/mybot/strategy.py"), "{command}");
     }

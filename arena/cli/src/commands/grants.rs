@@ -113,9 +113,7 @@ pub(super) fn prepare(
     secret_files: &[&Path],
 ) -> Result<()> {
     let data_folders: Vec<_> = context.data.iter().cloned().chain(default_data_folder()).collect();
-    let stored = data_folders
-        .iter()
-        .flat_map(|folder| store::folder::FILES.iter().map(|name| folder.join(name)));
+    let stored = data_folders.iter().flat_map(|folder| store::folder::files_in(folder));
     let secret_files = stored.chain(secret_files.iter().map(PathBuf::from)).collect();
     let surroundings = Surroundings { data_folders, secret_files, ..Surroundings::new()? };
     agent::prepare(agents, &surroundings).map_err(wrong_usage)

@@ -3,18 +3,22 @@
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub const ADMIN_TOKEN: &str = "admin-token";
 pub const DATABASE: &str = "arena.db";
 pub const SERVER_LOCK: &str = "server.lock";
 pub(super) const MIGRATION_LOCK: &str = "migration.lock";
 
-/// All that Arena keeps in a data folder.
-pub const FILES: &[&str] =
+const FILES: &[&str] =
     &[ADMIN_TOKEN, DATABASE, "arena.db-shm", "arena.db-wal", "keys", MIGRATION_LOCK, SERVER_LOCK];
 
 const STICKY: u32 = 0o1000;
+
+/// All that Arena keeps in the data folder `folder`. Some of it may not exist.
+pub fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    FILES.iter().map(|name| folder.join(name))
+}
 
 /// Makes a file that only its owner may read. It fails if there is one already.
 pub fn create_private_file(path: &Path) -> io::Result<File> {
@@ -29,7 +33,7 @@ pub(super) fn make_private(folder: &Path) -> io::Result<()> {
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
         _ => {}
     }
-    FILES.iter().for_each(|name| close_to_others(&folder.join(name)));
+    files_in(folder).for_each(|path| close_to_others(&path));
     // A folder that has other uses, such as `--data .`, keeps its permissions.
     let is_ours = |entry: fs::DirEntry| FILES.iter().any(|name| entry.file_name() == *name);
     if fs::read_dir(folder)?.flatten().all(is_ours) {
