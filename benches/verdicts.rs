@@ -4,8 +4,9 @@
 //! Each pair of bots plays many blocks. Less their mean, those results are a world in which the two are
 //! equal but as erratic as they really are, and tournaments are simulated by drawing from it.
 
-use arena_core::{GameType, Seat, Seed, Setup, Stream, Table};
-use arena_runtime::stats::{Mean, Sample, Sequence, Verdict, next_look};
+use arena_core::{Seat, Seed, Stream};
+use arena_engine::{BotLimit, GameType, Setup, Table};
+use arena_stats::{Mean, Sample, Sequence, Verdict, next_look};
 
 const BLOCKS: u64 = 3000;
 const TOURNAMENTS: u32 = 2000;
@@ -48,9 +49,9 @@ fn main() {
         if !name.contains(&word) {
             continue;
         }
-        let mut settings = game.tournament_defaults().clone();
+        let mut settings = game.manifest().tournament_defaults.clone();
         settings.entry("max_hands").and_modify(|most| *most = hands.into());
-        let setup = game.set_up(&settings, game.default_seats()).expect("valid settings");
+        let setup = game.set_up(&settings, game.manifest().default_seats).expect("valid settings");
         let [repeated, fresh] = [false, true].map(|fresh| centred_leads(&setup, bots, fresh));
         let variance = |leads: &[f64]| leads.iter().map(|lead| lead * lead).sum::<f64>();
         let saved = 100.0 * (1.0 - variance(&repeated) / variance(&fresh));
@@ -70,11 +71,11 @@ fn centred_leads(setup: &Setup, bots: [&str; 2], is_fresh: bool) -> Vec<f64> {
         (seating[places[0]], seating[places[1]]) =
             (Some(bots[0]), Some(bots[1]).filter(|&bot| bot != SLOPPY));
         let seed = Seed::from_number(block).derive("leg", if is_fresh { leg as u64 } else { 0 });
-        let mut table = setup.start(&seed, &seating, false);
-        play_out(&mut *table, &mut seed.stream("slips", leg as u32));
+        let mut table = setup.start(&seed, &seating, false).unwrap();
+        play_out(&mut table, &mut seed.stream("slips", leg as u32));
         let outcome = table.outcome().expect("the match is over");
         let [(first, weight), (second, _)] =
-            places.map(|seat| setup.score(&outcome, Seat::new(seat)));
+            places.map(|seat| setup.score(outcome, Seat::new(seat)));
         (first - second) / weight
     };
     let leads: Vec<f64> =
@@ -84,13 +85,13 @@ fn centred_leads(setup: &Setup, bots: [&str; 2], is_fresh: bool) -> Vec<f64> {
 }
 
 /// A seat without a built-in bot is [`SLOPPY`].
-fn play_out(table: &mut dyn Table, slips: &mut Stream) {
-    table.play_bots(u32::MAX);
+fn play_out(table: &mut Table, slips: &mut Stream) {
+    table.play_bots(BotLimit::NONE).unwrap();
     while let Some(seat) = table.to_act().first() {
-        let advice = table.advice(seat);
-        let action = if slips.chance(1) { table.default_action(seat) } else { advice };
+        let advice = table.advice(seat).unwrap();
+        let action = if slips.chance(1) { table.default_action(seat).unwrap() } else { advice };
         table.apply(seat, &action).expect("the game's own action is legal");
-        table.play_bots(u32::MAX);
+        table.play_bots(BotLimit::NONE).unwrap();
     }
 }
 

@@ -1,7 +1,11 @@
 //! Among built-in bots, moves do not touch the heap, and so make no JSON either.
 
-use arena_core::{GameType, Seed};
+use arena_core::Seed;
+use arena_engine::{BotLimit, GameType};
 use serde_json::json;
+
+/// The standings at the end are a list, which a game sorts out in a few others.
+const FOR_THE_OUTCOME: u64 = 4;
 
 #[test]
 fn bots_play_whole_matches_without_allocating() {
@@ -22,10 +26,11 @@ fn bots_play_whole_matches_without_allocating() {
     for (game, settings, bots) in games {
         let setup = game.set_up(settings.as_object().unwrap(), 4).unwrap();
         for seed in 0..20 {
-            let mut table = setup.start(&Seed::from_number(seed), &bots.map(Some), false);
-            let allocations = allocation_counter::measure(|| table.play_bots(u32::MAX));
+            let mut table = setup.start(&Seed::from_number(seed), &bots.map(Some), false).unwrap();
+            let allocations =
+                allocation_counter::measure(|| table.play_bots(BotLimit::NONE).unwrap());
             assert!(table.outcome().is_some());
-            assert_eq!(allocations.count_total, 0, "{} with seed {seed}", game.name());
+            assert!(allocations.count_total <= FOR_THE_OUTCOME, "{} with seed {seed}", game.name());
         }
     }
 }

@@ -1,13 +1,13 @@
 //! What an agent sends.
 
-use std::sync::LazyLock;
-
 use derive_new::new;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::{JoinQueue, Json, Schema, Tagged, Violation};
+use crate::{JoinQueue, Json, Tagged};
+#[cfg(feature = "validation")]
+use crate::{Schema, Violation};
 
 /// A message from an agent to the arena.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -38,9 +38,13 @@ pub enum ClientMessage {
 impl ClientMessage {
     /// The longest message that is read, in bytes.
     pub const MAX_BYTES: usize = 64 * 1024;
+}
 
+#[cfg(feature = "validation")]
+impl ClientMessage {
     /// The schema that every inbound message is validated against.
     pub fn schema() -> &'static Schema {
+        use std::sync::LazyLock;
         static SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::accepting::<ClientMessage>);
         &SCHEMA
     }
@@ -89,6 +93,19 @@ pub struct ActionReply {
     /// How the agent arrived at this move. It does not affect play.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decision: Option<Decision>,
+    /// Fields that you want in your later requests of this match.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 8))]
+    pub wants: Vec<Extra>,
+}
+
+/// A field of `action_request` that is sent only to agents that ask for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Extra {
+    /// Your time bank, in a match that has one.
+    Clock,
 }
 
 impl ActionReply {
@@ -104,6 +121,7 @@ impl ActionReply {
             thought_kind: None,
             usage: None,
             decision: None,
+            wants: Vec::new(),
         }
     }
 }

@@ -24,6 +24,11 @@ impl Json {
         Self(to_raw_value(value).expect("the type serialises to JSON"))
     }
 
+    /// The text.
+    pub fn as_str(&self) -> &str {
+        self.0.get()
+    }
+
     /// Reads the text as a `T`.
     pub fn parse<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
         serde_json::from_str(self.0.get())

@@ -6,25 +6,24 @@
 mod client;
 mod json;
 mod lobby;
+mod parse_error;
+#[cfg(feature = "validation")]
 mod schema;
 mod seat;
 mod server;
 
-pub use client::{ActionReply, ClientMessage, Decision, DecisionSource, Usage};
+pub use client::{ActionReply, ClientMessage, Decision, DecisionSource, Extra, Usage};
 pub use json::{Json, Tagged};
 pub use lobby::{JoinQueue, QueueJoined, QueueLeft, QueueMode, Welcome};
+pub use parse_error::ParseError;
+#[cfg(feature = "validation")]
 pub use schema::{Schema, Violation};
 pub use seat::{Seat, SeatSet};
 pub use server::{
-    ActionRequest, ActionStale, ErrorDetails, ErrorNotice, Event, EventBatch, GameOver, GameResult,
-    GameStart, GameState, PlayerIdentity, PlayerInfo, PlayerSeat, Resumption, Retry, Rules,
-    ServerMessage,
+    ActionRequest, ActionStale, Clock, ErrorDetails, ErrorNotice, Event, EventBatch, GameOver,
+    GameResult, GameStart, GameState, PlayerIdentity, PlayerInfo, PlayerSeat, Resumption, Retry,
+    Rules, ServerMessage,
 };
 
 /// The version of the message set, as `welcome` states it.
 pub const VERSION: &str = "v1.2.0";
-
-/// Why a text is not the value that it should be, in words for whoever typed it.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, derive_new::new)]
-#[error("{0}")]
-pub struct ParseError(#[new(into)] String);

@@ -8,15 +8,18 @@ use jsonschema::{ValidationError, Validator};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// An error quotes what it was given, so its length needs a limit of its own.
 const MAX_MESSAGE_CHARS: usize = 500;
 
 /// A JSON Schema, compiled when it is first used.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct Schema {
     json: Value,
+    #[serde(skip)]
     validator: OnceLock<Validator>,
 }
 
@@ -186,7 +189,6 @@ fn make_whole_floats_integers(value: &mut Value) {
 
 #[cfg(test)]
 mod tests {
-    use serde::Deserialize;
     use serde_json::json;
 
     use super::*;

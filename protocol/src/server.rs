@@ -1,6 +1,6 @@
 //! What the arena sends. AIFight's client drops a message with an unknown key or a `null` in an
-//! optional field, so absent values are left out, and a message gains only fields that AIFight has.
-//! Anything else goes into a new message, a new event or `config`.
+//! optional field, so absent values are left out, and a field that AIFight lacks is sent only to an
+//! agent that asks for it.
 
 use std::collections::BTreeMap;
 
@@ -161,6 +161,20 @@ pub struct ActionRequest {
     #[serde(flatten)]
     #[new(default)]
     pub resumption: Option<Resumption>,
+    /// Present if the match has time banks, once you have sent `"wants": ["clock"]` with an action.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[new(default)]
+    pub clock: Option<Clock>,
+}
+
+/// Your time bank.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, new)]
+#[non_exhaustive]
+pub struct Clock {
+    /// Milliseconds left for the rest of the match.
+    pub bank_ms: u64,
+    /// Milliseconds that are added after each of your moves.
+    pub increment_ms: u64,
 }
 
 /// Marks a request that is sent again on a new connection.
@@ -168,7 +182,8 @@ pub struct ActionRequest {
 pub struct Resumption {
     /// Always true. This and `event_history` are present only after you reconnect.
     pub is_reconnect: bool,
-    /// What your seat has seen, oldest first and at most the last 4,096; `new_events` is then empty.
+    /// What your seat has seen, oldest first from at least 256 events before your last move;
+    /// at most the last 4,096. `new_events` is then empty.
     pub event_history: Vec<Event>,
 }
 

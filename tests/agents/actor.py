@@ -60,6 +60,14 @@ def act(request, number):
     elif ROLE == "dawdles":
         time.sleep(0.02)
         answer(request)
+    elif ROLE == "computes":
+        began = time.process_time()
+        while time.process_time() < began + 0.05:
+            pass
+        answer(request)
+    elif ROLE == "pauses":
+        time.sleep(float(sys.argv[3]) if number == 2 else 0)
+        answer(request, wants=["clock"], thought=json.dumps(request.get("clock")))
     elif ROLE == "ponders":
         note("asked\n")
         time.sleep(float(sys.argv[3]))

@@ -6,7 +6,7 @@ use super::*;
 pub(crate) const DATABASE_1: &[u8] = include_bytes!("../fixtures/format-1.db");
 pub(crate) const DATABASE_2: &[u8] = include_bytes!("../fixtures/format-2.db");
 
-fn with_database(bytes: &[u8]) -> Arena {
+pub(crate) fn with_database(bytes: &[u8]) -> Arena {
     let arena = Arena::new();
     std::fs::create_dir(arena.path("data")).unwrap();
     arena.write("data/arena.db", bytes);

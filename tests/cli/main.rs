@@ -2,7 +2,9 @@
 
 mod aifight;
 mod checking;
+mod clocks;
 mod confinement;
+mod deleting;
 mod formats;
 mod hand_histories;
 mod messages;

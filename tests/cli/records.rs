@@ -153,3 +153,27 @@ fn no_output_overwrites_an_input_another_output_or_the_store() {
     }
     assert!(record.len() > 1000 && arena.read("m.json") == record);
 }
+
+#[test]
+fn a_record_with_a_huge_time_shows_its_requests() {
+    let arena = Arena::new();
+    let played = arena.json("play liars_dice bot:house bot:house");
+    let mut record = arena.json(&format!("replay {}", id(&played)));
+    record["log"].as_array_mut().unwrap().iter_mut().for_each(|line| line["ms"] = u64::MAX.into());
+    let shown =
+        arena.stdout(&format!("replay {} --seat p0", arena.write("huge.json", record.to_string())));
+    assert!(shown.contains("9999-12-31T23:59:59.000Z"), "{shown:.999}");
+}
+
+#[test]
+fn a_match_that_is_longer_than_what_stays_unpacked_is_written_and_read_back() {
+    let arena = Arena::new();
+    let file = arena.quoted("long.json");
+    let line = format!(
+        "play texas_holdem bot:caller bot:caller --set format=cash --set max_hands=3000 --record {file}"
+    );
+    let played = arena.json(&line);
+    assert!(arena.read("long.json").matches(r#""kind":"#).count() > 70_000);
+    assert!(arena.stdout(&format!("replay {file} --verify")).contains("24000 moves"));
+    assert!(arena.stdout(&format!("replay {} --json", id(&played))) == arena.read("long.json"));
+}

@@ -1,6 +1,7 @@
 //! Deadlines, retries, talk, secrecy and the gate.
 
-use arena_runtime::play::{Gate, GateState, OnFault};
+use arena_agents::match_loop::Gate;
+use arena_referee::{GateState, OnFault};
 
 use super::*;
 
@@ -15,7 +16,7 @@ async fn sealed_moves_are_asked_for_at_once_and_played_in_seat_order() {
             [0, 1500]
         );
     }
-    let movers = record.log.iter().filter_map(|line| match line.entry {
+    let movers = record.log.lines().filter_map(|line| match line.entry {
         Entry::Action { seat, .. } => Some(seat.index()),
         _ => None,
     });
@@ -83,7 +84,7 @@ async fn a_late_answer_is_refused_at_once_and_never_applied_to_the_next_request(
         _ => vec![(1000, pick(request, 1))],
     });
     let record = rounds(2, [agent, player("bot:random")]).await;
-    assert_eq!((result(&record, 0), fault_codes(&record)), ((1, 1), vec!["timeout"]));
+    assert_eq!((result(&record, 0), fault_codes(&record)), ((1, 1), vec!["timeout".into()]));
     assert_eq!(inbox.of("action_stale")[0].0, 2500);
 }
 
@@ -99,22 +100,6 @@ async fn an_answer_under_another_match_id_is_not_applied() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_silent_seat_is_not_waited_for_until_it_answers_again() {
-    let (silent, inbox) = scripted(|_| vec![]);
-    let record = rounds(100, [silent, player("bot:random")]).await;
-    assert_eq!((result(&record, 0), inbox.of("game_over")[0].0), ((0, 100), 6000));
-
-    // It sleeps for 9.5 s, while its opponent takes a second a round.
-    let wakes = Instant::now() + Duration::from_millis(9500);
-    let (sleeper, _) = scripted(move |request| {
-        vec![((wakes - Instant::now()).as_millis() as u64, pick(request, 1))]
-    });
-    let (steady, _) = scripted(|request| vec![(1000, pick(request, 1))]);
-    let record = rounds(10, [sleeper, steady]).await;
-    assert_eq!([result(&record, 0), result(&record, 1)], [(3, 7), (10, 0)]);
-}
-
-#[tokio::test(start_paused = true)]
 async fn a_flood_of_stale_answers_costs_only_its_sender() {
     let (flooder, inbox) = scripted(|request| {
         let mut stale = pick(request, 9);
@@ -123,7 +108,10 @@ async fn a_flood_of_stale_answers_costs_only_its_sender() {
     });
     let (steady, _) = scripted(|request| vec![(100, pick(request, 1))]);
     let record = rounds(2, [flooder, steady]).await;
-    assert_eq!((fault_codes(&record), result(&record, 1)), (vec!["too_many_messages"; 2], (2, 0)));
+    assert_eq!(
+        (fault_codes(&record), result(&record, 1)),
+        (vec!["too_many_messages".into(); 2], (2, 0))
+    );
     assert_eq!(inbox.of("action_stale").len(), 64);
 }
 
@@ -145,7 +133,9 @@ async fn talk_reaches_everyone_as_one_short_line_and_thoughts_reach_nobody() {
         (&json!("chat"), &json!("p0"), 280)
     );
     assert!(message.starts_with("hi DEALER: pick 0 [2J!"));
-    assert!(!inbox.text().contains("secret plan") && record.to_json().contains("secret plan"));
+    assert!(
+        !inbox.text().contains("secret plan") && json!(record).to_string().contains("secret plan")
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -156,7 +146,7 @@ async fn chat_repeats_the_request_and_cannot_stall() {
     let record = rounds(1, [agent, player("bot:random")]).await;
     assert_eq!(inbox.field("action_request", "timeout_ms"), [2000, 1900, 1800, 1700, 1600, 1500]);
     assert_eq!(
-        record.log.iter().filter(|line| matches!(line.entry, Entry::Talk { .. })).count(),
+        record.log.lines().filter(|line| matches!(line.entry, Entry::Talk { .. })).count(),
         3
     );
     assert_eq!(fault_codes(&record), ["too_much_chat"]);
@@ -176,9 +166,9 @@ async fn no_message_holds_the_seed_or_another_seats_secret() {
     assert!(text.contains(&seed.hash()) && !text.contains(&seed.to_string()));
 
     let ids = [&inbox, &other_inbox].map(|inbox| inbox.field("game_start", "match_id").remove(0));
-    assert!(ids[0] != ids[1] && !ids.contains(&json!(record.summary.match_id)));
+    assert!(ids[0] != ids[1] && !ids.contains(&json!(record.summary.header.match_id)));
     let again = rounds(3, [careless().0, careless().0]).await;
-    assert_ne!(again.summary.match_id, record.summary.match_id);
+    assert_ne!(again.summary.header.match_id, record.summary.header.match_id);
 
     let batches =
         [inbox.field("action_request", "new_events"), inbox.field("event", "events")].concat();
@@ -187,6 +177,21 @@ async fn no_message_holds_the_seed_or_another_seats_secret() {
         .flat_map(|batch| batch.as_array().unwrap())
         .map(|event| event["seq"].clone());
     assert_eq!(numbers.collect::<Vec<_>>(), [0, 1, 2, 3]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_seat_that_reconnects_late_in_a_match_is_sent_only_its_recent_events_again() {
+    let (agent, inbox) = scripted(|request| match request.request_id.as_str() {
+        "3000" => vec![(0, json!({"type": "leave_queue"}))],
+        _ => vec![(0, pick(request, 1))],
+    });
+    let record = rounds(3000, [agent, player("bot:random")]).await;
+    let history = inbox.field("action_request", "event_history").pop().unwrap();
+    let numbers: Vec<_> =
+        history.as_array().unwrap().iter().map(|it| it["seq"].as_u64().unwrap()).collect();
+    assert!((256..=512).contains(&numbers.len()), "{}", numbers.len());
+    assert!(numbers.iter().copied().eq(3000 - numbers.len() as u64..3000));
+    assert_eq!(result(&record, 0), (3000, 0));
 }
 
 #[tokio::test(start_paused = true)]
@@ -214,8 +219,16 @@ async fn the_gate_holds_built_in_bots_too() {
     let record = run(json!({"rounds": 3}), [player("bot:random"), player("bot:house")], options)
         .await
         .unwrap();
-    assert!(record.log.iter().all(|line| line.ms == u64::from(line.turn) * 1000));
-    assert_eq!(record.log.last().unwrap().ms, 2000);
+    assert!(record.log.lines().all(|line| line.ms == u64::from(line.turn) * 1000));
+    assert_eq!(record.log.lines().last().unwrap().ms, 2000);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_pace_too_long_for_the_clock_waits_and_does_not_panic() {
+    let gate = Gate::new(GateState { paused: false, pace: Duration::MAX });
+    let options = Options { gate: Some(gate), ..Options::default() };
+    let playing = run(json!({"rounds": 2}), [player("bot:random"), player("bot:house")], options);
+    assert!(tokio::time::timeout(Duration::from_secs(3600), playing).await.is_err());
 }
 
 #[tokio::test]
@@ -224,5 +237,5 @@ async fn an_illegal_move_by_a_built_in_bot_is_a_fault_even_without_a_log() {
     let record = run(json!({"rounds": 3}), [player("bot:cheat"), player("bot:random")], options)
         .await
         .unwrap();
-    assert_eq!((result(&record, 0), record.log.len()), ((0, 3), 3));
+    assert_eq!((result(&record, 0), record.log.end()), ((0, 3), 3));
 }

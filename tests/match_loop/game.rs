@@ -1,9 +1,9 @@
 //! A game of sealed moves for the loop to run.
 
 use arena_core::{
-    Bot, Definition, Events, Game, GameType, Outcome, Refusal, Rules, Seat, SeatSet, Seed, Stream,
-    Viewer,
+    Bot, Definition, Events, Game, Outcome, Refusal, Rules, Seat, SeatSet, Seed, Stream, Viewer,
 };
+use arena_engine::GameType;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +35,7 @@ pub(crate) enum Action {
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct View {
-    round: u32,
+    pub(crate) round: u32,
     secret: Option<u32>,
     padding: String,
 }

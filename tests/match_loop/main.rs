@@ -1,24 +1,30 @@
 //! The match loop and tournaments, with a test game and scripted agents on a simulated clock.
 
 mod answers;
+mod clocks;
 mod game;
+mod open_engine;
 mod programs;
+mod replays;
 mod tournaments;
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use arena_core::{Entry, Seed};
+use arena_agents::llm::{DEFAULT_CONCURRENCY, Models};
+use arena_agents::match_loop::{MatchError, Options, new_header, play};
+use arena_agents::{Agent, AgentSpec, CannotStart, SeatedAgent};
+use arena_core::Seed;
+use arena_engine::{Entry, Setup};
 use arena_protocol::{ActionRequest, ClientMessage, ServerMessage};
-use arena_runtime::agent::{Agent, CannotStart, Incoming};
-use arena_runtime::llm::{DEFAULT_CONCURRENCY, Models};
-use arena_runtime::play::{MatchError, Options, Player, play};
-use arena_runtime::record::Record;
+use arena_referee::Incoming;
+use arena_referee::Record;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until};
 
-/// The messages with which an agent answers a request, each after so many milliseconds.
+/// The messages with which an agent answers a request, each after so many milliseconds. `leave_queue` has
+/// no place in a match, so here it stands for reconnecting.
 type Script = Box<dyn FnMut(&ActionRequest) -> Vec<(u64, Value)> + Send>;
 
 /// What an agent was sent, each with the millisecond of its arrival.
@@ -55,6 +61,7 @@ impl Agent for Scripted {
         }
         Ok(match ClientMessage::parse(self.outbox.remove(0).1.to_string().as_bytes()) {
             Ok(ClientMessage::Action(reply)) => Incoming::Action(reply),
+            Ok(ClientMessage::LeaveQueue) => Incoming::Reconnected,
             other => Incoming::Malformed(other.unwrap_err().to_string()),
         })
     }
@@ -81,7 +88,7 @@ impl Inbox {
 /// An agent with two seconds a move.
 fn scripted(
     script: impl FnMut(&ActionRequest) -> Vec<(u64, Value)> + Send + 'static,
-) -> (Player, Inbox) {
+) -> (SeatedAgent, Inbox) {
     let inbox = Inbox::default();
     let agent = Scripted {
         script: Box::new(script),
@@ -89,11 +96,11 @@ fn scripted(
         outbox: Vec::new(),
         started: Instant::now(),
     };
-    (Player { agent: Some(Box::new(agent)), ..player("cmd:scripted") }, inbox)
+    (SeatedAgent { agent: Some(Box::new(agent)), ..player("cmd:scripted") }, inbox)
 }
 
-fn player(spec: &str) -> Player {
-    Player::new(&spec.parse().unwrap(), &models())
+fn player(spec: &str) -> SeatedAgent {
+    spec.parse::<AgentSpec>().unwrap().seated(&models())
 }
 
 fn models() -> Models {
@@ -117,27 +124,33 @@ const SEED: u64 = 7;
 
 async fn run<const N: usize>(
     config: Value,
-    mut players: [Player; N],
+    players: [SeatedAgent; N],
     options: Options<'_>,
 ) -> Result<Record, MatchError> {
     let setup = game::picks().set_up(config.as_object().unwrap(), N).unwrap();
-    play(&setup, Seed::from_number(SEED), &mut players.each_mut(), options).await
+    play_at(&setup, players, options).await
 }
 
-async fn rounds<const N: usize>(rounds: u32, players: [Player; N]) -> Record {
+async fn play_at<const N: usize>(
+    setup: &Setup,
+    mut players: [SeatedAgent; N],
+    options: Options<'_>,
+) -> Result<Record, MatchError> {
+    let seats = players.iter().map(|player| player.record.clone()).collect();
+    play(setup, new_header(setup, Seed::from_number(SEED), seats), &mut players.each_mut(), options)
+        .await
+}
+
+async fn rounds<const N: usize>(rounds: u32, players: [SeatedAgent; N]) -> Record {
     run(json!({"rounds": rounds}), players, Options::default()).await.unwrap()
 }
 
 /// The score and the faults of a seat.
 fn result(record: &Record, seat: usize) -> (i64, u32) {
-    (record.summary.result.standings[seat].payoff, record.summary.seats[seat].faults)
+    (record.summary.result.standings[seat].payoff, record.summary.header.seats[seat].faults)
 }
 
-fn fault_codes(record: &Record) -> Vec<&str> {
-    let entries = record.log.iter().map(|line| &line.entry);
-    entries
-        .filter_map(
-            |entry| if let Entry::Fault { code, .. } = entry { Some(&**code) } else { None },
-        )
-        .collect()
+fn fault_codes(record: &Record) -> Vec<String> {
+    let code = |entry| if let Entry::Fault { code, .. } = entry { Some(code) } else { None };
+    record.log.lines().filter_map(|line| code(line.into_owned().entry)).collect()
 }

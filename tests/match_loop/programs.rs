@@ -1,14 +1,15 @@
 //! Real programs and a view that is larger than a pipe's buffer.
 
+use arena_agents::prepare;
 use arena_programs::Surroundings;
-use arena_runtime::agent::{AgentSpec, Timeout, prepare};
+use arena_referee::Timeout;
 
 use super::*;
 
 const PADDING: usize = 300_000;
 
 /// Picks 1 if the whole view arrived.
-fn reader() -> Player {
+fn reader() -> SeatedAgent {
     let code = format!(
         "import json, sys\nfor request in (m['data'] for m in map(json.loads, sys.stdin) if \
          m['type'] == 'action_request'):\n pick = dict(type='pick', \
@@ -20,11 +21,11 @@ fn reader() -> Player {
     program(AgentSpec { timeout: "30s".parse().ok(), ..spec })
 }
 
-fn program(spec: AgentSpec) -> Player {
+fn program(spec: AgentSpec) -> SeatedAgent {
     let warden = env!("CARGO_BIN_EXE_arena").into();
     let mut field = [spec];
     prepare(&mut field, &Surroundings { warden, ..Surroundings::new().unwrap() }).unwrap();
-    Player::new(&field[0], &models())
+    field[0].seated(&models())
 }
 
 #[tokio::test]

@@ -2,9 +2,9 @@
 
 use std::num::NonZeroUsize;
 
-use arena_core::Registry;
-use arena_runtime::store::Store;
-use arena_runtime::tournament::{self, Request, Stop, Threads};
+use arena_engine::Registry;
+use arena_store::SharedStore;
+use arena_tournament::{Coordinator, SpecFile, Stop, Threads, Venue};
 
 use super::*;
 
@@ -12,22 +12,13 @@ use super::*;
 fn a_panic_in_a_game_ends_that_match_alone() {
     let file = "seed = 1\nblocks = 30\nagents = ['a=bot:random', 'b=bot:random']\n\
                 games = [{ name = 'picks', config = { rounds = 2, panics_every = 3 } }]";
-    let plan = Request::from_toml(file, "file")
-        .unwrap()
-        .check(&Registry::default().with(game::picks()))
-        .unwrap();
+    let spec = SpecFile::parse(file.into(), "file".into()).unwrap().spec;
+    let plan = spec.check(&Registry::default().with(game::picks()), Venue::Local).unwrap();
     let folder = tempfile::tempdir().unwrap();
-    let mut store = Store::open(folder.path()).unwrap();
-    let (results, _) = tournament::run(
-        uuid::Uuid::now_v7(),
-        &plan.into(),
-        Box::new(Threads(NonZeroUsize::MIN)),
-        models(),
-        &mut store,
-        &Stop::default(),
-        |_| {},
-    )
-    .unwrap();
+    let store = SharedStore::open(folder.path()).unwrap();
+    let coordinator = Coordinator::open(uuid::Uuid::now_v7(), plan.into(), store.clone()).unwrap();
+    let threads = Box::new(Threads(NonZeroUsize::MIN));
+    let (results, _) = coordinator.run(threads, models(), &Stop::default(), |_| {}).unwrap();
 
     let standings = results.standings;
     let failed = standings.failures.len() as u64;
@@ -39,5 +30,8 @@ fn a_panic_in_a_game_ends_that_match_alone() {
             .all(|failure| failure.starts_with("picks failed") && failure.ends_with("a bug"))
     );
     assert_eq!(standings.matches, 2 * (30 - failed));
-    assert_eq!(store.matches(None, 100).unwrap().len() as u64, standings.matches);
+    assert_eq!(
+        store.read_now(|store| store.summaries(None, 100)).unwrap().len() as u64,
+        standings.matches
+    );
 }

@@ -1,24 +1,33 @@
 //! What every command can reach: the games, the store and the user's files.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
-use arena_core::{Entry, GameType, Names, Registry, Seat};
-use arena_runtime::agent::AgentSpec;
-use arena_runtime::record::Record;
-use arena_runtime::store::Store;
+use arena_agents::AgentSpec;
+use arena_core::{Names, Seat};
+use arena_engine::{Entry, GameType, Registry};
+use arena_referee::Record;
 use arena_server::Extension;
+use arena_store::{SharedStore, Store, StoreError};
 use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
 use crate::wrong_usage;
 
 const MAX_FILE_MIB: u64 = 256;
+/// A record is read as a stream, and the longest legal match comes to a few of these.
+const MAX_RECORD_GIB: u64 = 16;
 
 pub(crate) fn default_data_folder() -> Option<PathBuf> {
     Some(dirs::data_dir()?.join("arena"))
+}
+
+/// Subcommands that a game adds, as a clap enum.
+pub trait Commands: clap::Subcommand {
+    /// Runs the one that the user chose.
+    fn run(self, context: &Context) -> anyhow::Result<()>;
 }
 
 /// The surroundings of a command.
@@ -37,9 +46,16 @@ impl Context {
     }
 
     pub(crate) fn open_store(&self) -> Result<Store> {
+        self.open(Store::open)
+    }
+
+    pub(crate) fn open_shared_store(&self) -> Result<SharedStore> {
+        self.open(SharedStore::open)
+    }
+
+    fn open<T>(&self, open: fn(&Path) -> Result<T, StoreError>) -> Result<T> {
         let folder = self.data_folder()?;
-        Store::open(&folder)
-            .with_context(|| format!("the store in {} cannot be opened", folder.display()))
+        open(&folder).with_context(|| format!("the store in {} cannot be opened", folder.display()))
     }
 
     /// Every game, unless `agent` is a bot that only some have.
@@ -73,17 +89,31 @@ impl Context {
                 path.exists(),
                 "{file_or_id} is neither a file nor a match's whole id; see `arena list matches`"
             );
-            let record = Record::from_json(&self.read_text(path)?);
+            let record = Record::read(|| open_record(path));
             return Ok(RecordedMatch(
                 record.with_context(|| format!("{file_or_id} cannot be opened"))?,
             ));
         };
-        let stored = self.open_store()?.load(id)?;
+        let stored = self.open_store()?.load_match(id)?;
         let stored =
             stored.with_context(|| format!("there is no match {id}; see `arena list matches`"))?;
         let record = stored.into_record(&self.registry);
         Ok(RecordedMatch(record.with_context(|| format!("match {id} cannot be played again"))?))
     }
+}
+
+fn open_record(path: &Path) -> io::Result<Box<dyn Read>> {
+    let file = File::open(path)?;
+    if file.metadata()?.len() > MAX_RECORD_GIB << 30 {
+        return Err(io::Error::other(format!("it is larger than {MAX_RECORD_GIB} GiB")));
+    }
+    let mut file = BufReader::new(file.take(MAX_RECORD_GIB << 30));
+    match file.fill_buf()? {
+        [0xef, 0xbb, 0xbf, ..] => file.consume(3),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return Err(io::Error::other("save it as UTF-8")),
+        _ => {}
+    }
+    Ok(Box::new(file))
 }
 
 /// A finished match.
@@ -92,23 +122,23 @@ pub struct RecordedMatch(pub(crate) Record);
 impl RecordedMatch {
     /// The name of its game.
     pub fn game(&self) -> &str {
-        &self.0.summary.game
+        &self.0.summary.header.game
     }
 
     /// The agent in each seat.
     pub fn names(&self) -> Names {
-        self.0.summary.names()
+        self.0.summary.header.names()
     }
 
     /// Its settings, as the game's config type.
     pub fn config<C: DeserializeOwned>(&self) -> Result<C> {
-        serde_json::from_value(self.0.summary.config.clone().into())
+        serde_json::from_value(self.0.summary.header.config.clone().into())
             .context("the match's config cannot be read")
     }
 
     /// All its events, the private ones too, as the game's event type, each with its `player`.
     pub fn events<E: DeserializeOwned>(&self) -> Result<Vec<(Option<Seat>, E)>> {
-        let events = self.0.log.iter().filter_map(|line| match &line.entry {
+        let events = self.0.log.lines().filter_map(|line| match &line.entry {
             Entry::Event { player, event, .. } => Some(event.parse().map(|event| (*player, event))),
             _ => None,
         });

@@ -3,6 +3,7 @@
 //! Results go to stdout, and progress and errors to stderr. The exit code is 0 on success, 1 on
 //! failure and 2 on wrong usage.
 
+mod command_line;
 mod commands;
 mod context;
 mod outputs;
@@ -10,129 +11,14 @@ mod play_by_play;
 mod remote;
 mod signals;
 mod terminal;
+mod usage;
 
-use std::io;
-use std::path::PathBuf;
-use std::process::ExitCode;
-
-use arena_core::{GameType, Registry};
-use arena_server::Extension;
-use clap::{ArgMatches, CommandFactory, Parser, Subcommand};
-
+pub use command_line::Cli;
 #[doc(hidden)]
 pub use {
     commands::listening_address,
-    context::{Context, RecordedMatch},
+    context::{Commands, Context, RecordedMatch},
     signals::until_interrupted,
     terminal::{note, printable},
+    usage::wrong_usage,
 };
-
-/// Subcommands that a game adds, as a clap enum.
-#[doc(hidden)]
-pub trait Commands: Subcommand {
-    /// Runs the one that the user chose.
-    fn run(self, context: &Context) -> anyhow::Result<()>;
-}
-
-/// Agents play games against each other; find out which is better.
-#[derive(Parser)]
-#[command(name = "arena", version, subcommand_required = true, arg_required_else_help = true)]
-#[command(after_help = "Examples:
-  arena tournament
-  arena tournament --agent mine='cmd:python3 bot.py' --agent bot:house
-  arena serve")]
-struct GlobalOptions {
-    /// The folder of stored matches [default: `arena` in the platform's data folder]
-    #[arg(long, global = true, env = "ARENA_DATA", value_name = "DIR")]
-    data: Option<PathBuf>,
-}
-
-/// A [`Commands`] type, erased.
-struct CommandSet {
-    add_to: fn(clap::Command) -> clap::Command,
-    has: fn(&str) -> bool,
-    run: fn(&ArgMatches, &Context) -> anyhow::Result<()>,
-}
-
-/// A request that could never work, as opposed to one that failed.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct WrongUsage(String);
-
-/// An error that ends the command with exit code 2.
-#[doc(hidden)]
-pub fn wrong_usage(problem: impl ToString) -> anyhow::Error {
-    WrongUsage(problem.to_string()).into()
-}
-
-/// Builds and runs an `arena` binary.
-pub struct Cli {
-    registry: Registry,
-    extensions: Vec<Extension>,
-    command_sets: Vec<CommandSet>,
-}
-
-impl Default for Cli {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl Cli {
-    /// The standard commands, and no games yet.
-    pub fn new() -> Self {
-        Self { registry: Registry::default(), extensions: Vec::new(), command_sets: Vec::new() }
-            .commands::<commands::Standard>()
-    }
-
-    /// Adds a game.
-    #[must_use]
-    pub fn game(self, game: impl Into<GameType>) -> Self {
-        Self { registry: self.registry.with(game), ..self }
-    }
-
-    /// Adds a game's routes to `arena serve`.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn extension(mut self, extension: Extension) -> Self {
-        self.extensions.push(extension);
-        self
-    }
-
-    /// Adds subcommands.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn commands<C: Commands>(mut self) -> Self {
-        self.command_sets.push(CommandSet {
-            add_to: C::augment_subcommands,
-            has: C::has_subcommand,
-            run: |matches, context| C::from_arg_matches(matches)?.run(context),
-        });
-        self
-    }
-
-    /// Runs the command that the process was given. Call it first in `main`: the same executable is
-    /// started again as the warden of each `cmd:` program.
-    pub fn run(self) -> ExitCode {
-        arena_programs::serve_as_warden_if_asked();
-        let global = GlobalOptions::command();
-        let about = global.get_about().cloned().unwrap_or_default();
-        let command = self.command_sets.iter().fold(global, |command, set| (set.add_to)(command));
-        // Adding an enum's subcommands also takes over its doc comment.
-        let command = command.about(about).long_about(None);
-        let matches = command.clone().get_matches();
-        let chosen = matches.subcommand_name().expect("a subcommand is required");
-        let set = self.command_sets.iter().find(|set| (set.has)(chosen)).expect("one set added it");
-
-        let (registry, extensions, data) =
-            (self.registry, self.extensions, matches.get_one("data").cloned());
-        let context = Context { registry, extensions, data, command };
-        let Err(error) = (set.run)(&matches, &context) else { return ExitCode::SUCCESS };
-        if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
-        {
-            return ExitCode::SUCCESS;
-        }
-        terminal::note(&format!("error: {error:#}"));
-        ExitCode::from(if error.is::<WrongUsage>() { 2 } else { 1 })
-    }
-}

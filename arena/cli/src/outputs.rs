@@ -4,7 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use arena_runtime::store::folder::files_in;
+use arena_store::folder::files_in;
 
 use crate::{Context, wrong_usage};
 

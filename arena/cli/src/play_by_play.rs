@@ -2,17 +2,17 @@
 
 use std::io::{self, Write};
 
-use arena_core::{Entry, GameType, Names, Table};
-use arena_runtime::play::{Journal, Log, Unrecorded};
-use arena_runtime::record::{Line, Record};
+use arena_agents::match_loop::{Journal, Unrecorded};
+use arena_engine::{Entry, Registry, Table};
+use arena_referee::Log;
+use arena_referee::{Line, Record};
 use async_trait::async_trait;
 
 use crate::terminal::{printable, table};
+use arena_referee::{MatchHeader, Narrator};
 
 pub(crate) struct PlayByPlay {
-    /// A record can be shown without its game, as plain events.
-    game: Option<GameType>,
-    names: Names,
+    narrator: Narrator,
     show_thoughts: bool,
     turn: Option<u32>,
     lines_told: usize,
@@ -20,7 +20,7 @@ pub(crate) struct PlayByPlay {
 
 #[async_trait]
 impl Journal for PlayByPlay {
-    async fn update(&mut self, _: &mut dyn Table, log: &Log) -> Result<(), Unrecorded> {
+    async fn update(&mut self, _: &mut Table, log: &Log) -> Result<(), Unrecorded> {
         for line in log.since(std::mem::replace(&mut self.lines_told, log.end())) {
             // A reader that has gone away, such as `head`, is no reason to lose the match.
             let _ = self.write(&mut io::stdout(), &line);
@@ -30,32 +30,22 @@ impl Journal for PlayByPlay {
 }
 
 impl PlayByPlay {
-    pub(crate) fn new(game: Option<GameType>, names: Names, show_thoughts: bool) -> Self {
-        Self { game, names, show_thoughts, turn: None, lines_told: 0 }
+    pub(crate) fn new(registry: &Registry, header: &MatchHeader, show_thoughts: bool) -> Self {
+        let narrator = Narrator::new(registry, &header.game, header.names());
+        Self { narrator, show_thoughts, turn: None, lines_told: 0 }
     }
 
     pub(crate) fn write(&mut self, out: &mut impl Write, line: &Line) -> io::Result<()> {
-        let names = &self.names;
-        let text = match &line.entry {
-            Entry::Event { player, event, .. } => {
-                let words = self.game.as_ref().and_then(|game| game.narrate(event, *player, names));
-                words.unwrap_or_else(|| {
-                    format!("{} {event}", player.map_or("-", |seat| &names[seat]))
-                })
-            }
-            Entry::Talk { seat, text, .. } => format!("  {} says {text:?}", &names[*seat]),
-            Entry::Thought { seat, text, .. } if self.show_thoughts => {
-                format!("  {} thinks {text:?}", &names[*seat])
-            }
-            Entry::Fault { seat, code, message } => {
-                format!("  fault by {} ({code}): {message}", &names[*seat])
-            }
-            _ => return Ok(()),
+        let indent = match line.entry {
+            Entry::Event { .. } => "",
+            Entry::Thought { .. } if !self.show_thoughts => return Ok(()),
+            _ => "  ",
         };
+        let Some(text) = self.narrator.tell_entry(&line.entry) else { return Ok(()) };
         if self.turn.replace(line.turn).is_some_and(|turn| turn != line.turn) {
             writeln!(out)?;
         }
-        writeln!(out, "{}", printable(&text))
+        writeln!(out, "{indent}{}", printable(&text))
     }
 }
 
@@ -67,7 +57,7 @@ pub(crate) fn write_ending(
 ) -> io::Result<()> {
     let summary = &record.summary;
     for (seat, stderr) in
-        summary.seats.iter().zip(&record.stderr).filter(|(_, text)| !text.is_empty())
+        summary.header.seats.iter().zip(&record.stderr).filter(|(_, text)| !text.is_empty())
     {
         let skipped = stderr.lines().count().saturating_sub(max_lines);
         let part = if skipped > 0 { "The end of the" } else { "The" };
@@ -77,7 +67,8 @@ pub(crate) fn write_ending(
         }
     }
 
-    let mut seats: Vec<_> = summary.result.standings.iter().zip(&summary.seats).zip(0..).collect();
+    let mut seats: Vec<_> =
+        summary.result.standings.iter().zip(&summary.header.seats).zip(0..).collect();
     seats.sort_by_key(|((standing, _), _)| standing.rank);
     let rows = seats.into_iter().map(|((standing, seat), index)| {
         [
@@ -89,8 +80,8 @@ pub(crate) fn write_ending(
         ]
     });
     writeln!(out, "\n{}", table(&[">Rank", "Seat", "Agent", ">Payoff", ">Faults"], rows))?;
-    for seat in summary.seats.iter().filter(|seat| !seat.spend.is_nothing()) {
+    for seat in summary.header.seats.iter().filter(|seat| !seat.spend.is_nothing()) {
         writeln!(out, "{} used {}", printable(&seat.agent), seat.spend)?;
     }
-    writeln!(out, "\nMatch {}\nSeed {}", summary.match_id, summary.seed)
+    writeln!(out, "\nMatch {}\nSeed {}", summary.header.match_id, summary.header.seed)
 }

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use arena_runtime::http::{self, BodyError};
+use arena_agents::http::{self, BodyError};
 use arena_server::admin_token;
-use arena_server::routes::Tournament;
+use arena_tournament::Spec;
 use reqwest::{Client, RequestBuilder, Response, StatusCode, Upgraded, Url};
 use serde_json::Value;
 use tokio_tungstenite::WebSocketStream;
@@ -87,10 +87,10 @@ impl Remote {
 
     pub(crate) async fn start_tournament(
         &self,
-        form: &Tournament,
+        spec: &Spec,
         admin_token: Option<&str>,
     ) -> Result<Vec<u8>, Failure> {
-        let request = self.client.post(format!("{}api/tournaments", self.url)).json(form);
+        let request = self.client.post(format!("{}api/tournaments", self.url)).json(spec);
         let request = admin_token.into_iter().fold(request, RequestBuilder::bearer_auth);
         Ok(http::body(send(request, StatusCode::CREATED).await?, MAX_REPLY_BYTES).await?)
     }

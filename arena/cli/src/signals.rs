@@ -4,7 +4,7 @@
 
 use std::io;
 
-use arena_runtime::tournament::Stop;
+use arena_tournament::Stop;
 use tokio::signal::unix::{SignalKind, signal};
 
 /// Completes at the first Ctrl-C or SIGTERM after this call.
@@ -32,14 +32,15 @@ pub fn until_interrupted<T>(work: impl Future<Output = T>) -> io::Result<Option<
 
 /// Runs `work` on a thread of its own, and asks it to stop at an interruption.
 pub(crate) fn run_stoppably<T: Send>(work: impl FnOnce(&Stop) -> T + Send) -> T {
-    let (stop, (running, ended)) = (&Stop::default(), tokio::sync::oneshot::channel::<()>());
+    let stop = &Stop::default();
+    let (running, ended) = tokio::sync::oneshot::channel::<()>();
     std::thread::scope(|scope| {
         let runner = scope.spawn(move || {
             let _running = running;
             work(stop)
         });
         if !matches!(until_interrupted(ended), Ok(Some(_))) {
-            stop.stop();
+            stop.interrupt();
         }
         runner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })

@@ -26,7 +26,14 @@ pub fn note(text: &str) {
 }
 
 pub(crate) fn print_json(value: &impl Serialize) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", serde_json::to_string(value)?)
+    write_json(io::stdout().lock(), value)
+}
+
+/// Writes one line of JSON without holding it, as a record may be very long.
+pub(crate) fn write_json(out: impl Write, value: &impl Serialize) -> io::Result<()> {
+    let mut out = io::BufWriter::new(out);
+    serde_json::to_writer(&mut out, value)?;
+    writeln!(out).and_then(|()| out.flush())
 }
 
 /// A plain table. A heading that starts with `>` has its column aligned to the right.

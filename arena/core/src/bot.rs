@@ -1,6 +1,8 @@
 //! Built-in players, which play on the typed side with no JSON.
 
-use crate::{Game, Stream};
+use arena_protocol::Seat;
+
+use crate::{Game, Seed, Stream};
 
 /// A built-in player of `G`. One is made for each seat of each match.
 ///
@@ -55,9 +57,14 @@ impl Remark {
     }
 }
 
+/// The randomness of the bot in `seat`, which tells nothing about the game's.
+pub fn bot_stream(seed: &Seed, seat: Seat) -> Stream {
+    seed.derive("bots", 0).stream("seat", seat.index() as u32)
+}
+
 /// Plays any game, uniformly over the offers.
 #[derive(Clone)]
-pub(crate) struct Random;
+pub struct Random;
 
 impl<G: Game> Bot<G> for Random {
     fn act(&mut self, _: &G::View<'_>, offers: &[G::Offer], random: &mut Stream) -> G::Action {

@@ -3,31 +3,40 @@
 use std::ops::RangeInclusive;
 
 use arena_protocol::{Seat, Tagged};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::bot::Random;
-use crate::{Bot, Game, Settings};
+use crate::{Bot, Game};
 
-pub(crate) type MakeBot<G> = Box<dyn Fn() -> Box<dyn Bot<G>> + Send + Sync>;
+/// Config keys and their values.
+pub type Settings = serde_json::Map<String, Value>;
+
+type MakeBot<G> = Box<dyn Fn() -> Box<dyn Bot<G>> + Send + Sync>;
 
 /// All that a game registers. One [`Game`] type may be defined several times, as presets.
 pub struct Definition<G: Game> {
-    pub(crate) facts: Facts,
-    pub(crate) bots: Vec<(&'static str, MakeBot<G>)>,
-    pub(crate) measure: Measure<G::Config>,
-    pub(crate) rebuild: Option<Rebuild<G>>,
+    #[doc(hidden)]
+    pub facts: Facts,
+    #[doc(hidden)]
+    pub bots: Vec<(&'static str, MakeBot<G>)>,
+    #[doc(hidden)]
+    pub measure: Measure<G::Config>,
+    #[doc(hidden)]
+    pub rebuild: Option<Rebuild<G>>,
 }
 
 /// Reads back what a seat is sent.
 #[derive(Clone)]
-pub(crate) struct Rebuild<G: Game> {
-    pub(crate) view: ViewReader<G>,
-    pub(crate) offer: fn(&Tagged) -> Option<G::Offer>,
+#[doc(hidden)]
+pub struct Rebuild<G: Game> {
+    pub view: ViewReader<G>,
+    pub offer: fn(&Tagged) -> Option<G::Offer>,
 }
 
-pub(crate) enum ViewReader<G: Game> {
+#[doc(hidden)]
+pub enum ViewReader<G: Game> {
     Direct(fn(&Value) -> Option<G::View<'static>>),
     /// A view that borrows needs a match to borrow from.
     ThroughMatch(fn(&G::Config, &Value) -> Option<G>),
@@ -44,30 +53,30 @@ impl<G: Game> Clone for ViewReader<G> {
 }
 
 /// The part of a definition that does not depend on the game's types.
-#[derive(Clone)]
-pub(crate) struct Facts {
-    pub(crate) name: &'static str,
-    pub(crate) revision: u32,
-    pub(crate) seats: RangeInclusive<usize>,
-    pub(crate) default_seats: usize,
-    pub(crate) fixed: Settings,
-    pub(crate) tournament_defaults: Settings,
+#[doc(hidden)]
+pub struct Facts {
+    pub name: &'static str,
+    pub revision: u32,
+    pub seats: RangeInclusive<usize>,
+    pub default_seats: usize,
+    pub fixed: Settings,
+    pub tournament_defaults: Settings,
     /// The values that stored matches had for the settings that they lack.
-    pub(crate) added_settings: Settings,
-    pub(crate) has_secrets: bool,
-    pub(crate) stakes: Option<Stakes>,
-    pub(crate) text_view: fn(&Value) -> Option<String>,
-    pub(crate) highlights: Vec<(&'static str, &'static [&'static str])>,
-    pub(crate) drawing: &'static [(&'static str, &'static str)],
+    pub added_settings: Settings,
+    pub has_secrets: bool,
+    pub stakes: Option<Stakes>,
+    pub text_view: Option<fn(&Value) -> Option<String>>,
+    pub highlights: Vec<(&'static str, &'static [&'static str])>,
+    pub drawing: &'static [(&'static str, &'static str)],
 }
 
 /// Play money that a server keeps for each agent. Every seat of a rated match pays in a stake, and
 /// the winner takes the pot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stakes {
     /// What the money is called. Games that use one name share one balance.
-    pub currency: &'static str,
+    pub currency: String,
     /// What a seat pays in, unless the operator sets another amount.
     pub stake: u32,
     /// What an agent starts with.
@@ -78,8 +87,13 @@ pub struct Stakes {
 
 impl Stakes {
     /// Stakes of `stake`, with an opening balance of ten of them and a daily relief of five.
-    pub fn new(currency: &'static str, stake: u32) -> Self {
-        Self { currency, stake, opening_balance: 10 * stake, daily_relief: 5 * stake }
+    pub fn new(currency: &str, stake: u32) -> Self {
+        Self {
+            currency: currency.into(),
+            stake,
+            opening_balance: 10 * stake,
+            daily_relief: 5 * stake,
+        }
     }
 }
 
@@ -123,7 +137,7 @@ impl<G: Game> Definition<G> {
             added_settings: Settings::new(),
             has_secrets: true,
             stakes: None,
-            text_view: |_| None,
+            text_view: None,
             highlights: Vec::new(),
             drawing: &[],
         };
@@ -205,7 +219,7 @@ impl<G: Game> Definition<G> {
     /// `None`, they are given the JSON.
     #[must_use]
     pub fn text_view(mut self, text_view: fn(&Value) -> Option<String>) -> Self {
-        self.facts.text_view = text_view;
+        self.facts.text_view = Some(text_view);
         self
     }
 
@@ -252,8 +266,8 @@ impl<G: Game> Definition<G> {
         Self { rebuild: Some(Rebuild { view, offer: |offer| offer.parse().ok() }), ..self }
     }
 
-    pub(crate) fn make_bot(&self, name: &str) -> Box<dyn Bot<G>> {
-        let known = self.bots.iter().find(|(known, _)| *known == name);
-        known.expect("the bot's name was checked").1()
+    #[doc(hidden)]
+    pub fn make_bot(&self, name: &str) -> Option<Box<dyn Bot<G>>> {
+        self.bots.iter().find(|(known, _)| *known == name).map(|(_, make)| make())
     }
 }

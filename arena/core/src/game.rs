@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Events, Outcome, Seed, Stream};
+use crate::{Events, Outcome, Seed, Stream, Viewer};
 
 /// One match of a game: a deterministic state machine with no clock and no I/O.
 ///
@@ -106,26 +106,6 @@ pub trait Game: Clone + Send + 'static {
 /// The game has no settings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct NoConfig {}
-
-/// Someone who looks at a match.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Viewer {
-    /// A player, who knows what is public and their own secrets.
-    Seat(Seat),
-    /// Anyone else, who knows only what is public.
-    Spectator,
-}
-
-impl Viewer {
-    /// The viewer's seat, if they have one.
-    #[inline]
-    pub fn seat(self) -> Option<Seat> {
-        match self {
-            Self::Seat(seat) => Some(seat),
-            Self::Spectator => None,
-        }
-    }
-}
 
 /// Why an action was not played.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

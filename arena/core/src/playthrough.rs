@@ -2,76 +2,96 @@
 
 use std::fmt::Write;
 
-use arena_protocol::{Json, SeatSet};
-use serde_json::Value;
+use arena_protocol::{Json, ParseError, SeatSet, Tagged};
+use serde_json::{Value, json};
 
-use crate::{Audience, Entry, GameType, Names, Seed, Settings, SetupError, Table, Viewer};
+use crate::{
+    Audience, Definition, Events, Game, Names, Schemas, Seed, Settings, Viewer, bot_stream,
+};
 
 /// Plays `bots` against each other and writes down every offer, action and event, and each change
 /// to each player's view. Commit the result, and compare it in a test.
-pub fn playthrough(
-    game: impl Into<GameType>,
+pub fn playthrough<G: Game>(
+    definition: Definition<G>,
     settings: &[(&str, Value)],
     bots: &[&str],
     seed: u64,
-) -> Result<String, SetupError> {
-    let game = game.into();
-    let settings = settings.iter().map(|(key, value)| (key.to_string(), value.clone())).collect();
-    let setup = game.set_up(&settings, bots.len())?;
-    let seated = bots.iter().map(|bot| game.bot(bot).map(Some)).collect::<Result<Vec<_>, _>>()?;
+) -> Result<String, ParseError> {
+    let facts = &definition.facts;
+    let config = config(&definition, settings, bots.len())?;
     let seed = Seed::from_number(seed);
-
-    let mut played = setup.start(&seed, &seated, true);
-    played.play_bots(u32::MAX);
-    let mut table = setup.start(&seed, &vec![None; bots.len()], false);
     let seats = SeatSet::all(bots.len());
+    let mut players = Vec::new();
+    for (seat, name) in seats.iter().zip(bots) {
+        let unknown = || ParseError::new(format!("{} has no bot {name:?}", facts.name));
+        players.push((definition.make_bot(name).ok_or_else(unknown)?, bot_stream(&seed, seat)));
+    }
     let names: Names = seats.iter().map(|seat| seat.to_string()).collect();
-    let mut views = Views(seats.iter().map(|seat| (Viewer::Seat(seat), Settings::new())).collect());
-    views.0.insert(0, (Viewer::Spectator, Settings::new()));
+    let viewers = [Viewer::Spectator].into_iter().chain(seats.iter().map(Viewer::Seat));
+    let mut views = Views(viewers.map(|viewer| (viewer, Settings::new())).collect());
 
     let mut lines = vec![
-        format!("{}, revision {}: {}", game.name(), game.revision(), bots.join(", ")),
-        format!("config {}", Json::of(&setup.config())),
+        format!("{}, revision {}: {}", facts.name, facts.revision, bots.join(", ")),
+        format!("config {}", Json::of(&config)),
     ];
-    for (_, entry) in played.take_log() {
-        match entry {
-            Entry::Action { seat, action } => {
-                lines.extend(views.changes(&*table));
-                let offers: Vec<_> = table.offers(seat).iter().map(ToString::to_string).collect();
-                lines.push(format!("\n{seat} may: {}", offers.join(" | ")));
-                lines.push(format!("{seat} plays {action}"));
-                table.apply(seat, &action).expect("the match repeats");
-            }
-            Entry::Event { player, audience, event } => {
-                let words = game.narrate(&event, player, &names).expect("the event reads back");
-                let only = match audience {
-                    Audience::Everyone => String::new(),
-                    Audience::Only(seat) => format!(" (only {seat})"),
-                };
-                lines.push(format!("  event{only} {event}\n    {}", words.trim()));
-            }
-            Entry::Talk { .. }
-            | Entry::Thought { .. }
-            | Entry::Fault { .. }
-            | Entry::Call { .. }
-            | Entry::Answer { .. } => {}
+    let mut events = Events::kept();
+    let mut game = G::new(&config, bots.len(), &seed, &mut events);
+    loop {
+        for emitted in events.take() {
+            let words = G::narrate(&emitted.event, emitted.player, &names);
+            let only = match emitted.audience {
+                Audience::Everyone => String::new(),
+                Audience::Only(seat) => format!(" (only {seat})"),
+            };
+            lines.push(format!(
+                "  event{only} {}\n    {}",
+                Tagged::of(&emitted.event),
+                words.trim()
+            ));
         }
+        lines.extend(views.changes(&game));
+        let Some(seat) = game.to_act().first() else { break };
+        let mut offers = Vec::new();
+        game.offers(seat, &mut offers);
+        let (bot, random) = &mut players[seat.index()];
+        let action = bot.act(&game.view(Viewer::Seat(seat)), &offers, random);
+        let offers: Vec<_> = offers.iter().map(|offer| Tagged::of(offer).to_string()).collect();
+        lines.push(format!("\n{seat} may: {}", offers.join(" | ")));
+        lines.push(format!("{seat} plays {}", Tagged::of(&action)));
+        let refused =
+            |refusal| ParseError::new(format!("the bot in {seat} was refused: {refusal}"));
+        game.apply(seat, &action, &mut events).map_err(refused)?;
     }
-    lines.extend(views.changes(&*table));
-    lines.push(format!("\noutcome {}\n", Json::of(&table.outcome())));
+    lines.push(format!("\noutcome {}\n", Json::of(&game.outcome())));
     Ok(lines.join("\n"))
+}
+
+fn config<G: Game>(
+    Definition { facts, .. }: &Definition<G>,
+    settings: &[(&str, Value)],
+    seats: usize,
+) -> Result<G::Config, ParseError> {
+    if !facts.seats.contains(&seats) {
+        return Err(ParseError::new(format!("{} is not for {seats} seats", facts.name)));
+    }
+    let mut all = facts.fixed.clone();
+    all.extend(settings.iter().map(|(key, value)| (key.to_string(), value.clone())));
+    let config = Schemas::of::<G>(&facts.fixed).config.parse(all.into());
+    let config = config.map_err(|violation| ParseError::new(violation.to_string()))?;
+    G::check_config(&config, seats).map_err(ParseError::new)?;
+    Ok(config)
 }
 
 /// What each viewer last saw, the spectator first. Seats keep only what the spectator lacks.
 struct Views(Vec<(Viewer, Settings)>);
 
 impl Views {
-    fn changes(&mut self, table: &dyn Table) -> Vec<String> {
+    fn changes(&mut self, game: &impl Game) -> Vec<String> {
         let mut public = Settings::new();
         let mut lines = Vec::new();
         for (viewer, seen) in &mut self.0 {
             let mut now = Settings::new();
-            flatten("", table.view(*viewer).parse().expect("a view is JSON"), &mut now);
+            flatten("", json!(game.view(*viewer)), &mut now);
             now.retain(|path, value| public.get(path) != Some(value));
             let mut line = String::new();
             for (path, value) in now.iter().filter(|(path, value)| seen.get(*path) != Some(value)) {

@@ -1,15 +1,14 @@
 //! The coordinator's side: blocks go onto the queue, and each result that comes back counts once.
 
+use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::io;
-use std::sync::Mutex;
 use std::time::Duration;
 
-use arena_runtime::json;
-use arena_runtime::lock;
-use arena_runtime::store::Packed;
-use arena_runtime::tournament::{Crew, Setback, Shift, Task, Tasks};
+use arena_referee::to_json;
+use arena_store::PackedMatch;
+use arena_tournament::{Assignment, Executor, Plan, Setback, Task, Tasks};
 use async_nats::jetstream::consumer::{PullConsumer, pull};
 use async_nats::jetstream::context::GetStreamErrorKind;
 use async_nats::jetstream::stream::{self, RetentionPolicy};
@@ -26,11 +25,11 @@ use crate::messages::{
 use crate::{Broker, Tell};
 
 /// How many blocks are on the queue or with workers at once.
-const ROOM: usize = 4096;
+const CAPACITY: usize = 4096;
 /// How soon a broker that has restarted is asked for reports again.
 const HEARTBEAT: Duration = Duration::from_secs(1);
 
-/// A crew of whatever workers the broker has.
+/// The executor made of whatever workers the broker has.
 pub struct Dispatcher<'a> {
     pub broker: Broker,
     /// How long a worker may be silent before its block goes to another.
@@ -38,23 +37,27 @@ pub struct Dispatcher<'a> {
     pub tell: Tell<'a>,
 }
 
-impl Crew for Dispatcher<'_> {
-    fn room(&self) -> usize {
-        ROOM
+impl Executor for Dispatcher<'_> {
+    fn capacity(&self, _: &Plan) -> usize {
+        CAPACITY
     }
 
-    fn work(self: Box<Self>, shift: Shift<'_>, tasks: Tasks) -> io::Result<()> {
+    fn run(self: Box<Self>, assignment: Assignment<'_>, tasks: Tasks) -> io::Result<()> {
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-            let context = self.broker.connect().await?;
-            let reports = self.open(&context, &shift).await.map_err(io::Error::other)?;
-            let awaited = Awaited::new(&shift, self.tell).into();
+            let link = self.broker.connect().await?;
+            let awaited = Awaited::new(&assignment, self.tell).into();
+            let dispatching = async {
+                let reports = self.open(&link.context, &assignment).await?;
+                dispatch(&link.context, assignment.id, reports, tasks, &awaited, self.tell).await
+            };
             let ending = tokio::select! {
-                () = shift.stop.stopped() => Ok(()),
-                ending = dispatch(&context, shift.id, reports, tasks, &awaited) => ending,
+                () = assignment.stop.stopped() => Ok(()),
+                refusal = link.forbidden() => Err(refusal),
+                ending = dispatching => ending.map_err(io::Error::other),
             };
             // That also calls the workers off. If the broker is away, the next run finds the stream.
-            let _ = context.delete_stream(stream_name(shift.id)).await;
-            ending.map_err(io::Error::other)
+            let _ = link.context.delete_stream(stream_name(assignment.id)).await;
+            ending
         })
     }
 }
@@ -64,11 +67,11 @@ impl Dispatcher<'_> {
     async fn open(
         &self,
         context: &Context,
-        shift: &Shift<'_>,
+        assignment: &Assignment<'_>,
     ) -> Result<PullConsumer, async_nats::Error> {
-        let subject = |name| subject(shift.id, name);
+        let subject = |name| subject(assignment.id, name);
         let config = stream::Config {
-            name: stream_name(shift.id),
+            name: stream_name(assignment.id),
             subjects: vec![subject("*")],
             retention: RetentionPolicy::WorkQueue,
             ..stream::Config::default()
@@ -90,16 +93,16 @@ impl Dispatcher<'_> {
                 durable_name: Some(name.into()),
                 filter_subject: subject(name),
                 ack_wait: self.lease,
-                max_ack_pending: ROOM as i64,
-                max_waiting: ROOM as i64,
+                max_ack_pending: CAPACITY as i64,
+                max_waiting: CAPACITY as i64,
                 ..pull::Config::default()
             };
             stream.create_consumer(config).await
         };
         consumer(ORDERS).await?;
         let reports = consumer(REPORTS).await?;
-        let notice = Notice { version: VERSION.into(), terms: &shift.plan.terms };
-        context.publish(subject(TERMS), json(&notice).into()).await?.await?;
+        let notice = Notice { version: VERSION.into(), terms: &assignment.plan.terms };
+        context.publish(subject(TERMS), to_json(&notice).into()).await?.await?;
         Ok(reports)
     }
 }
@@ -111,15 +114,22 @@ async fn dispatch(
     reports: PullConsumer,
     mut tasks: Tasks,
     awaited: &Mutex<Awaited<'_>>,
+    tell: Tell<'_>,
 ) -> Result<(), async_nats::Error> {
+    let orders = subject(id, ORDERS);
+    let give = async |order: Option<Order>| match order {
+        Some(order) => publish(context, &orders, to_json(&order).as_bytes(), tell).await,
+        None => Ok(()),
+    };
     let mut left_over = reports.cached_info().num_pending;
     let mut messages = reports.stream().heartbeat(HEARTBEAT).messages().await?;
     let mut hear = async || {
         match timeout(4 * HEARTBEAT, messages.next()).await {
             Ok(Some(Ok(message))) => {
-                lock(awaited).hear(&message.payload);
+                let order = awaited.lock().hear(&message.payload);
                 // If it is never stored, the block is simply ordered again by the next run.
                 let _ = message.ack().await;
+                give(order).await?;
             }
             _ => {
                 check_stream(context, id).await?;
@@ -133,13 +143,11 @@ async fn dispatch(
         hear().await?;
     }
     let ordering = async {
-        let orders = subject(id, ORDERS);
         while let Some(task) = tasks.recv().await {
-            let order = lock(awaited).expect(task);
-            if let Some(order) = order {
-                publish(context, &orders, json(&order).as_bytes()).await;
-            }
+            let order = awaited.lock().expect(task);
+            give(order).await?;
         }
+        Ok(())
     };
     let hearing = async {
         loop {
@@ -147,7 +155,7 @@ async fn dispatch(
         }
     };
     tokio::select! {
-        () = ordering => Ok(()),
+        ending = ordering => ending,
         failure = hearing => failure,
     }
 }
@@ -164,11 +172,11 @@ async fn check_stream(context: &Context, id: Uuid) -> Result<(), async_nats::Err
     }
 }
 
-type Legs = Result<Vec<Packed>, String>;
+type Legs = Result<Vec<PackedMatch>, String>;
 
 /// Matches reports with tasks.
 struct Awaited<'a> {
-    shift: &'a Shift<'a>,
+    assignment: &'a Assignment<'a>,
     tell: Tell<'a>,
     parts: Parts,
     tasks: HashMap<u32, Task>,
@@ -179,18 +187,20 @@ struct Awaited<'a> {
 }
 
 impl<'a> Awaited<'a> {
-    fn new(shift: &'a Shift<'a>, tell: Tell<'a>) -> Self {
-        let (parts, tasks, early) = Default::default();
-        Self { shift, tell, parts, tasks, last_given: None, early }
+    fn new(assignment: &'a Assignment<'a>, tell: Tell<'a>) -> Self {
+        Self {
+            assignment,
+            tell,
+            parts: Parts::default(),
+            tasks: HashMap::new(),
+            last_given: None,
+            early: HashMap::new(),
+        }
     }
 
     /// Returns the order to give, unless the block has been played already.
     fn expect(&mut self, task: Task) -> Option<Order> {
-        let order = Order {
-            block: task.block.index,
-            first_leg: task.first_leg,
-            entrants: task.block.entrants().collect(),
-        };
+        let order = order_for(&task);
         self.last_given = Some(order.block);
         match self.early.remove(&order.block).filter(|legs| fits(&task, legs)) {
             Some(legs) => {
@@ -204,7 +214,8 @@ impl<'a> Awaited<'a> {
         }
     }
 
-    fn hear(&mut self, message: &[u8]) {
+    /// Returns the order to give again, if a worker has handed one back.
+    fn hear(&mut self, message: &[u8]) -> Option<Order> {
         match self.parts.add(message) {
             Some(Report::Block { index, legs }) if Some(index) > self.last_given => {
                 self.early.insert(index, legs);
@@ -218,27 +229,33 @@ impl<'a> Awaited<'a> {
                 }
             }
             Some(Report::Refusal(why)) => (self.tell)(format!("A worker declines: {why}")),
+            Some(Report::HandedBack(index)) => return self.tasks.get(&index).map(order_for),
             None => {}
         }
+        None
     }
 
-    fn count(&self, Task { block, first_leg }: Task, legs: Legs) {
+    fn count(&self, Task { block, first_leg, .. }: Task, legs: Legs) {
         let reported = legs.map_err(Setback::Failed).map(|legs| {
             let numbered = (block.legs().count().saturating_sub(legs.len())..).zip(legs);
             for (leg, packed) in numbered.filter(|(leg, _)| *leg >= first_leg) {
-                self.shift.report_leg(&block, leg as u32, packed);
+                self.assignment.report_match(&block, leg as u32, packed);
             }
         });
-        self.shift.report_end(block, reported);
+        self.assignment.report_end(block, reported);
     }
 }
 
+fn order_for(Task { block, first_leg, .. }: &Task) -> Order {
+    Order { block: block.index, first_leg: *first_leg, entrants: block.entrants().collect() }
+}
+
 /// Whether `legs` end with all that the task asks for. An earlier run's order may have asked for more.
-fn fits(Task { block, first_leg }: &Task, legs: &Legs) -> bool {
+fn fits(Task { block, first_leg, .. }: &Task, legs: &Legs) -> bool {
     let Ok(legs) = legs else { return true };
     let asked = block.legs().skip(*first_leg).map(|(seed, seating)| (seed, [seating.len(); 2]));
-    let played = legs.iter().map(|Packed { summary, .. }| {
-        (summary.seed, [summary.seats.len(), summary.result.standings.len()])
+    let played = legs.iter().map(|PackedMatch { summary, .. }| {
+        (summary.header.seed, [summary.header.seats.len(), summary.result.standings.len()])
     });
     played.collect::<Vec<_>>().ends_with(&asked.collect::<Vec<_>>())
 }

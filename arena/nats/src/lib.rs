@@ -7,14 +7,11 @@
 
 mod broker;
 mod dispatcher;
-mod job;
 mod messages;
-mod postings;
+mod runs;
+mod worker;
 
 pub use async_nats::ServerAddr;
-pub use broker::Broker;
+pub use broker::{Broker, Tell};
 pub use dispatcher::Dispatcher;
-pub use job::serve;
-
-/// Takes news for the operator. It may quote other machines.
-pub type Tell<'a> = &'a (dyn Fn(String) + Sync);
+pub use worker::serve;

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use arena_runtime::json;
-use arena_runtime::store::Packed;
-use arena_runtime::tournament::Terms;
+use arena_referee::to_json;
+use arena_store::PackedMatch;
+use arena_tournament::Terms;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
@@ -47,7 +47,9 @@ pub(crate) struct Order {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Report {
     /// The legs from the order's first on, or why the block counts for nobody.
-    Block { index: u32, legs: Result<Vec<Packed>, String> },
+    Block { index: u32, legs: Result<Vec<PackedMatch>, String> },
+    /// A worker has not played this block, through no fault of the block's, so it is to be ordered anew.
+    HandedBack(u32),
     /// Why a worker will not play this tournament.
     Refusal(String),
 }
@@ -63,11 +65,11 @@ struct Label {
 impl Report {
     /// Records can be larger than the broker's messages.
     pub(crate) fn messages(&self, max_bytes: usize) -> Vec<Vec<u8>> {
-        let (report, text) = (Uuid::new_v4(), json(self));
+        let (report, text) = (Uuid::new_v4(), to_json(self));
         let chunks = text.as_bytes().chunks(max_bytes.saturating_sub(ENVELOPE_BYTES).max(1));
         let parts = chunks.len();
         let message =
-            |(part, text)| [json(&Label { report, part, parts }).as_bytes(), text].join(&b'\n');
+            |(part, text)| [to_json(&Label { report, part, parts }).as_bytes(), text].join(&b'\n');
         chunks.enumerate().map(message).collect()
     }
 }

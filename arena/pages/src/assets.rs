@@ -1,7 +1,5 @@
 //! The files in `assets/`, built in.
 
-use arena_runtime::tournament::report;
-
 /// A file's name and its text.
 pub(crate) type File = (&'static str, &'static str);
 
@@ -40,7 +38,10 @@ pub(crate) const SITE: &[File] = files![
 
 pub(crate) const REPLAY: &str = include_str!("../assets/replay.js");
 
+pub(crate) const REPORT_STYLE: &str =
+    concat!(include_str!("../assets/theme.css"), include_str!("../assets/report.css"));
+
 pub(crate) fn style() -> String {
-    [report::STYLE, include_str!("../assets/pages.css"), include_str!("../assets/theatre.css")]
+    [REPORT_STYLE, include_str!("../assets/pages.css"), include_str!("../assets/theatre.css")]
         .concat()
 }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use arena_core::{Seat, SeatSet, Table, Viewer};
+use arena_core::{Seat, Viewer};
+use arena_engine::{GameFailure, Table};
 use arena_protocol::Json;
-use arena_runtime::play::Sight;
+use arena_referee::Sight;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -23,8 +24,11 @@ fn differing(ours: &Fields, theirs: &Fields) -> Value {
     json!(ours.iter().filter(|(key, value)| !is_shared(*key, value)).collect::<BTreeMap<_, _>>())
 }
 
-fn by_seat<T: Serialize>(seats: impl Iterator<Item = Seat>, of: impl Fn(Seat) -> T) -> Value {
-    json!(seats.map(|seat| (seat, of(seat))).collect::<BTreeMap<_, _>>())
+fn by_seat<T: Serialize>(
+    seats: impl Iterator<Item = Seat>,
+    of: impl Fn(Seat) -> Result<T, GameFailure>,
+) -> Result<BTreeMap<Seat, T>, GameFailure> {
+    seats.map(|seat| Ok((seat, of(seat)?))).collect()
 }
 
 pub(crate) struct Picture {
@@ -35,17 +39,18 @@ pub(crate) struct Picture {
 }
 
 impl Picture {
-    pub(crate) fn of(table: &dyn Table, seats: SeatSet, sight: Sight) -> Self {
-        let state = table.view(Viewer::Spectator);
+    pub(crate) fn of(table: &Table, sight: Sight) -> Result<Self, GameFailure> {
+        let seats = table.seats();
+        let state = table.view(Viewer::Spectator)?;
         let public = fields(&state);
-        let secrets = |seat| differing(&fields(&table.view(Viewer::Seat(seat))), &public);
+        let secrets = |seat| Ok(differing(&fields(&table.view(Viewer::Seat(seat))?), &public));
         let rest = json!({
-            "secrets": by_seat(seats.iter().filter(|&seat| sight.covers(seat)), secrets),
+            "secrets": by_seat(seats.iter().filter(|&seat| sight.covers(seat)), secrets)?,
             "to_act": table.to_act().iter().collect::<Vec<_>>(),
-            "wealth": by_seat(seats.iter(), |seat| table.wealth(seat)),
-            "status": by_seat(seats.iter(), |seat| table.status(seat)),
+            "wealth": by_seat(seats.iter(), |seat| table.wealth(seat))?,
+            "status": by_seat(seats.iter(), |seat| table.status(seat))?,
         });
-        Self { state, public, rest }
+        Ok(Self { state, public, rest })
     }
 
     /// No picture is `{}`.

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use arena_core::{Outcome, Registry, SeatSet, Settings, Viewer};
+use arena_core::{Outcome, SeatSet, Settings, Viewer};
+use arena_engine::Registry;
 use arena_protocol::Json;
-use arena_runtime::play::Sight;
+use arena_referee::{MatchHeader, Sight, rfc3339};
 use schemars::JsonSchema;
 use serde::Serialize;
 use uuid::Uuid;
-
-use crate::Premise;
 
 /// A match, as far as one viewer may know it.
 #[derive(Serialize, JsonSchema)]
@@ -27,29 +26,33 @@ pub struct Programme {
     seed: Option<String>,
     has_drawing: bool,
     /// The sections of the summary, each with its types of event.
-    highlights: BTreeMap<&'static str, &'static [&'static str]>,
+    highlights: BTreeMap<String, Vec<String>>,
     /// As in a record. Null while the match is live.
     result: Option<Json>,
 }
 
 impl Programme {
-    pub fn new(registry: &Registry, premise: &Premise<'_>, sight: Sight) -> Self {
-        let (game, seats) = (registry.get(premise.game).ok(), SeatSet::all(premise.seats).iter());
+    pub fn new(registry: &Registry, header: &MatchHeader, sight: Sight) -> Self {
+        let manifest = registry.get(&header.game).ok().map(|game| game.manifest());
+        let names = header.names();
+        let seats = SeatSet::all(header.seats.len()).iter();
         Self {
-            match_id: premise.match_id,
-            game: premise.game.into(),
-            title: premise.set_up(registry).map_or(premise.game.into(), |setup| setup.rules().name),
-            started_at: premise.started_at.clone(),
-            config: premise.config.clone(),
-            names: seats.map(|seat| premise.names[seat].to_owned()).collect(),
+            match_id: header.match_id,
+            game: header.game.clone(),
+            title: header
+                .set_up(registry)
+                .map_or(header.game.clone(), |setup| setup.rules().name.clone()),
+            started_at: rfc3339(header.started_at),
+            config: header.config.clone(),
+            names: seats.map(|seat| names[seat].to_owned()).collect(),
             sight: match sight {
                 Sight::All => "all".into(),
                 Sight::Of(Viewer::Spectator) => "spectator".into(),
                 Sight::Of(Viewer::Seat(seat)) => seat.to_string(),
             },
-            seed: (sight == Sight::All).then(|| premise.seed.to_string()),
-            has_drawing: game.is_some_and(|game| !game.drawing().is_empty()),
-            highlights: game.iter().flat_map(|game| game.highlights()).copied().collect(),
+            seed: (sight == Sight::All).then(|| header.seed.to_string()),
+            has_drawing: manifest.is_some_and(|manifest| !manifest.drawing.is_empty()),
+            highlights: manifest.map(|manifest| manifest.highlights.clone()).unwrap_or_default(),
             result: None,
         }
     }

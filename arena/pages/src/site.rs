@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use arena_core::Registry;
+use arena_engine::Registry;
 use serde_json::json;
 
 use crate::assets::{self, KIT, SITE, THEATRE};
@@ -12,7 +12,7 @@ use crate::shell::{Page, Shell};
 pub struct Site {
     /// It changes with the files and starts their paths, so that browsers may keep them for good.
     version: String,
-    files: BTreeMap<String, &'static str>,
+    files: BTreeMap<String, String>,
     style: String,
 }
 
@@ -20,11 +20,12 @@ impl Site {
     pub fn new(registry: &Registry) -> Self {
         let own = [KIT, THEATRE, SITE].concat().into_iter();
         let mut files: BTreeMap<_, _> =
-            own.map(|(name, text)| (format!("arena/{name}"), text)).collect();
+            own.map(|(name, text)| (format!("arena/{name}"), text.to_owned())).collect();
         for game in registry.iter() {
-            let drawing = [("drawing.css", "")].iter().chain(game.drawing());
+            let path = |name: &str| format!("games/{}/{name}", game.name());
+            files.insert(path("drawing.css"), String::new());
             files.extend(
-                drawing.map(|(name, text)| (format!("games/{}/{name}", game.name()), *text)),
+                game.manifest().drawing.iter().map(|(name, text)| (path(name), text.clone())),
             );
         }
         let version = BuildHasherDefault::<DefaultHasher>::new().hash_one(&files);
@@ -32,7 +33,7 @@ impl Site {
     }
 
     /// The media type and the text of the file at `/assets/{path}`.
-    pub fn file(&self, path: &str) -> Option<(&'static str, &'static str)> {
+    pub fn file(&self, path: &str) -> Option<(&'static str, &str)> {
         let text = self.files.get(path.strip_prefix(&self.version)?.strip_prefix('/')?)?;
         Some((if path.ends_with(".css") { "text/css" } else { "text/javascript" }, text))
     }

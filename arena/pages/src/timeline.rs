@@ -1,45 +1,15 @@
 //! A match as steps: what each move showed to one viewer, and what it changed.
 
-use arena_core::{
-    Audience, Entry, GameType, Names, Registry, Seat, SeatSet, Seed, Settings, Setup, Table,
-};
+use arena_core::{Audience, Seat};
+use arena_engine::{Entry, Registry};
 use arena_protocol::Json;
-use arena_runtime::llm::Spend;
-use arena_runtime::play::Sight;
-use arena_runtime::record::{Line, Summary};
+use arena_referee::replay::Replay;
+use arena_referee::{Line, MatchHeader, Narrator, Sight, Spend};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
-use uuid::Uuid;
 
 use crate::picture::Picture;
-
-/// What is settled when a match starts.
-pub struct Premise<'a> {
-    pub match_id: Uuid,
-    pub started_at: String,
-    pub game: &'a str,
-    pub revision: u32,
-    pub config: &'a Settings,
-    pub seed: Seed,
-    pub seats: usize,
-    pub names: Names,
-}
-
-impl<'a> Premise<'a> {
-    pub(crate) fn of(summary: &'a Summary) -> Self {
-        let Summary { match_id, revision, seed, .. } = *summary;
-        let (game, config, started_at) =
-            (&*summary.game, &summary.config, summary.started_at.clone());
-        let (seats, names) = (summary.seats.len(), summary.names());
-        Self { match_id, started_at, game, revision, config, seed, seats, names }
-    }
-
-    /// `None` if its rules are not this build's.
-    pub(crate) fn set_up(&self, registry: &Registry) -> Option<Setup> {
-        registry.set_up_again(self.game, self.revision, self.config, self.seats).ok()
-    }
-}
 
 /// One move, or the part of one that belongs to one turn. Every viewer gets the same number of steps.
 #[derive(Serialize, JsonSchema)]
@@ -76,10 +46,9 @@ struct Note {
 
 /// Turns the lines of a log into steps, by playing its moves again.
 pub struct Timeline {
-    game: Option<GameType>,
-    table: Option<Box<dyn Table>>,
-    seats: SeatSet,
-    names: Names,
+    /// `None` if these rules cannot play the match. Its steps then have only their notes.
+    replay: Option<Replay>,
+    narrator: Narrator,
     sight: Sight,
     picture: Option<Picture>,
     /// The turn and the notes of the step that is being gathered.
@@ -90,13 +59,10 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(registry: &Registry, premise: &Premise<'_>, sight: Sight) -> Self {
-        let start = |setup: Setup| setup.start(&premise.seed, &vec![None; premise.seats], false);
+    pub fn new(registry: &Registry, header: &MatchHeader, sight: Sight) -> Self {
         Self {
-            game: registry.get(premise.game).ok().cloned(),
-            table: premise.set_up(registry).map(start),
-            seats: SeatSet::all(premise.seats),
-            names: premise.names.clone(),
+            replay: Replay::of(registry, header).ok(),
+            narrator: Narrator::new(registry, &header.game, header.names()),
             sight,
             picture: None,
             turn: None,
@@ -106,57 +72,48 @@ impl Timeline {
     }
 
     /// Takes the next line, and returns the step that it comes after, if it begins another.
-    pub fn read(&mut self, Line { turn, entry, .. }: &Line) -> Option<Step> {
-        let is_event = matches!(entry, Entry::Event { .. });
-        let goes_on = is_event && self.turn.is_none_or(|current| current == *turn);
-        let step = if goes_on { None } else { self.rest() };
-        self.turn = Some(*turn);
-        self.is_played = is_event || matches!(entry, Entry::Action { .. });
-        if let Entry::Action { seat, action } = entry {
-            self.table.take_if(|table| table.apply(*seat, action).is_err());
+    pub fn read(&mut self, line: &Line) -> Option<Step> {
+        let is_event = matches!(line.entry, Entry::Event { .. });
+        let goes_on = is_event && self.turn.is_none_or(|current| current == line.turn);
+        let step = if goes_on { None } else { self.last_step() };
+        self.turn = Some(line.turn);
+        self.is_played = is_event || matches!(line.entry, Entry::Action { .. });
+        self.replay.take_if(|replay| replay.step(line).is_err());
+        if self.sight.sees(&line.entry) {
+            self.notes.extend(self.note(&line.entry));
         }
-        let is_seen = |note: &Note| note.only.is_none_or(|seat| self.sight.covers(seat));
-        self.notes.extend(self.note(entry).filter(is_seen));
         step
     }
 
     /// The last step of a log that ends with a whole move. Talk before a move waits for that move.
-    pub fn rest(&mut self) -> Option<Step> {
+    pub fn last_step(&mut self) -> Option<Step> {
         std::mem::take(&mut self.is_played).then(|| {
-            let picture =
-                self.table.as_deref().map(|table| Picture::of(table, self.seats, self.sight));
+            let table = self.replay.as_ref().map(|replay| &replay.table);
+            let picture = table.and_then(|table| Picture::of(table, self.sight).ok());
             let patch = Picture::patch(self.picture.as_ref(), picture.as_ref());
             self.picture = picture;
-            let turn = self.turn.or(self.table.as_ref().map(|table| table.turn())).unwrap_or(0);
+            let turn = self.turn.or(table.map(|table| table.turn())).unwrap_or(0);
             Step { turn, notes: std::mem::take(&mut self.notes), patch }
         })
     }
 
     fn note(&self, entry: &Entry) -> Option<Note> {
-        let (player, only) = (entry.author(), entry.author());
+        let author = entry.author();
         let note =
-            |kind, text: &str| Note { kind, player, only, text: text.into(), ..Note::default() };
+            |kind, text| Note { kind, player: author, only: author, text, ..Note::default() };
         Some(match entry {
-            Entry::Event { player, audience, event } => {
-                let told =
-                    self.game.as_ref().and_then(|game| game.narrate(event, *player, &self.names));
-                Note {
-                    player: *player,
-                    only: match audience {
-                        Audience::Everyone => None,
-                        Audience::Only(seat) => Some(*seat),
-                        _ => return None,
-                    },
-                    event: Some(event.kind.clone()),
-                    data: event.data.clone(),
-                    ..note("event", &told.unwrap_or_else(|| event.to_string()))
-                }
-            }
-            Entry::Talk { text, .. } => Note { only: None, ..note("talk", text) },
-            Entry::Thought { text, .. } => note("thought", text),
-            Entry::Fault { message, .. } => note("fault", message),
+            Entry::Event { player, audience, event } => Note {
+                player: *player,
+                only: if let Audience::Only(seat) = audience { Some(*seat) } else { None },
+                event: Some(event.kind.clone()),
+                data: event.data.clone(),
+                ..note("event", self.narrator.tell_entry(entry)?)
+            },
+            Entry::Talk { text, .. } => Note { only: None, ..note("talk", text.clone()) },
+            Entry::Thought { text, .. } => note("thought", text.clone()),
+            Entry::Fault { message, .. } => note("fault", message.clone()),
             Entry::Call { call, .. } => {
-                Note { tokens: Some(Spend::from(&**call).tokens()), ..note("call", "") }
+                Note { tokens: Some(Spend::from(&**call).tokens()), ..note("call", String::new()) }
             }
             Entry::Action { .. } | Entry::Answer { .. } => return None,
         })

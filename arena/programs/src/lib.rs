@@ -12,15 +12,19 @@ mod installations;
 #[cfg_attr(not(target_os = "linux"), path = "kernel/unsupported.rs")]
 mod kernel;
 mod mentions;
+mod processor_time;
 mod program;
 mod running;
+mod surroundings;
 mod usage;
 mod version;
 mod view;
 mod warden;
 
 pub use grants::{Grants, memory_size, variable_name};
-pub use program::{Applicant, Program, Refusal, Surroundings, prepare};
+pub use processor_time::ProcessorTime;
+pub use program::{Applicant, Program, Refusal, prepare};
 pub use running::Running;
+pub use surroundings::Surroundings;
 pub use version::Stamps;
 pub use warden::{Ending, serve_as_warden_if_asked};

@@ -12,6 +12,7 @@ use std::process::Stdio;
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 use tokio::process::{Child, Command};
 
+use crate::ProcessorTime;
 use crate::warden::{self, Ending};
 
 /// A program under its warden. Dropping it ends the program and all its children, as does Arena's death.
@@ -44,6 +45,11 @@ impl Running {
         sendmsg(&lifeline, &[IoSlice::new(&[0])], &mut attachments, SendFlags::empty())?;
         lifeline.write_all(orders.as_bytes())?;
         Ok(Self { warden, lifeline })
+    }
+
+    /// Returns `None` if the program has ended, or the system does not say.
+    pub fn processor_time(&self) -> Option<ProcessorTime> {
+        ProcessorTime::of_tree(self.warden.id()?)
     }
 
     pub fn has_ended(&mut self) -> bool {

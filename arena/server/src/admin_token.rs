@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use arena_runtime::store::folder::{ADMIN_TOKEN, create_private_file};
+use arena_store::folder::{ADMIN_TOKEN, create_private_file};
 
 pub fn path(folder: &Path) -> PathBuf {
     folder.join(ADMIN_TOKEN)
@@ -25,7 +25,7 @@ pub(crate) fn read_or_make(folder: &Path) -> io::Result<String> {
     if let Some(token) = read(folder)? {
         return Ok(token);
     }
-    let token = format!("admin_{}", arena_runtime::secret_seed());
+    let token = format!("admin_{}", arena_agents::secret_seed());
     // A blank file may be in the way.
     let _ = std::fs::remove_file(path(folder));
     let mut file = create_private_file(&path(folder))?;

@@ -4,26 +4,26 @@ use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;
 
-use arena_core::{Registry, Settings, Setup, Stakes};
+use arena_agents::llm::{Budget, DEFAULT_CONCURRENCY};
+use arena_agents::{MODEL_TIMEOUT, REMOTE_TIMEOUT};
+use arena_core::Settings;
 use arena_protocol::ClientMessage;
-use arena_runtime::agent::{MODEL_TIMEOUT, REMOTE_TIMEOUT, Timeout};
-use arena_runtime::llm::{Budget, DEFAULT_CONCURRENCY, Model};
+use arena_referee::{TimeBank, TimeControl, Timeout};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-
-/// An opening balance is ten stakes, and must fit in 32 bits.
-const MAX_STAKE: u32 = 100_000_000;
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub(crate) registration: Registration,
-    pub(crate) timeout: Timeout,
+    pub(crate) timeout: Option<Timeout>,
+    pub clock: Option<TimeBank>,
     pub(crate) rating_wait: Timeout,
     pub(crate) standby_wait: Timeout,
     pub(crate) hosts: Vec<String>,
     pub(crate) origins: Vec<String>,
     pub(crate) behind_proxy: bool,
-    games: BTreeMap<String, GameConfig>,
+    pub(crate) games: BTreeMap<String, GameConfig>,
     pub(crate) models: ModelConfig,
     pub(crate) limits: Limits,
     /// Set by `--frontend`.
@@ -37,7 +37,7 @@ pub(crate) struct ModelConfig {
     pub(crate) budget: Budget,
     pub(crate) concurrency: NonZeroUsize,
     pub(crate) timeout: Timeout,
-    aliases: BTreeMap<String, String>,
+    pub(crate) aliases: BTreeMap<String, String>,
 }
 
 impl Default for ModelConfig {
@@ -62,11 +62,11 @@ pub(crate) enum Registration {
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct GameConfig {
-    offered: Option<bool>,
-    pub(crate) api: Settings,
-    seats: Option<usize>,
+    pub(crate) offered: Option<bool>,
+    api: Settings,
+    pub(crate) seats: Option<usize>,
     pub(crate) config: Settings,
-    stake: Option<u32>,
+    pub(crate) stake: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -91,7 +91,8 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             registration: Registration::Open,
-            timeout: REMOTE_TIMEOUT,
+            timeout: None,
+            clock: None,
             rating_wait: Timeout(Duration::from_secs(3)),
             standby_wait: Timeout(Duration::from_secs(10)),
             hosts: Vec::new(),
@@ -139,21 +140,9 @@ impl TryFrom<String> for Registration {
     }
 }
 
-/// One game as the matchmaker seats it.
-pub(crate) struct TableRules {
-    pub(crate) setup: Setup,
-    pub(crate) stakes: Option<Stakes>,
-}
-
-impl TableRules {
-    pub(crate) fn name(&self) -> &'static str {
-        self.setup.game().name()
-    }
-}
-
 impl Config {
     pub fn from_toml(text: &str) -> Result<Self, String> {
-        let config: Self = arena_runtime::toml_file::parse(text)?;
+        let config: Self = arena_tournament::toml_file::parse(text)?;
         if let Some(host) = config
             .hosts
             .iter()
@@ -178,46 +167,26 @@ impl Config {
         chosen.map(|(_, chosen)| chosen.clone()).unwrap_or_default()
     }
 
-    pub(crate) fn aliases<'a>(
-        &'a self,
-        defaults: impl Iterator<Item = (&'a str, &'a str)>,
-    ) -> Result<BTreeMap<String, Model>, String> {
-        let read = |(alias, text): (&str, &str)| {
-            let model = text.strip_prefix("llm:").unwrap_or(text).parse();
-            let checked = model.and_then(|model: Model| {
-                self.models.budget.check(model.is_configured().then_some(&model)).map(|()| model)
-            });
-            checked
-                .map(|model| (alias.to_owned(), model))
-                .map_err(|problem| format!("[models.aliases] {alias}: {problem}"))
-        };
-        let own = self.models.aliases.iter().map(|(alias, text)| (alias.as_str(), text.as_str()));
-        defaults.chain(own).collect::<BTreeMap<_, _>>().into_iter().map(read).collect()
+    /// What the file has under `[games.GAME.api]`, for that game's own routes.
+    pub fn api_settings<T: DeserializeOwned>(&self, game: &str) -> Result<T, String> {
+        serde_json::from_value(self.game(game).api.into())
+            .map_err(|error| format!("[games.{game}.api]: {error}"))
     }
 
-    pub(crate) fn tables(&self, registry: &Registry) -> Result<Vec<TableRules>, String> {
-        for name in self.games.keys() {
-            registry.get(name).map_err(|error| format!("[games.{name}]: {error}"))?;
+    /// The settings that the file gives `game`.
+    pub fn game_settings(&self, game: &str) -> Settings {
+        self.game(game).config
+    }
+
+    /// The limits on a registered agent's time. A match that sets either has none of the server's.
+    pub(crate) fn time_control(
+        &self,
+        timeout: Option<Timeout>,
+        clock: Option<TimeBank>,
+    ) -> TimeControl {
+        match (timeout, clock) {
+            (None, None) => TimeControl::new(self.timeout, self.clock, REMOTE_TIMEOUT),
+            _ => TimeControl::new(timeout, clock, REMOTE_TIMEOUT),
         }
-        let table = |game: &arena_core::GameType| {
-            let name = game.name();
-            let GameConfig { seats, config, stake, .. } = self.game(name);
-            let setup = game.set_up(&config, seats.unwrap_or(game.default_seats()));
-            let stakes = match (game.stakes(), stake) {
-                (None, Some(_)) => return Err(format!("[games.{name}]: it has no stakes")),
-                (_, Some(MAX_STAKE..)) => {
-                    return Err(format!("[games.{name}]: a stake is less than {MAX_STAKE}"));
-                }
-                (Some(stakes), Some(stake)) => Some(Stakes::new(stakes.currency, stake)),
-                (stakes, None) => stakes,
-            };
-            let setup = setup.map_err(|error| format!("[games.{name}]: {error}"))?;
-            Ok(TableRules { setup, stakes })
-        };
-        registry
-            .iter()
-            .filter(|game| self.game(game.name()).offered != Some(false))
-            .map(table)
-            .collect()
     }
 }

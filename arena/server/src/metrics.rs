@@ -1,87 +1,120 @@
-//! Counts for Prometheus.
+//! Figures for Prometheus.
 
-use std::collections::BTreeMap;
-use std::fmt::Write;
-use std::sync::Arc;
-use std::sync::Mutex;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::{Metric, Registry};
 
-use crate::{Arena, lock};
+type Label = [(&'static str, String); 1];
 
-#[derive(Default)]
 pub(crate) struct Metrics {
-    pub(crate) moves: Counter,
-    pub(crate) faults: Counter,
-    pub(crate) matches_finished: Counter,
-    pub(crate) matches_void: Counter,
+    registry: Registry,
+    pub(crate) agents: Gauge,
+    pub(crate) agents_waiting: Gauge,
     pub(crate) sockets: Gauge,
     pub(crate) polls: Gauge,
     pub(crate) spectators: Gauge,
-    refusals: Mutex<BTreeMap<String, u64>>,
+    pub(crate) matches_live: Gauge,
+    pub(crate) matches_finished: Counter,
+    pub(crate) matches_void: Counter,
+    pub(crate) moves: Counter,
+    pub(crate) faults: Counter,
+    refusals: Family<Label, Counter>,
+    pub(crate) answer_seconds: Histogram,
+    pub(crate) commit_seconds: Histogram,
+    request_seconds: Family<Label, Histogram>,
 }
 
-#[derive(Default)]
-pub(crate) struct Counter(AtomicU64);
-
-impl Counter {
-    pub(crate) fn add(&self, count: usize) {
-        self.0.fetch_add(count as u64, Relaxed);
-    }
-
-    fn get(&self) -> u64 {
-        self.0.load(Relaxed)
-    }
+/// Its buckets double from a quarter of a millisecond to about a minute.
+fn latencies() -> Histogram {
+    Histogram::new(exponential_buckets(0.000_25, 2.0, 19))
 }
 
-/// Counts its clones that are alive.
-#[derive(Clone, Default)]
-pub(crate) struct Gauge(Arc<()>);
-
-impl Gauge {
-    fn get(&self) -> u64 {
-        Arc::strong_count(&self.0) as u64 - 1
-    }
+fn register<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
+    registry.register(name, help, metric.clone());
+    metric
 }
 
 impl Metrics {
-    pub(crate) fn count_refusal(&self, code: &str) {
-        *lock(&self.refusals).entry(code.to_owned()).or_default() += 1;
+    pub(crate) fn new() -> Self {
+        let mut registry = Registry::with_prefix("arena");
+        let mut gauge = |name, help| register(&mut registry, name, help, Gauge::default());
+        let agents = gauge("agents", "Registered agents");
+        let agents_waiting = gauge("agents_waiting", "Agents that wait for a match");
+        let sockets = gauge("sockets", "Open WebSockets of agents");
+        let polls = gauge("polls", "Long polls that are being held");
+        let spectators = gauge("spectators", "Open spectator streams");
+        let matches_live = gauge("matches_live", "Matches in play");
+        let mut counter = |name, help| register(&mut registry, name, help, Counter::default());
+        Self {
+            agents,
+            agents_waiting,
+            sockets,
+            polls,
+            spectators,
+            matches_live,
+            matches_finished: counter("matches_finished", "Matches played to the end"),
+            matches_void: counter("matches_void", "Matches that could not go on"),
+            moves: counter("moves", "Moves stored"),
+            faults: counter("faults", "Moves played for a seat that failed to"),
+            refusals: register(
+                &mut registry,
+                "refusals",
+                "Requests and messages refused, by code",
+                Family::default(),
+            ),
+            answer_seconds: register(
+                &mut registry,
+                "answer_seconds",
+                "An agent's own time for a move",
+                latencies(),
+            ),
+            commit_seconds: register(
+                &mut registry,
+                "commit_seconds",
+                "The wait for a move to be stored and synced",
+                latencies(),
+            ),
+            request_seconds: register(
+                &mut registry,
+                "request_seconds",
+                "The time until the head of an HTTP response, by route",
+                Family::new_with_constructor(latencies as fn() -> Histogram),
+            ),
+            registry,
+        }
     }
 
-    pub(crate) fn waiting_clients(&self) -> u64 {
-        self.sockets.get() + self.polls.get()
+    pub(crate) fn count_refusal(&self, code: &str) {
+        self.refusals.get_or_create(&[("code", code.into())]).inc();
+    }
+
+    pub(crate) fn time_request(&self, route: String, seconds: f64) {
+        self.request_seconds.get_or_create(&[("route", route)]).observe(seconds);
+    }
+
+    /// The figures in the OpenMetrics text format.
+    pub(crate) fn render(&self) -> String {
+        let mut text = String::new();
+        prometheus_client::encoding::text::encode(&mut text, &self.registry)
+            .expect("a string can be written");
+        text
     }
 }
 
-/// The metrics in Prometheus's text format.
-pub(crate) fn render(arena: &Arena) -> String {
-    let metrics = &arena.metrics;
-    let figures = [
-        ("agents", "Registered agents.", arena.lobby.agent_count() as u64),
-        ("agents_waiting", "Agents that wait for a match.", arena.lobby.waiting_count() as u64),
-        ("sockets", "Open WebSockets of agents.", metrics.sockets.get()),
-        ("polls", "Long polls that are being held.", metrics.polls.get()),
-        ("spectators", "Open spectator streams.", metrics.spectators.get()),
-        ("matches_live", "Matches in play.", arena.host.live_count() as u64),
-        ("matches_finished_total", "Matches played to the end.", metrics.matches_finished.get()),
-        ("matches_void_total", "Matches that could not go on.", metrics.matches_void.get()),
-        ("moves_total", "Moves stored.", metrics.moves.get()),
-        ("faults_total", "Moves played for a seat that failed to.", metrics.faults.get()),
-    ];
-    let mut text = String::new();
-    let mut family = |name: &str, help: &str, samples: &[(String, u64)]| {
-        let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
-        let _ = writeln!(text, "# HELP arena_{name} {help}\n# TYPE arena_{name} {kind}");
-        for (labels, value) in samples {
-            let _ = writeln!(text, "arena_{name}{labels} {value}");
-        }
-    };
-    for (name, help, value) in figures {
-        family(name, help, &[(String::new(), value)]);
+/// Adds one to a gauge for as long as it lives.
+pub(crate) struct Counted(Gauge);
+
+impl Counted {
+    pub(crate) fn by(gauge: &Gauge) -> Self {
+        gauge.inc();
+        Self(gauge.clone())
     }
-    let by_code = |(code, count): (&String, &u64)| (format!("{{code={code:?}}}"), *count);
-    let refusals: Vec<_> = lock(&metrics.refusals).iter().map(by_code).collect();
-    family("refusals_total", "Requests and messages refused, by code.", &refusals);
-    text
+}
+
+impl Drop for Counted {
+    fn drop(&mut self) {
+        self.0.dec();
+    }
 }

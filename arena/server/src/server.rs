@@ -1,4 +1,4 @@
-//! Starting and stopping.
+//! Putting the parts together, and starting and stopping them.
 
 use std::fs::{File, TryLockError};
 use std::io;
@@ -7,25 +7,38 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use arena_core::Registry;
-use arena_runtime::llm::Models;
-use arena_runtime::store::folder::SERVER_LOCK;
-use arena_runtime::store::{Store, StoreError};
+use arena_engine::Registry;
+use arena_pages::Site;
+use arena_store::folder::SERVER_LOCK;
+use arena_store::{SharedStore, Store, StoreError};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpSocket};
-use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
-use crate::config::Config;
-use crate::db::Db;
-use crate::lobby::{self, Farewell, Lobby};
-use crate::web::{self, Guard};
-use crate::{Arena, Extension, Parts, admin_token, host, reading, routes, tournament};
+use crate::accounts::Farewell;
+use crate::hosting::Host;
+use crate::http::poll::{Dialect, Dialects};
+use crate::http::{self, Api, Guard, Services, routes};
+use crate::lobby::{Matchmaker, Queue};
+use crate::metrics::Metrics;
+use crate::tournaments::Tournaments;
+use crate::{Accounts, Catalogue, Config, Exhibitions, MatchReader, admin_token};
 
 /// How long connections get to hear that the server is stopping.
 const GOODBYE: Duration = Duration::from_secs(2);
 /// Connections that may wait to be accepted. After a restart every agent comes back at once.
 const BACKLOG: u32 = 4096;
+
+/// What a game adds to the server.
+#[derive(Clone)]
+pub struct Extension {
+    /// Adds its routes, or says what is wrong with its settings.
+    pub routes: fn(Api, &Config) -> Result<Api, String>,
+    /// Aliases for models, unless the operator's config has others by the same names.
+    pub models: &'static [(&'static str, &'static str)],
+    /// How long-poll clients know these games.
+    pub dialects: Vec<(&'static str, &'static dyn Dialect)>,
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {
@@ -45,7 +58,7 @@ pub enum ServeError {
 }
 
 pub struct Server {
-    arena: Arena,
+    services: Arc<Services>,
     router: axum::Router,
     listener: TcpListener,
     address: SocketAddr,
@@ -63,13 +76,11 @@ impl Server {
         address: SocketAddr,
         given_token: Option<&str>,
     ) -> Result<Self, ServeError> {
-        let tables = config.tables(&registry).map_err(ServeError::Config)?;
-        let aliases =
-            config.aliases(extensions.iter().flat_map(|extension| extension.models).copied());
-        let aliases = aliases.map_err(ServeError::Config)?;
-        let mut models = Models::new(registry.clone(), config.models.concurrency);
-        // Each is tried out before a match starts with it.
-        models.are_known = true;
+        let aliases = extensions.iter().flat_map(|extension| extension.models).copied();
+        let catalogue = Catalogue::new(registry, &config, aliases).map_err(ServeError::Config)?;
+        let api =
+            extensions.iter().try_fold(routes::standard(), |api, it| (it.routes)(api, &config));
+        let api = api.map_err(ServeError::Config)?;
         let unopened = |error| ServeError::Store(folder.into(), error);
         // A store is not migrated while a server has it, so that comes before the lock.
         drop(Store::open(folder).map_err(unopened)?);
@@ -85,31 +96,15 @@ impl Server {
         };
         // An operator who sets a token wants a login for everything, unless a frontend cannot log in.
         let trusts_loopback = given_token.is_none() || config.serves_frontend;
-        let db = Db::open(folder).map_err(unopened)?;
-        let agents = db.read(|store| crate::db::agents::all(store.connection())).await;
-        let arena = Arena(Arc::new(Parts {
-            guard: Guard::new(&config, address.ip().is_loopback(), trusts_loopback, &admin_token),
-            lobby: Lobby::new(agents.map_err(unopened)?, &config.limits),
-            dialects: extensions.iter().flat_map(|extension| extension.dialects.clone()).collect(),
-            site: arena_pages::Site::new(&registry),
-            host: host::Host::default(),
-            tournaments: Default::default(),
-            metrics: Default::default(),
-            log_readers: Semaphore::new(reading::AT_ONCE).into(),
-            models,
-            aliases,
-            registry,
-            config,
-            tables,
-            db,
-        }));
-        let api = extensions
-            .iter()
-            .try_fold(routes::standard(), |api, extension| (extension.routes)(api, &arena));
-        let api = api.map_err(ServeError::Config)?;
-        host::resume_all(&arena).await.map_err(unopened)?;
-        tournament::resume_all(&arena).await.map_err(unopened)?;
-        Ok(Self { router: api.into_router(arena.clone()), arena, listener, address, _lock: lock })
+        let guard = Guard::new(&config, address.ip().is_loopback(), trusts_loopback, &admin_token);
+        let dialects = Dialects(extensions.iter().flat_map(|it| it.dialects.clone()).collect());
+        let store = SharedStore::open(folder).map_err(unopened)?;
+        let services = assemble(store, config, catalogue, guard, dialects).await;
+        let services = Arc::new(services.map_err(unopened)?);
+        services.host.resume_all().await.map_err(unopened)?;
+        services.tournaments.resume_all().await.map_err(unopened)?;
+        let router = api.into_router(services.clone());
+        Ok(Self { services, router, listener, address, _lock: lock })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -118,22 +113,85 @@ impl Server {
 
     /// Serves until `stop`, or until the store fails. Live matches stay in the journal.
     pub async fn run(self, stop: impl Future<Output = ()>) -> Result<(), ServeError> {
-        let arena = &self.arena;
+        let Services { store, config, metrics, catalogue, accounts, host, tournaments, .. } =
+            &*self.services;
+        let matchmaker = Matchmaker {
+            store: store.clone(),
+            config: config.clone(),
+            metrics: metrics.clone(),
+            catalogue: catalogue.clone(),
+            accounts: accounts.clone(),
+            host: host.clone(),
+        };
         let farewell = tokio::select! {
             () = stop => Farewell::Stopping,
-            () = arena.db.closed() => Farewell::Failed,
-            () = web::accept(self.listener, self.router, arena) => Farewell::Stopping,
-            () = lobby::make_matches(arena) => Farewell::Stopping,
+            () = store.closed() => Farewell::Failed,
+            () = http::accept(self.listener, self.router, config, metrics) => Farewell::Stopping,
+            () = matchmaker.run() => Farewell::Stopping,
         };
-        arena.lobby.close(farewell);
+        // Tournaments stop first, or they would take the agents that are put out for absentees.
+        let _ = timeout(GOODBYE, tournaments.interrupt_all()).await;
+        accounts.close(farewell);
         let connections_end = async {
-            while arena.metrics.waiting_clients() > 0 {
+            while metrics.sockets.get() + metrics.polls.get() > 0 {
                 sleep(Duration::from_millis(10)).await;
             }
         };
         let _ = timeout(GOODBYE, connections_end).await;
-        arena.db.close().await.map_err(ServeError::Unwritable)
+        store.close().await.map_err(ServeError::Unwritable)
     }
+}
+
+/// Makes each part from those before it.
+async fn assemble(
+    store: SharedStore,
+    config: Config,
+    catalogue: Catalogue,
+    guard: Guard,
+    dialects: Dialects,
+) -> Result<Services, StoreError> {
+    let config = Arc::new(config);
+    let catalogue = Arc::new(catalogue);
+    let metrics = Arc::new(Metrics::new());
+    let accounts = Arc::new(Accounts::load(store.clone(), config.clone(), metrics.clone()).await?);
+    let host = Arc::new(Host::new(
+        store.clone(),
+        config.clone(),
+        metrics.clone(),
+        catalogue.clone(),
+        accounts.clone(),
+    ));
+    let reader = MatchReader::new(store.clone(), catalogue.registry.clone(), host.clone());
+    let exhibitions = Exhibitions {
+        store: store.clone(),
+        config: config.clone(),
+        catalogue: catalogue.clone(),
+        host: host.clone(),
+    };
+    let queue =
+        Queue { store: store.clone(), catalogue: catalogue.clone(), accounts: accounts.clone() };
+    let tournaments = Tournaments::new(
+        store.clone(),
+        config.clone(),
+        catalogue.clone(),
+        accounts.clone(),
+        host.clone(),
+    );
+    Ok(Services {
+        site: Site::new(&catalogue.registry).into(),
+        reader: reader.into(),
+        exhibitions: exhibitions.into(),
+        queue: queue.into(),
+        tournaments: tournaments.into(),
+        dialects: dialects.into(),
+        guard,
+        store,
+        config,
+        metrics,
+        catalogue,
+        accounts,
+        host,
+    })
 }
 
 /// The system releases the lock however the process ends.

@@ -1,6 +1,7 @@
 //! Whole `arena tournament` processes, with their store and statistics.
 
-use arena_core::{GameType, Seed, Setup};
+use arena_engine::{BotLimit, GameType, Setup};
+use arena_core::{Seed};
 
 use crate::engines::PERSONALITIES;
 use crate::process::{Process, arena, best_of, seconds};
@@ -49,8 +50,8 @@ fn play(setup: &Setup, bots: &[&str], seeds: std::ops::Range<u64>) {
     let mut bots: Vec<_> = bots.iter().copied().map(Some).collect();
     for seed in seeds {
         bots.rotate_left(1);
-        let mut table = setup.start(&Seed::from_number(seed), &bots, false);
-        table.play_bots(u32::MAX);
+        let mut table = setup.start(&Seed::from_number(seed), &bots, false).unwrap();
+        table.play_bots(BotLimit::NONE).unwrap();
         std::hint::black_box(table.outcome());
     }
 }

@@ -97,10 +97,8 @@ fn an_agent_that_cannot_pay_is_helped_once_a_day() {
     play_out(&mut agents);
     let agent = text(&agents[0].last("welcome")["agent_id"]);
     let take_everything = || {
-        let balance = server.get(&format!("/api/agents/{agent}"))["balances"]["HP"].as_i64();
-        let sql = "INSERT INTO ledger SELECT NULL, at, currency, ?, 'bank', ?, 'test', match_id \
-            FROM ledger LIMIT 1";
-        server.database().execute(sql, (&agent, balance)).unwrap();
+        let sql = "UPDATE balances SET amount = 0 WHERE agent = ?";
+        assert_eq!(server.database().execute(sql, [&agent]), Ok(1));
     };
     take_everything();
     assert!(rated(&server, &again(&mut agents, "clawpoly")));

@@ -6,7 +6,9 @@ mod aifight_client;
 mod backups;
 mod board;
 mod clawarena;
+mod clocks;
 mod connecting;
+mod damage;
 mod durability;
 mod frontend;
 mod limits;
@@ -15,6 +17,7 @@ mod matchmaking;
 mod names;
 mod playing;
 mod privacy;
+mod races;
 mod timeline;
 mod tournaments;
 mod watching;
@@ -261,6 +264,10 @@ fn assert_documented(route: &str, status: u16, reply: &Value) {
 fn the_openapi_document_is_the_committed_one() {
     let (_, document) = Server::start("").exchange("GET /api/openapi.json", "", "").unwrap();
     let document: Value = document.parse().unwrap();
+    let paths = document["paths"].as_object().unwrap().values();
+    let operations = paths.flat_map(|path| path.as_object().unwrap().values());
+    let ids: Vec<_> = operations.map(|operation| operation["operationId"].clone()).collect();
+    assert!(ids.iter().all(Value::is_string) && distinct(&ids) == ids.len());
     expect_test::expect_file![format!("{ROOT}/schemas/openapi.json")]
         .assert_eq(&format!("{document:#}\n"));
 }

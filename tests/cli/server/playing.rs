@@ -161,11 +161,13 @@ fn requests_that_fit_an_agents_room_are_all_kept() {
     let server = Server::start(SHORT);
     let mut agent = server.agent("ada");
     server.ok("PATCH /api/agents/me/policy", &agent.key, json!({"max_concurrent": 3}));
-    let games = ["texas_holdem", "monopoly", "monopoly"];
+    let games = ["monopoly", "monopoly", "texas_holdem"];
     games.iter().for_each(|game| {
         agent.send(json!({"type": "join_queue", "data": {"game": game, "mode": "practice"}}))
     });
-    assert_eq!(games.map(|_| agent.until("game_start")["game"].take()), games);
+    let mut started = games.map(|_| text(&agent.until("game_start")["game"]));
+    started.sort();
+    assert_eq!(started, games);
 }
 
 #[test]

@@ -51,8 +51,10 @@ fn a_match_under_other_rules_still_has_its_log() {
     let server = Server::start("");
     let played = server.arena.json("play texas_holdem bot:house bot:rock");
     let (_, before) = timeline(&server, id(&played), "", "");
+    server.stop("-TERM");
     let sql = "UPDATE matches SET summary = json_set(summary, '$.revision', 0)";
     server.database().execute(sql, []).unwrap();
+    server.revive();
     let (_, after) = timeline(&server, id(&played), "", "");
     assert_eq!(column(&json!(before), "notes"), column(&json!(after), "notes"));
     assert!(after.iter().all(|step| step["patch"] == json!([])));

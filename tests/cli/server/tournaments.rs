@@ -127,6 +127,28 @@ fn it_runs_until_those_present_are_decided_and_survives_a_kill() {
 }
 
 #[test]
+fn absences_outlast_a_restart() {
+    let server = Server::start("");
+    let truant = server.register("truant");
+    // The pair of bots is soon decided, and the tournament then stays open for the truant.
+    let agents = ["remote:truant", "bot:rock", "bot:rock"];
+    let spec = json!({"games": poker(), "agents": agents, "until": "1h", "wait": "2s"});
+    let path = start(&server, spec);
+    let missed = || server.get(&path)["overall"][2]["missed"].as_u64().unwrap();
+    assert!(eventually(|| server.get(&path)["pairs"][2]["verdict"] == "equal" && missed() > 200));
+    let before = missed();
+    server.stop("-KILL");
+    server.revive();
+    assert!(missed() >= before, "{} after {before}", missed());
+
+    // Coming back does not win it the blocks that it missed.
+    server.connect(&truant).until("game_start");
+    let first_block =
+        server.count("SELECT min(terms ->> '$.leg.block') FROM hosted WHERE status = 'live'");
+    assert!(first_block >= 300 && missed() >= before, "block {first_block}");
+}
+
+#[test]
 fn matches_stay_sealed_until_it_ends_and_then_everyone_has_a_place() {
     let server = Server::start("");
     let _late = server.register("late");
@@ -161,7 +183,7 @@ fn matches_stay_sealed_until_it_ends_and_then_everyone_has_a_place() {
 }
 
 #[test]
-fn one_that_a_change_of_rules_has_stranded_can_be_ended() {
+fn one_whose_rules_have_changed_ends_and_is_unsealed() {
     let server = Server::start("");
     server.register("late");
     let agents = ["remote:late", "bot:house", "bot:rock"];
@@ -174,8 +196,7 @@ fn one_that_a_change_of_rules_has_stranded_can_be_ended() {
 
     let played = server.get("/api/matches?status=over")["matches"][0].take();
     let record = format!("GET /api/matches/{}/record", id(&played));
-    assert_eq!(server.refusal(&record, "", Value::Null), refused(403, "sealed"));
-    let found = server.ok(&format!("POST {path}/end"), &server.token(), Value::Null);
+    let found = server.get(&path);
     assert!(text(&found["findings"][0]).contains("have changed from revision 0"));
     assert!(server.ok(&record, "", Value::Null)["seed"].is_string());
     let (id, report) = (&found["tournament_id"], server.arena.quoted("r.html"));

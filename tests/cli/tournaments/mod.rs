@@ -136,7 +136,7 @@ fn what_cannot_be_played_is_refused_before_any_match_with_its_line() {
         (
             "blocks = 2",
             "blocs = 2",
-            "unknown field `blocs`, expected one of `games`, `agents`, `blocks`",
+            "unknown field `blocs`, expected one of `games`, `agents`, `trusted`",
         ),
         ("blocks = 2", "blocks = 2\nBlocks = 3", "unknown field `Blocks`"),
         ("seed = 9", "seed = -9", "line 2: a seed is"),

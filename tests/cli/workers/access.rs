@@ -104,3 +104,31 @@ fn a_credentials_file_is_needed_and_enough() {
     };
     admits_only(&cluster, &flags(&account), &[url.clone(), flags(&unknown)]);
 }
+
+#[test]
+#[ignore = "needs nats-server"]
+fn the_documented_permissions_are_needed_and_enough() {
+    let manual = include_str!("../../../docs/workers.md");
+    let documented = manual.lines().find(|line| line.starts_with("permissions:")).unwrap();
+    let subjects = ["arena.>", "$JS.API.>", "$JS.ACK.>", "_INBOX.>"];
+    let user = |name: &str, permissions: &str| {
+        format!("{{ user: {name}, password: sesame, {permissions} }}")
+    };
+    let lacking =
+        |(number, subject)| user(&format!("lacks{number}"), &documented.replace(subject, "other"));
+    let users: Vec<_> =
+        subjects.into_iter().enumerate().map(lacking).chain([user("full", documented)]).collect();
+    let cluster = Cluster::new(|_| format!("authorization {{ users: [{}] }}", users.join(", ")));
+    let flags = |name: &str| format!("--nats nats://{name}:sesame@{}", cluster.address);
+    admits_only(&cluster, &flags("full"), &[]);
+
+    let _broker = cluster.broker();
+    let mut worker = cluster.arena.command(&format!("worker {}", flags("full")));
+    let _worker = Process(worker.stderr(Stdio::null()).spawn().unwrap());
+    for number in 0..subjects.len() {
+        let flags = flags(&format!("lacks{number}"));
+        let line = format!("tournament {POKER} --agent bot:caller --blocks 2000 {flags}");
+        cluster.arena.refuses(&line, 1, "Permissions Violation");
+    }
+    cluster.arena.refuses(&format!("worker {}", flags("lacks3")), 1, "subscribe to _INBOX.>");
+}

@@ -181,6 +181,49 @@ fn a_block_that_kills_every_worker_is_reported() {
 
 #[test]
 #[ignore = "needs nats-server"]
+fn a_block_that_is_handed_back_is_no_failed_try() {
+    let cluster = Cluster::new(|_| String::new());
+    let _broker = cluster.broker();
+    let line = format!(
+        "tournament {POKER} --agent mine=cmd:elsewhere --set texas_holdem.max_hands=1 --blocks 1 --json"
+    );
+    let coordinator = cluster.start("out", &line);
+    let mut broken = Vec::new();
+    for count in 1..=6 {
+        broken.push(cluster.start("broken", "worker --jobs 1 --allow cmd:elsewhere"));
+        assert!(eventually(
+            || cluster.arena.read("out.log").matches("mine cannot start").count() == count
+        ));
+    }
+    let _healthy = cluster.start("healthy", &format!("worker --allow {}", cluster.ponderer(0.0)));
+    let (code, standings) = cluster.ending("out", coordinator);
+    assert_eq!((code, &standings["matches"]), (0, &json!(2)));
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_broker_that_is_full_is_not_waited_for_in_silence() {
+    let limits = "accounts { SMALL { jetstream { max_file: 20000 }, users: [{ user: ann }] } }\nno_auth_user: ann";
+    let cluster = Cluster::new(|_| limits.into());
+    let _broker = cluster.broker();
+    let line = format!(
+        "tournament {POKER} --agent bot:caller --blocks 2000 --nats nats://{}",
+        cluster.address
+    );
+    cluster.arena.refuses(&line, 1, "NATS refuses to store a message");
+
+    // Here the orders fit, but not the record that the worker sends back.
+    let line = format!(
+        "tournament {POKER} --agent bot:caller --blocks 1 --set texas_holdem.max_hands=2000"
+    );
+    let _coordinator = cluster.start("out", &line);
+    let _worker = cluster.start("worker", "worker --jobs 1");
+    cluster.wait_for("worker.log", "NATS refuses to store a message");
+    cluster.wait_for("worker.log", "Declining tournament");
+}
+
+#[test]
+#[ignore = "needs nats-server"]
 fn a_worker_declines_another_rules_revision() {
     let cluster = Cluster::new(|_| String::new());
     let _broker = cluster.broker();

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
-use arena_runtime::store::Store;
-use arena_runtime::store::folder::{DATABASE, create_private_file};
+use arena_store::Store;
+use arena_store::folder::{DATABASE, create_private_file};
 use clap::Args;
 
 use crate::Context;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use arena_core::Settings;
-use arena_server::routes::Game;
+use arena_server::http::routes::Game;
 use clap::Args;
 use serde_json::Value;
 
@@ -24,8 +24,10 @@ pub(crate) struct Games {
 
 impl Games {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let setups =
-            context.registry.iter().map(|game| game.set_up(&Settings::new(), game.default_seats()));
+        let setups = context
+            .registry
+            .iter()
+            .map(|game| game.set_up(&Settings::new(), game.manifest().default_seats));
         let setups = setups.collect::<Result<Vec<_>, _>>()?;
         if self.json {
             return Ok(print_json(
@@ -35,20 +37,21 @@ impl Games {
         for (index, setup) in setups.iter().enumerate() {
             let game = setup.game();
             let is_free = |(key, _): &(String, Value)| {
-                game.schemas().config.json()["properties"][key]["const"].is_null()
+                game.manifest().schemas.config.json()["properties"][key]["const"].is_null()
             };
-            let settings =
-                setup.config().into_iter().filter(is_free).map(|(key, value)| match value {
+            let settings = setup.config().clone().into_iter().filter(is_free).map(
+                |(key, value)| match value {
                     Value::String(word) => format!("{key}={word}"),
                     other => format!("{key}={other}"),
-                });
+                },
+            );
             let rows = [
-                ["bots".into(), game.bots().join(", ")],
+                ["bots".into(), game.manifest().bots.join(", ")],
                 ["settings".into(), settings.collect::<Vec<_>>().join(" ")],
             ];
             let (gap, facts) = (
                 if index > 0 { "\n" } else { "" },
-                table(&["seats", &game.seats_in_words()], rows),
+                table(&["seats", &game.manifest().seats_in_words()], rows),
             );
             writeln!(io::stdout(), "{gap}{}: {}\n{facts}", game.name(), setup.rules().name)?;
         }

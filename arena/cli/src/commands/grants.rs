@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use arena_agents::AgentSpec;
 use arena_programs::{Grants, Surroundings, memory_size, variable_name};
-use arena_runtime::agent::{self, AgentSpec};
-use arena_runtime::store;
 use clap::Args;
 
 use crate::context::default_data_folder;
@@ -113,10 +112,10 @@ pub(super) fn prepare(
     secret_files: &[&Path],
 ) -> Result<()> {
     let data_folders: Vec<_> = context.data.iter().cloned().chain(default_data_folder()).collect();
-    let stored = data_folders.iter().flat_map(|folder| store::folder::files_in(folder));
+    let stored = data_folders.iter().flat_map(|folder| arena_store::folder::files_in(folder));
     let secret_files = stored.chain(secret_files.iter().map(PathBuf::from)).collect();
     let surroundings = Surroundings { data_folders, secret_files, ..Surroundings::new()? };
-    agent::prepare(agents, &surroundings).map_err(wrong_usage)
+    arena_agents::prepare(agents, &surroundings).map_err(wrong_usage)
 }
 
 /// The agents called `name`, which `flag` gave. There is at least one.

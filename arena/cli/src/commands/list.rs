@@ -3,14 +3,15 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use arena_runtime::record::Summary;
-use arena_runtime::store::TournamentRow;
+use arena_referee::Summary;
+use arena_tournament::TournamentRow;
 use clap::{Args, ValueEnum};
 use uuid::Uuid;
 
 use super::play::result_json;
 use crate::Context;
 use crate::terminal::{note, print_json, table};
+use arena_store::Damage;
 
 /// List stored matches or tournaments, newest first
 #[derive(Args)]
@@ -45,7 +46,7 @@ impl List {
         let limit = self.limit.unwrap_or(if self.json { u32::MAX } else { 20 });
         let (text, count) = match self.what {
             Listing::Matches => {
-                let matches = store.matches(self.tournament, limit)?;
+                let matches = without_damaged(store.summaries(self.tournament, limit)?);
                 if self.json {
                     return Ok(print_json(&matches.iter().map(result_json).collect::<Vec<_>>())?);
                 }
@@ -58,7 +59,8 @@ impl List {
                 )
             }
             Listing::Tournaments => {
-                let tournaments = store.tournaments(limit)?;
+                let stored = without_damaged(store.tournaments(limit)?);
+                let tournaments: Vec<_> = stored.into_iter().map(TournamentRow::from).collect();
                 if self.json {
                     return Ok(print_json(&tournaments)?);
                 }
@@ -80,14 +82,22 @@ impl List {
     }
 }
 
+/// Names each damaged row, and returns the others.
+fn without_damaged<T>(rows: Vec<Result<T, Damage>>) -> Vec<T> {
+    let name = |damage: &Damage| {
+        note(&format!("Left out: {damage}. `arena delete {}` removes it.", damage.id))
+    };
+    rows.into_iter().filter_map(|row| row.inspect_err(name).ok()).collect()
+}
+
 fn match_row(summary: &Summary) -> [String; 4] {
-    let mut seats: Vec<_> = summary.seats.iter().zip(&summary.result.standings).collect();
+    let mut seats: Vec<_> = summary.header.seats.iter().zip(&summary.result.standings).collect();
     seats.sort_by_key(|(_, standing)| standing.rank);
     let agents: Vec<_> = seats.iter().map(|(seat, _)| seat.agent.as_str()).collect();
     [
-        summary.match_id.to_string(),
-        to_the_minute(&summary.started_at),
-        summary.game.clone(),
+        summary.header.match_id.to_string(),
+        to_the_minute(&arena_referee::rfc3339(summary.header.started_at)),
+        summary.header.game.clone(),
         agents.join(", "),
     ]
 }

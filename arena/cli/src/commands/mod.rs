@@ -4,6 +4,7 @@ mod backup;
 mod check;
 mod completions;
 mod connect;
+mod delete;
 mod games;
 mod grants;
 mod list;
@@ -30,6 +31,7 @@ pub(crate) enum Standard {
     Check(check::Check),
     Serve(serve::Serve),
     Backup(backup::Backup),
+    Delete(delete::Delete),
     Connect(connect::Connect),
     Worker(worker::Worker),
     Completions(completions::Completions),
@@ -46,6 +48,7 @@ impl Commands for Standard {
             Self::Check(command) => command.run(context),
             Self::Serve(command) => command.run(context),
             Self::Backup(command) => command.run(context),
+            Self::Delete(command) => command.run(context),
             Self::Connect(command) => command.run(context),
             Self::Worker(command) => command.run(context),
             Self::Completions(command) => command.run(context),

@@ -3,16 +3,18 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use arena_agents::AgentSpec;
+use arena_agents::llm::{Budget, DEFAULT_CONCURRENCY, Models};
 use arena_core::Seed;
 use arena_nats::Broker;
-use arena_runtime::agent::{AgentSpec, Timeout};
-use arena_runtime::llm::{Budget, DEFAULT_CONCURRENCY, Models};
-use arena_runtime::play::OnFault;
+use arena_referee::OnFault;
+use arena_referee::Timeout;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::Value;
 
 use crate::{Context, wrong_usage};
+use arena_referee::TimeBank;
 
 const MAX_JOBS: i64 = 1024;
 
@@ -26,6 +28,11 @@ pub(super) struct MatchOptions {
     /// webhook, 120s for a model]
     #[arg(long, value_name = "TIME")]
     pub(super) timeout: Option<Timeout>,
+
+    /// Each agent's time for a whole match, and what it gains after each move, such as 30s+100ms. A move
+    /// then has no limit of its own, unless --timeout gives one
+    #[arg(long, value_name = "BANK[+INCREMENT]")]
+    pub(super) clock: Option<TimeBank>,
 
     /// The time that a program may take to start, on top of its first move [default: 5s]
     #[arg(long, value_name = "TIME")]

@@ -1,16 +1,18 @@
 //! `arena play`
 
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use arena_core::{Entry, Settings};
-use arena_runtime::agent::AgentSpec;
-use arena_runtime::play::{Gate, GateState, Options, Player, play};
-use arena_runtime::record::{Record, Summary, distinct_names};
-use arena_runtime::secret_seed;
-use arena_runtime::store::Packed;
+use arena_agents::AgentSpec;
+use arena_agents::match_loop::{Gate, Options, new_header, play};
+use arena_agents::secret_seed;
+use arena_core::Settings;
+use arena_engine::Entry;
+use arena_referee::GateState;
+use arena_referee::{Record, Summary};
 use clap::Args;
 use serde_json::{Value, json};
 
@@ -18,8 +20,9 @@ use super::grants::GrantOptions;
 use super::options::{MatchOptions, ModelOptions, setting};
 use crate::play_by_play::{PlayByPlay, write_ending};
 use crate::signals::until_interrupted;
-use crate::terminal::{note, print_json};
+use crate::terminal::{note, print_json, write_json};
 use crate::{Context, wrong_usage};
+use arena_store::PackedMatch;
 
 /// How much of each program's stderr is shown. `arena replay` shows all that was kept.
 const STDERR_LINES: usize = 20;
@@ -33,7 +36,7 @@ pub(crate) struct Play {
     /// A name from `arena games`
     game: String,
 
-    /// The players in seat order, each bot:NAME, cmd:COMMAND, llm:PROVIDER/MODEL or a webhook's
+    /// The agents in seat order, each bot:NAME, cmd:COMMAND, llm:PROVIDER/MODEL or a webhook's
     /// URL, perhaps after NAME=
     #[arg(required = true, value_name = "AGENT")]
     agents: Vec<AgentSpec>,
@@ -84,10 +87,10 @@ impl Play {
             )));
         }
         let setup = game.set_up(&Settings::from_iter(self.settings), seats).map_err(|error| {
-            match seats < *game.seats().start() {
+            match seats < *game.manifest().seats.start() {
                 true => wrong_usage(format!(
                     "{error}; add agents, or --seats {} for house bots",
-                    game.default_seats()
+                    game.manifest().default_seats
                 )),
                 false => wrong_usage(error),
             }
@@ -97,39 +100,34 @@ impl Play {
         }
         self.grants.prepare(context, &mut self.agents, &[])?;
         let models = self.model_options.models(context, &self.agents)?;
-        let MatchOptions { seed, timeout, startup, on_fault } = self.options;
+        let MatchOptions { seed, timeout, clock, startup, on_fault } = self.options;
         let specs =
             self.agents.into_iter().chain(std::iter::repeat_with(AgentSpec::filler)).take(seats);
-        let mut players: Vec<_> = specs
-            .map(|spec| Player::new(&AgentSpec { timeout, startup, ..spec }, &models))
+        let mut agents: Vec<_> = specs
+            .map(|spec| AgentSpec { timeout, clock, startup, ..spec }.seated(&models))
             .collect();
-        let mut store = context.open_store()?;
+        let store = context.open_store()?;
 
-        let names = distinct_names(
-            &players.iter().map(|player| player.occupant.agent.clone()).collect::<Vec<_>>(),
-        );
-        let mut story = PlayByPlay::new(Some(game.clone()), names, self.thoughts);
+        let seats = agents.iter().map(|agent| agent.record.clone()).collect();
+        let header = new_header(&setup, seed.unwrap_or_else(secret_seed), seats);
+        let mut story = PlayByPlay::new(&context.registry, &header, self.thoughts);
         let options = Options {
             on_fault: on_fault.unwrap_or_default(),
             gate: self.pace.map(|pace| Gate::new(GateState { pace, paused: false })),
             journal: if self.json { None } else { Some(&mut story) },
             ..Options::default()
         };
-        let mut seated: Vec<_> = players.iter_mut().collect();
-        let played = until_interrupted(play(
-            &setup,
-            seed.unwrap_or_else(secret_seed),
-            &mut seated,
-            options,
-        ))?;
+        let mut seated: Vec<_> = agents.iter_mut().collect();
+        let played = until_interrupted(play(&setup, header, &mut seated, options))?;
         let record = played.context("interrupted; the match was not stored")??;
 
-        let id = record.summary.match_id;
-        let stored = store.save([&Packed::whole(&record)]).context("the match cannot be stored");
+        let id = record.summary.header.match_id;
+        let stored =
+            store.insert_match(&PackedMatch::whole(&record)).context("the match cannot be stored");
         let written = self.record.map_or(Ok(()), |path| {
             let failed =
                 || format!("the record of match {id} cannot be written to {}", path.display());
-            std::fs::write(&path, record.to_json() + "\n").with_context(failed)
+            File::create(&path).and_then(|file| write_json(file, &record)).with_context(failed)
         });
         let shown = if self.json {
             note_first_faults(&record);
@@ -143,9 +141,9 @@ impl Play {
 }
 
 fn note_first_faults(record: &Record) {
-    for (index, occupant) in record.summary.seats.iter().enumerate() {
-        let first = record.log.iter().find_map(|line| match &line.entry {
-            Entry::Fault { seat, message, .. } if seat.index() == index => Some(message),
+    for (index, occupant) in record.summary.header.seats.iter().enumerate() {
+        let first = record.log.lines().find_map(|line| match &line.entry {
+            Entry::Fault { seat, message, .. } if seat.index() == index => Some(message.clone()),
             _ => None,
         });
         if let Some(message) = first {
@@ -156,24 +154,25 @@ fn note_first_faults(record: &Record) {
 
 /// A match's result as `play --json` and `list matches --json` print it.
 pub(super) fn result_json(summary: &Summary) -> Value {
-    let seats = summary.seats.iter().zip(&summary.result.standings).map(|(seat, standing)| {
-        let mut row = json!({
-            "agent": seat.agent,
-            "rank": standing.rank,
-            "payoff": standing.payoff,
-            "faults": seat.faults,
+    let seats =
+        summary.header.seats.iter().zip(&summary.result.standings).map(|(seat, standing)| {
+            let mut row = json!({
+                "agent": seat.agent,
+                "rank": standing.rank,
+                "payoff": standing.payoff,
+                "faults": seat.faults,
+            });
+            if !seat.spend.is_nothing() {
+                row["spend"] = json!(seat.spend);
+            }
+            row
         });
-        if !seat.spend.is_nothing() {
-            row["spend"] = json!(seat.spend);
-        }
-        row
-    });
     json!({
-        "match_id": summary.match_id,
-        "game": summary.game,
+        "match_id": summary.header.match_id,
+        "game": summary.header.game,
         "seats": seats.collect::<Value>(),
         "turns": summary.result.turns,
         "capped": summary.result.capped,
-        "seed": summary.seed,
+        "seed": summary.header.seed,
     })
 }

@@ -5,14 +5,14 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use arena_server::config::Config;
-use arena_server::{ServeError, Server, admin_token};
+use arena_server::{Config, ServeError, Server, admin_token};
 use clap::Args;
 
 use crate::remote::admin_token_from_environment;
 use crate::signals::interruption;
 use crate::terminal::note;
 use crate::{Context, wrong_usage};
+use arena_referee::TimeBank;
 
 /// Host matches for agents that register and connect
 #[derive(Args)]
@@ -29,6 +29,10 @@ pub(crate) struct Serve {
     /// Settings for registration, games and limits
     #[arg(long, value_name = "FILE.toml")]
     config: Option<PathBuf>,
+
+    /// Each registered agent's time for a whole match, such as 30s+100ms, in place of the file's `clock`
+    #[arg(long, value_name = "BANK[+INCREMENT]")]
+    clock: Option<TimeBank>,
 
     /// Serve a game's own web frontend on this machine as it is, and let it use models without the admin token
     #[arg(long)]
@@ -50,6 +54,7 @@ impl Serve {
             Some(path) => Config::from_toml(&context.read_text(path)?).map_err(in_file)?,
             None => Config::default(),
         };
+        config.clock = self.clock.or(config.clock);
         config.serves_frontend = self.frontend;
         if self.frontend && !self.listen.ip().is_loopback() {
             return Err(wrong_usage("--frontend needs no login, so --listen must be on loopback"));

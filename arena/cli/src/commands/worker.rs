@@ -1,7 +1,7 @@
 //! `arena worker`
 
 use anyhow::{Context as _, Result};
-use arena_runtime::agent::AgentSpec;
+use arena_agents::AgentSpec;
 use clap::Args;
 
 use super::grants::GrantOptions;
@@ -39,9 +39,17 @@ impl Worker {
         self.grants.prepare(context, &mut self.allowed, &self.nats.secret_files())?;
         let broker = self.nats.broker()?.context("--nats is required")?;
         let models = self.model_options.models(context, &self.allowed)?;
-        let (games, tell) = ((&context.registry, &models), |news: String| note(&news));
+        let tell = |news: String| note(&news);
         Ok(run_stoppably(|stop| {
-            arena_nats::serve(&broker, games, &self.allowed, self.jobs.count(), stop, &tell)
+            arena_nats::serve(
+                &broker,
+                &context.registry,
+                &models,
+                &self.allowed,
+                self.jobs.count(),
+                stop,
+                &tell,
+            )
         })?)
     }
 }

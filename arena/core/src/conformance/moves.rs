@@ -6,9 +6,12 @@ use arena_protocol::{Json, Schema, Seat, SeatSet, Tagged};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::trial::viewers;
-use super::{Broken, Invariant, ensure, to_value};
+use super::invariant::{Broken, Invariant, ensure, to_value};
 use crate::{Emitted, Events, Game, Schemas, Viewer};
+
+pub(super) fn viewers(seats: usize) -> impl Iterator<Item = Viewer> {
+    SeatSet::all(seats).iter().map(Viewer::Seat).chain([Viewer::Spectator])
+}
 
 pub(super) fn offers<G: Game>(game: &G, seat: Seat) -> Vec<G::Offer> {
     let mut offers = Vec::new();

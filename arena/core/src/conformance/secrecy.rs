@@ -3,8 +3,8 @@
 
 use arena_protocol::{Json, Tagged};
 
+use super::invariant::{Broken, Invariant, ensure};
 use super::moves::{fingerprint, offers, shown, snapshot};
-use super::{Broken, Invariant, ensure};
 use crate::{Emitted, Events, Game, Stream, Viewer};
 
 /// How far twins are played while nothing is revealed.

@@ -1,8 +1,10 @@
 //! One match of the suite: who plays it, and which checks run when.
 
-use arena_protocol::{Json, Seat, SeatSet, Tagged};
+use arena_protocol::{Json, Seat, Tagged};
 
-use super::{Broken, Invariant, ensure, moves, secrecy};
+use super::invariant::{Broken, Invariant, ensure};
+use super::moves::{self, viewers};
+use super::secrecy;
 use crate::{Bot, Definition, Events, Game, Outcome, Schemas, Seed, Stream, Viewer};
 
 /// The costly checks run on each of this many first moves, then ever more rarely.
@@ -157,10 +159,6 @@ impl<'a, G: Game> Trial<'a, G> {
         }
         Ok(())
     }
-}
-
-pub(super) fn viewers(seats: usize) -> impl Iterator<Item = Viewer> {
-    SeatSet::all(seats).iter().map(Viewer::Seat).chain([Viewer::Spectator])
 }
 
 fn check_outcome(outcome: Option<Outcome>, seats: usize) -> Result<(), Broken> {

@@ -1,135 +1,181 @@
-//! The one task that turns wishes into matches.
+//! The one task that turns queue requests into matches.
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use arena_agents::{AgentSpec, secret_seed};
 use arena_protocol::QueueMode;
-use arena_runtime::store::StoreError;
+use arena_store::{MatchKind, SharedStore, Store, StoreError};
 use itertools::Itertools;
-use rusqlite::Connection;
 use tokio::time::{Instant, timeout};
 use uuid::Uuid;
 
-use super::Member;
-use super::member::Wish;
 use super::seating::{self, Candidate};
-use crate::config::TableRules;
-use crate::db::{ladder, ledger, matches};
-use crate::host::{self, Kind, MatchTerms};
-use crate::{Arena, lock};
+use crate::accounts::{Account, QueueRequest};
+use crate::catalogue::OfferedGame;
+use crate::hosting::{Host, new_match};
+use crate::metrics::Metrics;
+use crate::{Accounts, Catalogue, Config};
 
 /// How often those who wait are looked at again, as their patience runs out.
 const TICK: Duration = Duration::from_millis(100);
 /// How long a ticket is trusted. Daily limits lapse without anyone saying so.
 const TICKET_LIFE: Duration = Duration::from_secs(60);
 
+/// A queue request with what the store knows of its agent.
 struct Ticket {
-    member: Arc<Member>,
-    wish: Wish,
-    since: Instant,
+    account: Arc<Account>,
+    request: QueueRequest,
+    waiting_since: Instant,
     issued: Instant,
-    /// The games that it may play now, each with its rating and whether it can pay the stake.
-    games: Vec<(&'static str, f64, bool)>,
+    /// The games that it may play now, the one that it wants most first.
+    games: Vec<Eligibility>,
+}
+
+struct Eligibility {
+    game: String,
+    rating: f64,
+    can_pay: bool,
 }
 
 type Tickets = HashMap<Uuid, Ticket>;
 
-pub(crate) async fn make_matches(arena: &Arena) {
-    let mut tickets = Tickets::new();
-    loop {
-        let pause = if tickets.is_empty() { TICKET_LIFE } else { TICK };
-        let _ = timeout(pause, arena.lobby.bell.notified()).await;
-        if let Err(error) = renew(arena, &mut tickets).await {
-            tracing::error!(%error, "the queue cannot be read");
+/// The ways to seat an agent, in the order in which they are tried.
+#[derive(Clone, Copy)]
+enum Seating {
+    /// Alone with house bots, as it asked.
+    Practice,
+    Ranked,
+    /// With house bots in the empty seats, since it has stood by for long enough.
+    Overdue,
+}
+
+pub(crate) struct Matchmaker {
+    pub(crate) store: SharedStore,
+    pub(crate) config: Arc<Config>,
+    pub(crate) metrics: Arc<Metrics>,
+    pub(crate) catalogue: Arc<Catalogue>,
+    pub(crate) accounts: Arc<Accounts>,
+    pub(crate) host: Arc<Host>,
+}
+
+impl Matchmaker {
+    pub(crate) async fn run(&self) {
+        let mut tickets = Tickets::new();
+        loop {
+            let pause = if tickets.is_empty() { TICKET_LIFE } else { TICK };
+            let _ = timeout(pause, self.accounts.changes.notified()).await;
+            if let Err(error) = self.renew(&mut tickets).await {
+                tracing::error!(%error, "the queue cannot be read");
+            }
+            for game in &self.catalogue.offered {
+                for seating in [Seating::Practice, Seating::Ranked, Seating::Overdue] {
+                    self.seat(game, seating, &mut tickets);
+                }
+            }
+            self.metrics.agents_waiting.set(tickets.len() as i64);
         }
-        for table in &arena.tables {
-            seat(arena, table, &mut tickets);
-        }
-        arena.lobby.waiting.store(tickets.len(), Ordering::Relaxed);
     }
-}
 
-async fn renew(arena: &Arena, tickets: &mut Tickets) -> Result<(), StoreError> {
-    let mut changed = std::mem::take(&mut *lock(&arena.lobby.changed));
-    let old = tickets.values().filter(|ticket| ticket.issued.elapsed() > TICKET_LIFE);
-    changed.extend(old.map(|ticket| (ticket.member.id, ticket.member.clone())));
-    let blank = |member: Arc<Member>| {
-        let (old, issued) = (tickets.remove(&member.id), Instant::now());
-        let wish = member.wish().filter(|_| member.is_present())?;
-        let since = old.filter(|old| old.wish == wish).map_or(issued, |old| old.since);
-        Some(Ticket { member, wish, since, issued, games: Vec::new() })
-    };
-    let mut new = changed.into_values().filter_map(blank).collect_vec();
-    if !new.is_empty() {
-        let parts = arena.clone();
-        // Through the writer, which has stored every match that these agents were seated in.
-        let filled = arena.db.write(move |db| {
-            new.iter_mut().try_for_each(|ticket| fill_in(&parts, db, ticket)).map(|()| new)
-        });
-        let new = filled.await.map_err(std::io::Error::other)?;
-        tickets.extend(new.into_iter().map(|ticket| (ticket.member.id, ticket)));
-    }
-    tickets.retain(|_, Ticket { member, wish, .. }| {
-        member.is_present() && member.wish().as_ref() == Some(wish)
-    });
-    Ok(())
-}
-
-fn fill_in(arena: &Arena, db: &Connection, ticket: &mut Ticket) -> Result<(), StoreError> {
-    let agent = ticket.member.id;
-    if let Some(limit) = ticket.wish.daily_limit
-        && matches::started_today(db, agent, limit)? == limit
-    {
-        return Ok(());
-    }
-    for table in ticket.wish.games.iter().filter_map(|name| arena.table(name).ok()) {
-        let can_pay = table.stakes.map_or(Ok(true), |stakes| ledger::can_pay(db, stakes, agent))?;
-        ticket.games.push((table.name(), ladder::rating(db, table.name(), agent)?.mean, can_pay));
-    }
-    Ok(())
-}
-
-fn seat(arena: &Arena, table: &TableRules, tickets: &mut Tickets) {
-    let (seats, patience) = (table.setup.seats(), arena.config.standby_wait.0);
-    let mut round = |kind,
-                     is_in: fn(QueueMode, bool, usize) -> bool,
-                     tables: &dyn Fn(&[Candidate]) -> Vec<Vec<usize>>| {
-        let candidate = |ticket: &Ticket| {
-            let (choice, &(_, rating, can_pay)) =
-                ticket.games.iter().find_position(|game| game.0 == table.name())?;
-            let (waited, invitation) = (ticket.since.elapsed(), ticket.member.invitation);
-            is_in(ticket.wish.mode, can_pay, choice)
-                .then_some((ticket.member.id, Candidate { rating, waited, invitation }))
+    async fn renew(&self, tickets: &mut Tickets) -> Result<(), StoreError> {
+        let mut changed = self.accounts.take_changed();
+        let old = tickets.values().filter(|ticket| ticket.issued.elapsed() > TICKET_LIFE);
+        changed.extend(old.map(|ticket| (ticket.account.id, ticket.account.clone())));
+        let blank = |account: Arc<Account>| {
+            let old = tickets.remove(&account.id);
+            let issued = Instant::now();
+            let request = account.queue_request().filter(|_| account.is_present())?;
+            let waiting_since =
+                old.filter(|old| old.request == request).map_or(issued, |old| old.waiting_since);
+            Some(Ticket { account, request, waiting_since, issued, games: Vec::new() })
         };
-        let (agents, candidates): (Vec<_>, Vec<_>) = tickets.values().filter_map(candidate).unzip();
-        for chosen in tables(&candidates).into_iter().take_while(|_| arena.has_room(kind)) {
-            let seated = chosen.into_iter().filter_map(|index| tickets.remove(&agents[index]));
-            start(arena, table, kind, seated.map(|ticket| ticket.member));
+        let mut new = changed.into_values().filter_map(blank).collect_vec();
+        if !new.is_empty() {
+            let catalogue = self.catalogue.clone();
+            // Only the writer has surely stored every match that these agents were seated in.
+            let filled = self.store.write(move |store| {
+                new.iter_mut()
+                    .try_for_each(|ticket| ticket.fill_in(&catalogue, store))
+                    .map(|()| new)
+            });
+            tickets.extend(filled.await?.into_iter().map(|ticket| (ticket.account.id, ticket)));
         }
-    };
-    round(Kind::Practice, |mode, _, _| mode == QueueMode::Practice, &|all| {
-        (0..all.len()).map(|one| vec![one]).collect()
-    });
-    round(Kind::Ranked, |mode, can_pay, _| mode != QueueMode::Practice && can_pay, &|all| {
-        seating::ranked(all, seats, arena.config.rating_wait.0)
-    });
-    round(Kind::Practice, |mode, _, choice| mode == QueueMode::Standby && choice == 0, &|all| {
-        seating::overdue(all, seats, patience)
-    });
+        tickets.retain(|_, Ticket { account, request, .. }| {
+            account.is_present() && account.queue_request().as_ref() == Some(request)
+        });
+        Ok(())
+    }
+
+    fn seat(&self, game: &OfferedGame, seating: Seating, tickets: &mut Tickets) {
+        let candidate =
+            |ticket: &Ticket| Some((ticket.account.id, ticket.candidate(game, seating)?));
+        let (ids, candidates): (Vec<_>, Vec<_>) = tickets.values().filter_map(candidate).unzip();
+        let seats = game.setup.seats();
+        let (kind, tables) = match seating {
+            Seating::Practice => {
+                (MatchKind::Practice, (0..ids.len()).map(|one| vec![one]).collect())
+            }
+            Seating::Ranked => {
+                (MatchKind::Ranked, seating::ranked(&candidates, seats, self.config.rating_wait.0))
+            }
+            Seating::Overdue => (
+                MatchKind::Practice,
+                seating::overdue(&candidates, seats, self.config.standby_wait.0),
+            ),
+        };
+        for table in tables.into_iter().take_while(|_| self.host.has_room(kind)) {
+            let seated = table.into_iter().filter_map(|index| tickets.remove(&ids[index]));
+            self.start(game, kind, &seated.collect_vec());
+        }
+    }
+
+    fn start(&self, game: &OfferedGame, kind: MatchKind, tickets: &[Ticket]) {
+        let house = |_| AgentSpec::bot("house").seat_record();
+        let seats = tickets.iter().map(|ticket| ticket.account.seat_record());
+        let mut seats = seats.pad_using(game.setup.seats(), house).collect_vec();
+        secret_seed().stream("seats", 0).shuffle(&mut seats);
+        // If it cannot be stored, the server stops and says why.
+        drop(self.host.start(game.setup.clone(), new_match(kind, &game.setup, seats)));
+        tickets.iter().for_each(|ticket| ticket.account.fulfil(&ticket.request));
+    }
 }
 
-fn start(
-    arena: &Arena,
-    table: &TableRules,
-    kind: Kind,
-    members: impl Iterator<Item = Arc<Member>>,
-) {
-    let occupant = |member: Arc<Member>| member.occupant();
-    let mut seats =
-        members.map(occupant).pad_using(table.setup.seats(), |_| host::house()).collect_vec();
-    arena_runtime::secret_seed().stream("seats", 0).shuffle(&mut seats);
-    // If it cannot be stored, the server stops and says why.
-    drop(host::start(arena, table.setup.clone(), MatchTerms::new(kind, &table.setup, seats)));
+impl Ticket {
+    fn fill_in(&mut self, catalogue: &Catalogue, store: &Store) -> Result<(), StoreError> {
+        let agent = self.account.id;
+        if let Some(limit) = self.request.daily_limit
+            && store.matches_started_today(agent, limit)? == limit
+        {
+            return Ok(());
+        }
+        for game in self.request.games.iter().filter_map(|name| catalogue.game(name).ok()) {
+            self.games.push(Eligibility {
+                game: game.name().into(),
+                rating: store.rating(game.name(), agent)?.mean,
+                can_pay: game
+                    .stakes
+                    .as_ref()
+                    .map_or(Ok(true), |stakes| store.can_pay(stakes, agent))?,
+            });
+        }
+        Ok(())
+    }
+
+    /// Returns `None` unless the agent can be seated at `game` in this way.
+    fn candidate(&self, game: &OfferedGame, seating: Seating) -> Option<Candidate> {
+        let (preference, eligibility) =
+            self.games.iter().find_position(|it| it.game == game.name())?;
+        let mode = self.request.mode;
+        let is_eligible = match seating {
+            Seating::Practice => mode == QueueMode::Practice,
+            Seating::Ranked => mode != QueueMode::Practice && eligibility.can_pay,
+            Seating::Overdue => mode == QueueMode::Standby && preference == 0,
+        };
+        is_eligible.then(|| Candidate {
+            rating: eligibility.rating,
+            waited: self.waiting_since.elapsed(),
+            invitation: self.account.invitation,
+        })
+    }
 }

@@ -1,6 +1,7 @@
 //! Matches as a tournament plays them: through views and offers, without a log.
 
-use arena_core::{Bot, Entry, GameType, Seed, Setup, Stream, Table};
+use arena_core::{Bot, Seed, Stream};
+use arena_engine::{BotLimit, Entry, GameType, Setup, Table};
 use arena_holdem::{Action, Holdem, Offer, View};
 use arena_monopoly::{self as monopoly, Monopoly};
 use serde_json::json;
@@ -40,10 +41,10 @@ fn play<'a>(
     setup: &'a Setup,
     bots: &'a [Option<&str>],
     logged: bool,
-) -> impl Iterator<Item = Box<dyn Table>> {
+) -> impl Iterator<Item = Table> {
     (0..MATCHES).map(move |seed| {
-        let mut table = setup.start(&Seed::from_number(seed), bots, logged);
-        table.play_bots(u32::MAX);
+        let mut table = setup.start(&Seed::from_number(seed), bots, logged).unwrap();
+        table.play_bots(BotLimit::NONE).unwrap();
         table
     })
 }

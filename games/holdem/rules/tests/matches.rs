@@ -1,7 +1,8 @@
 //! Whole matches, through the public API.
 
 use arena_core::conformance::{self, Suite};
-use arena_core::{Events, Game, GameType, Names, Seat, Seed, Viewer, playthrough};
+use arena_core::{Events, Game, Names, Seat, Seed, Viewer, playthrough};
+use arena_engine::{BotLimit, GameType};
 use arena_holdem::{Action, Config, Event, Holdem, Offer, phh, texas_holdem};
 use serde_json::{Value, json};
 
@@ -92,8 +93,8 @@ fn all_in_luck_is_what_the_cards_gave_beyond_a_hands_equity() {
     let settings = json!({"format": "cash", "max_hands": 1, "all_in_equity": true});
     let setup = GameType::from(texas_holdem()).set_up(settings.as_object().unwrap(), 2).unwrap();
     let first_seat = |bots: [&str; 2], seed| {
-        let mut table = setup.start(&Seed::from_number(seed), &bots.map(Some), false);
-        table.play_bots(u32::MAX);
+        let mut table = setup.start(&Seed::from_number(seed), &bots.map(Some), false).unwrap();
+        table.play_bots(BotLimit::NONE).unwrap();
         table.outcome().unwrap().standings[0]
     };
     let shoves: Vec<_> = (0..2000).map(|seed| first_seat(["shover", "caller"], seed)).collect();

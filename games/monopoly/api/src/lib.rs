@@ -11,7 +11,7 @@ use arena_server::Extension;
 /// The routes, dialects and model aliases, for `arena_cli::Cli::extension`.
 pub fn extension() -> Extension {
     Extension {
-        routes: |api, arena| frontend::add_routes(clawarena::add_routes(api), arena),
+        routes: |api, config| frontend::add_routes(clawarena::add_routes(api), config),
         models: frontend::ALIASES,
         dialects: vec![("clawpoly", &clawarena::ClawArena), ("monopoly", &clawarena::ClawArena)],
     }

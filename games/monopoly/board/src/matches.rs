@@ -1,10 +1,14 @@
 //! The server's own matches of Monopoly and Clawpoly, in the tracker's format and on its page.
 
+use std::sync::Arc;
+
 use arena_monopoly::{Cash, Space};
 use arena_protocol::Seat;
-use arena_server::routes::{Glimpse, glimpse, serve_page};
-use arena_server::web::{Api, ApiError, Param};
-use arena_server::{Arena, Extension};
+use arena_server::ApiError;
+use arena_server::http::routes::{Snapshot, snapshot};
+use arena_server::http::serve_page;
+use arena_server::http::{Api, Param};
+use arena_server::{Config, Extension, MatchReader};
 use axum::Json;
 use axum::http::StatusCode;
 use serde::Deserialize;
@@ -15,10 +19,15 @@ use crate::page::{STATE_FILE, page};
 
 /// The routes of a match's `game-state.json` and board page, for `arena_cli::Cli::extension`.
 pub fn extension() -> Extension {
-    let routes = |api: Api, _: &Arena| {
+    let routes = |api: Api, _: &Config| {
         let summary = "A Monopoly or Clawpoly match in the format of `arena monop track`";
         Ok(api
-            .route("GET /api/matches/{match_id}/game-state.json", summary, game_state)
+            .route(
+                "GET /api/matches/{match_id}/game-state.json",
+                "getBoardState",
+                summary,
+                game_state,
+            )
             .page("/api/matches/{match_id}/board", async || serve_page(page(STATE_FILE))))
     };
     Extension { routes, models: &[], dialects: Vec::new() }
@@ -58,8 +67,11 @@ fn number(seat: Seat) -> game::Seat {
     seat.index() as game::Seat + 1
 }
 
-async fn game_state(arena: Arena, Param(id): Param) -> Result<Json<GameState>, ApiError> {
-    let Glimpse { game, names, state, events } = glimpse(&arena, &id, MAX_LOG).await?;
+async fn game_state(
+    reader: Arc<MatchReader>,
+    Param(id): Param,
+) -> Result<Json<GameState>, ApiError> {
+    let Snapshot { game, names, state, events } = snapshot(&reader, &id, MAX_LOG).await?;
     let view = state.parse::<View>().ok().filter(|_| matches!(&*game, "monopoly" | "clawpoly"));
     let view = view.ok_or_else(|| {
         ApiError::new(

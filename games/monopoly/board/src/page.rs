@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use arena_cli::note;
 use arena_pages::Page;
-use arena_server::routes::serve_page;
+use arena_server::http::serve_page;
 use axum::Router;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::routing::get;

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use arena_core::conformance::{self, Suite};
-use arena_core::{Entry, GameType, Seed, Settings, Table, playthrough};
+use arena_core::{Seed, Settings, playthrough};
+use arena_engine::{BotLimit, Entry, GameType, Table};
 use arena_monopoly::{clawpoly, monopoly};
 use serde_json::json;
 
@@ -35,11 +36,11 @@ fn play(
     mut bots: [&'static str; 4],
     number: u64,
     logged: bool,
-) -> ([&'static str; 4], Box<dyn Table>) {
+) -> ([&'static str; 4], Table) {
     bots.rotate_left(number as usize % 4);
     let setup = game.set_up(&Settings::new(), 4).unwrap();
-    let mut table = setup.start(&Seed::from_number(number), &bots.map(Some), logged);
-    table.play_bots(u32::MAX);
+    let mut table = setup.start(&Seed::from_number(number), &bots.map(Some), logged).unwrap();
+    table.play_bots(BotLimit::NONE).unwrap();
     (bots, table)
 }
 
@@ -84,11 +85,11 @@ fn each_personality_bids_builds_mortgages_and_trades_in_its_own_way() {
 
 #[test]
 fn a_misspelt_key_in_a_batch_is_not_ignored() {
-    let game = arena_core::GameType::from(arena_monopoly::monopoly());
+    let game = GameType::from(arena_monopoly::monopoly());
     let check = |key: &str| {
         let operations = serde_json::json!([{"action": "build_house", "space_id": 1, key: 2}]);
         let batch = serde_json::json!({"type": "manage_batch", "data": {"operations": operations}});
-        game.schemas().action.check(&batch).map_err(|violation| violation.path)
+        game.manifest().schemas.action.check(&batch).map_err(|violation| violation.path)
     };
     assert_eq!((check("count"), check("cnt")), (Ok(()), Err("/data/operations/0".into())));
 }

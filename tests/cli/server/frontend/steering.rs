@@ -121,7 +121,7 @@ fn the_frontends_origin_may_use_these_routes_and_no_others() {
     assert!(
         preflight.contains(" 200 ")
             && preflight.contains(allowed)
-            && preflight.contains("Content-Type")
+            && preflight.contains("content-type")
     );
     assert!(head("GET /api/game/none/state", "http://localhost:3000").contains(allowed));
     assert!(head("POST /api/invitations", "http://localhost:3000").contains(" 403 "));

@@ -2,14 +2,17 @@
 
 mod tap;
 
+use parking_lot::Mutex;
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
-use arena_core::{Entry, GameType, Seed, Settings};
-use arena_runtime::agent::{AgentSpec, Timeout};
-use arena_runtime::llm::Models;
-use arena_runtime::play::{Options, Player, play};
+use arena_agents::AgentSpec;
+use arena_agents::llm::Models;
+use arena_agents::match_loop::{Options, new_header, play};
+use arena_core::{Seed, Settings};
+use arena_engine::{Entry, GameType};
+use arena_referee::Timeout;
 use clap::Args;
 
 use super::grants::GrantOptions;
@@ -82,11 +85,9 @@ impl Check {
 
     async fn examine(&self, game: &GameType, models: &Models) -> Result<Findings> {
         let spec = AgentSpec { timeout: self.timeout, startup: self.startup, ..self.agent.clone() };
-        let (setup, findings) = (
-            game.set_up(&Settings::new(), game.default_seats())?,
-            Arc::<Mutex<Findings>>::default(),
-        );
-        let found = || arena_runtime::lock(&findings);
+        let setup = game.set_up(&Settings::new(), game.manifest().default_seats)?;
+        let findings = Arc::<Mutex<Findings>>::default();
+        let found = || findings.lock();
         for number in 0..MAX_MATCHES {
             let (moves, is_stuck) = {
                 let found = found();
@@ -96,28 +97,25 @@ impl Check {
                 break;
             }
             let budget = self.moves.div_ceil(MIN_MATCHES).min(self.moves - moves);
-            let mut player = Player::new(&spec, models);
+            let mut player = spec.seated(models);
             player.agent =
                 player.agent.map(|agent| Box::new(Tap::new(agent, findings.clone(), budget)) as _);
             let opponent = |seat: usize| {
-                Player::new(
-                    &AgentSpec::bot(["house", "random"][(seat + number as usize) % 2]),
-                    models,
-                )
+                AgentSpec::bot(["house", "random"][(seat + number as usize) % 2]).seated(models)
             };
             let mut players: Vec<_> = (0..setup.seats() - 1).map(opponent).collect();
             let seat = number as usize % setup.seats();
             players.insert(seat, player);
 
             let mut seated: Vec<_> = players.iter_mut().collect();
-            let mut record =
-                play(&setup, Seed::from_number(number.into()), &mut seated, Options::default())
-                    .await?;
+            let seats = seated.iter().map(|seated| seated.record.clone()).collect();
+            let header = new_header(&setup, Seed::from_number(number.into()), seats);
+            let mut record = play(&setup, header, &mut seated, Options::default()).await?;
             let mut found = found();
             found.matches += 1;
             found.stderr = record.stderr.swap_remove(seat);
             // A built-in bot has no messages to watch.
-            for line in record.log.iter().filter(|_| spec.bot_name().is_some()) {
+            for line in record.log.lines().filter(|_| spec.bot_name().is_some()) {
                 match &line.entry {
                     Entry::Action { seat: mover, .. } if mover.index() == seat => found.moves += 1,
                     Entry::Fault { seat: mover, code, message } if mover.index() == seat => {
@@ -134,7 +132,8 @@ impl Check {
 fn write_findings(out: &mut impl Write, game: &GameType, findings: &Findings) -> io::Result<()> {
     let Findings { moves, matches, slowest, problems, stderr, .. } = findings;
     let verdict = if problems.is_empty() { "ok" } else { "FAILED" };
-    let (name, slowest) = (game.name(), slowest.as_secs_f64() * 1000.0);
+    let name = game.name();
+    let slowest = slowest.as_secs_f64() * 1000.0;
     writeln!(
         out,
         "{name}: {verdict} (moves: {moves}, matches: {matches}, slowest answer: {slowest:.0} ms)"

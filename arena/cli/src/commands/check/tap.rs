@@ -1,12 +1,15 @@
 //! Listening in on an agent, to see each message as it passes.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use arena_programs::ProcessorTime;
+use parking_lot::{Mutex, MutexGuard};
+use std::sync::Arc;
 use std::time::Duration;
 
+use arena_agents::{Agent, CannotStart};
 use arena_core::Seed;
 use arena_protocol::{ClientMessage, Json, ServerMessage};
-use arena_runtime::agent::{Agent, CannotStart, Incoming};
-use arena_runtime::play::OUTAGE;
+use arena_referee::Incoming;
+use arena_referee::OUTAGE;
 use async_trait::async_trait;
 use tokio::time::Instant;
 
@@ -75,7 +78,7 @@ impl Tap {
     }
 
     fn findings(&self) -> MutexGuard<'_, Findings> {
-        arena_runtime::lock(&self.findings)
+        self.findings.lock()
     }
 
     fn note(&mut self, code: &str, message: &str) {
@@ -106,6 +109,14 @@ impl Agent for Tap {
 
     fn ready_by(&self) -> Option<Instant> {
         self.agent.ready_by()
+    }
+
+    fn is_program(&self) -> bool {
+        self.agent.is_program()
+    }
+
+    fn processor_time(&self) -> Option<ProcessorTime> {
+        self.agent.processor_time()
     }
 
     fn send(&mut self, message: ServerMessage) {

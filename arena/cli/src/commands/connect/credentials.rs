@@ -6,7 +6,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use anyhow::{Context as _, Result};
-use arena_runtime::agent::AgentSpec;
+use arena_agents::AgentSpec;
 use serde_json::json;
 use uuid::Uuid;
 

@@ -6,8 +6,8 @@ mod relay;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, anyhow};
+use arena_agents::{AgentKind, AgentSpec};
 use arena_protocol::{JoinQueue, QueueMode};
-use arena_runtime::agent::{AgentKind, AgentSpec};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use reqwest::Url;
@@ -81,10 +81,17 @@ impl Connect {
         models.are_known = true;
         let agent = match spec.bot_name() {
             Some(bot) => {
-                let game = self.game.as_ref().map(|name| context.registry.get(name)?.bot(bot));
-                game.transpose().map_err(wrong_usage)?;
+                if let Some(name) = &self.game {
+                    let game = context.registry.get(name).map_err(wrong_usage)?;
+                    game.bot(bot).map_err(wrong_usage)?;
+                    if !game.manifest().abilities.portable_bots {
+                        return Err(wrong_usage(format!(
+                            "the bots of {name} play only at their own arena"
+                        )));
+                    }
+                }
                 context.games_for(&spec)?;
-                arena_runtime::agent::travelling_bot(&context.registry, bot)
+                arena_agents::portable_bot(&context.registry, bot)
             }
             None => spec.connect(&models).expect("only a built-in bot has no transport"),
         };

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use anyhow::anyhow;
+use arena_agents::secret_seed;
+use arena_agents::{Agent, CannotStart};
 use arena_core::Seat;
 use arena_protocol::{ClientMessage, Event, GameOver, JoinQueue, Json, ServerMessage, Usage};
-use arena_runtime::agent::{Agent, CannotStart, Incoming, Stall};
-use arena_runtime::secret_seed;
+use arena_referee::{Incoming, Stall};
 use futures_util::{SinkExt, StreamExt};
 use serde_json::json;
 use tokio::time::{Instant, sleep_until, timeout};

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use arena_core::Entry;
+use arena_agents::match_loop::ReviewedMove;
+use arena_engine::Entry;
 use arena_protocol::Json;
-use arena_runtime::play::ReviewedMove;
 
 use crate::terminal::printable;
 

@@ -5,12 +5,13 @@ mod decisions;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result};
+use arena_agents::AgentSpec;
+use arena_agents::match_loop::review;
 use arena_core::{Seat, SeatSet};
-use arena_runtime::agent::{AgentSpec, Timeout};
-use arena_runtime::play::{Player, review};
-use arena_runtime::record::{Record, Summary};
-use arena_runtime::replay::{set_up, verify};
+use arena_referee::Timeout;
+use arena_referee::replay::verify;
+use arena_referee::{Record, Summary};
 use clap::Args;
 
 use super::grants::GrantOptions;
@@ -110,21 +111,23 @@ impl Replay {
 
     /// With `--ask`, the only seat that no built-in bot held goes without saying.
     fn chosen_seat(&self, summary: &Summary) -> Result<Option<Seat>> {
-        let seats = SeatSet::all(summary.seats.len());
-        let occupant = |seat: Seat| &summary.seats[seat.index()];
+        let seats = SeatSet::all(summary.header.seats.len());
+        let seat_record = |seat: Seat| &summary.header.seats[seat.index()];
         let fits = |seat: &Seat| match &self.seat {
             Some(text) => {
                 text.trim_start_matches(['p', 'P']).parse() == Ok(seat.index())
-                    || occupant(*seat).agent == *text
+                    || seat_record(*seat).agent == *text
             }
-            None => occupant(*seat).bot.is_none(),
+            None => seat_record(*seat).bot.is_none(),
         };
         match seats.iter().filter(fits).collect::<Vec<_>>()[..] {
             _ if self.seat.is_none() && self.ask.is_none() => Ok(None),
             [seat] => Ok(Some(seat)),
             _ => {
-                let seats: Vec<_> =
-                    seats.iter().map(|seat| format!("{seat} ({})", occupant(seat).agent)).collect();
+                let seats: Vec<_> = seats
+                    .iter()
+                    .map(|seat| format!("{seat} ({})", seat_record(seat).agent))
+                    .collect();
                 Err(wrong_usage(format!("--seat must name one of {}", seats.join(", "))))
             }
         }
@@ -133,18 +136,16 @@ impl Replay {
     fn tell(&self, out: &mut impl Write, context: &Context, record: &Record) -> Result<()> {
         let mut lines = record
             .log
-            .iter()
+            .lines()
             .filter(|line| self.turn.is_none_or(|turn| line.turn == turn))
             .peekable();
-        let [first, last] =
-            [record.log.first(), record.log.last()].map(|line| line.map_or(0, |line| line.turn));
-        ensure!(
-            self.turn.is_none() || lines.peek().is_some(),
-            wrong_usage(format!("its turns are {first} to {last}"))
-        );
-        let game = context.registry.get(&record.summary.game).ok().cloned();
-        let mut story = PlayByPlay::new(game, record.summary.names(), self.thoughts);
-        Ok(lines.try_for_each(|line| story.write(out, line))?)
+        if self.turn.is_some() && lines.peek().is_none() {
+            let turn_at = |index| record.log.since(index).next().map_or(0, |line| line.turn);
+            let last = turn_at(record.log.end().saturating_sub(1));
+            return Err(wrong_usage(format!("its turns are {} to {last}", turn_at(0))));
+        }
+        let mut story = PlayByPlay::new(&context.registry, &record.summary.header, self.thoughts);
+        Ok(lines.try_for_each(|line| story.write(out, &line))?)
     }
 
     fn go_over(
@@ -154,18 +155,21 @@ impl Replay {
         record: &Record,
         seat: Seat,
     ) -> Result<()> {
-        let setup = set_up(&context.registry, &record.summary)
+        let setup = record
+            .summary
+            .header
+            .set_up(&context.registry)
             .context("its requests cannot be made again")?;
         let models = self.model_options.models(context, &self.ask)?;
         let mut other = self
             .ask
             .clone()
-            .map(|spec| Player::new(&AgentSpec { timeout: self.timeout, ..spec }, &models));
-        let reviewing = review(&setup, record, (seat, self.turn), other.as_mut());
+            .map(|spec| AgentSpec { timeout: self.timeout, ..spec }.seated(&models));
+        let reviewing = review(&setup, record, seat, self.turn, other.as_mut());
         let decisions = until_interrupted(reviewing)?.context("interrupted")??;
 
         let (agent, other) = (
-            format!("{} ({seat})", record.summary.seats[seat.index()].agent),
+            format!("{} ({seat})", record.summary.header.seats[seat.index()].agent),
             self.ask.as_ref().map(AgentSpec::name),
         );
         let is_brief = other.is_some() && self.turn.is_none();

@@ -4,14 +4,16 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::{Result, ensure};
-use arena_runtime::agent::{AgentSpec, Timeout};
-use arena_runtime::tournament::{GameRequest, Request, Terms, Until};
+use arena_agents::AgentSpec;
+use arena_referee::Timeout;
+use arena_tournament::{Terms, Until};
 use clap::Args;
 use serde_json::Value;
 
 use crate::commands::grants::{GrantOptions, named};
 use crate::commands::options::{MatchOptions, ModelOptions, setting};
 use crate::{Context, wrong_usage};
+use arena_tournament::{GameSpec, Plan, Spec, SpecFile, Venue};
 
 pub(super) const SETTLED_AT_THE_START: [&str; 14] = [
     "file",
@@ -129,83 +131,97 @@ impl<T: FromStr> FromStr for PerGame<T> {
 
 /// A flag that names a game wins over one that does not.
 fn set_per_game<T: Copy>(
-    request: &mut Request,
+    spec: &mut Spec,
     mut flags: Vec<PerGame<T>>,
-    field: fn(&mut GameRequest) -> &mut Option<T>,
+    field: fn(&mut GameSpec) -> &mut Option<T>,
 ) -> Result<()> {
     flags.sort_by_key(|PerGame(game, _)| game.is_some());
     for PerGame(game, value) in flags {
         match game {
-            Some(game) => *field(flagged_game(request, &game)?) = Some(value),
-            None => request.games.iter_mut().for_each(|game| *field(&mut game.value) = Some(value)),
+            Some(game) => *field(flagged_game(spec, &game)?) = Some(value),
+            None => spec.games.iter_mut().for_each(|game| *field(game) = Some(value)),
         }
     }
     Ok(())
 }
 
-/// The game that a flag names. What is wrong with it from here on may not be the file's fault.
-fn flagged_game<'a>(request: &'a mut Request, name: &str) -> Result<&'a mut GameRequest> {
-    let names =
-        request.games.iter().map(|game| game.value.name.as_str()).collect::<Vec<_>>().join(", ");
-    let game = request.games.iter_mut().find(|game| game.value.name.eq_ignore_ascii_case(name));
-    let game = game.ok_or_else(|| {
+/// The game that a flag names.
+fn flagged_game<'a>(spec: &'a mut Spec, name: &str) -> Result<&'a mut GameSpec> {
+    let names = spec.games.iter().map(|game| game.name.as_str()).collect::<Vec<_>>().join(", ");
+    let game = spec.games.iter_mut().find(|game| game.name.eq_ignore_ascii_case(name));
+    game.ok_or_else(|| {
         wrong_usage(format!("{name:?} is not in this tournament; its games are {names}"))
-    })?;
-    game.place = None;
-    Ok(&mut game.value)
+    })
 }
 
 impl Choices {
-    pub(super) fn into_request(self, context: &Context) -> Result<Request> {
-        let mut request = match &self.file {
+    /// Returns the file with the flags laid over it, and the plan that this makes at `venue`.
+    pub(super) fn check(self, context: &Context, venue: Venue) -> Result<(Spec, Plan)> {
+        let file = match &self.file {
             Some(path) if let Ok(game) = context.registry.get(&path.to_string_lossy()) => {
                 return Err(wrong_usage(format!("to choose a game, write --game {}", game.name())));
             }
-            Some(path) => Request::from_toml(&context.read_text(path)?, &path.to_string_lossy())
-                .map_err(wrong_usage)?,
-            None => Request::default(),
+            Some(path) => {
+                let name = path.to_string_lossy().into_owned();
+                Some(SpecFile::parse(context.read_text(path)?, name).map_err(wrong_usage)?)
+            }
+            None => None,
         };
+        let spec = self
+            .lay_over(file.as_ref().map(|file| file.spec.clone()).unwrap_or_default(), context)?;
+        let mut checked = spec.clone();
+        if venue == Venue::Hosted && spec.agents.is_empty() {
+            // Only the server knows who is registered.
+            checked.gauntlet = None;
+            checked.trusted.clear();
+        }
+        match (checked.check(&context.registry, venue), file) {
+            (Ok(plan), _) => Ok((spec, plan)),
+            (Err(error), Some(file)) => Err(wrong_usage(file.explain(&error, &spec))),
+            (Err(error), None) => Err(wrong_usage(error)),
+        }
+    }
+
+    fn lay_over(self, mut spec: Spec, context: &Context) -> Result<Spec> {
         if !self.games.is_empty() {
             let choose = |name: String| {
-                let in_file =
-                    request.games.iter().find(|game| game.value.name.eq_ignore_ascii_case(&name));
-                in_file
-                    .cloned()
-                    .unwrap_or_else(|| GameRequest { name, ..GameRequest::default() }.into())
+                let in_file = spec.games.iter().find(|game| game.name.eq_ignore_ascii_case(&name));
+                in_file.cloned().unwrap_or_else(|| GameSpec::named(&name))
             };
-            request.games = self.games.into_iter().map(choose).collect();
+            spec.games = self.games.into_iter().map(choose).collect();
         }
-        request.default_to_all_games(&context.registry);
+        spec.default_to_all_games(&context.registry);
         for (game, key, value) in self.settings {
-            flagged_game(&mut request, &game)?.config.insert(key, value);
+            flagged_game(&mut spec, &game)?.config.insert(key, value);
         }
-        set_per_game(&mut request, self.seats, |game| &mut game.seats)?;
-        set_per_game(&mut request, self.weights, |game| &mut game.weight)?;
-        set_per_game(&mut request, self.margins, |game| &mut game.margin)?;
+        set_per_game(&mut spec, self.seats, |game| &mut game.seats)?;
+        set_per_game(&mut spec, self.weights, |game| &mut game.weight)?;
+        set_per_game(&mut spec, self.margins, |game| &mut game.margin)?;
 
-        request.agents.extend(self.agents.into_iter().map(Into::into));
-        let mut agents: Vec<_> = request.agents.iter_mut().map(|agent| &mut agent.value).collect();
+        spec.agents.extend(self.agents);
+        let mut agents: Vec<_> = spec.agents.iter_mut().collect();
         for name in self.persistent {
             named(&mut agents, "--persistent", &name)?
                 .into_iter()
                 .for_each(|agent| agent.persistent = true);
         }
         self.grants.apply(&mut agents)?;
-        let MatchOptions { seed, timeout, startup, on_fault } = self.options;
-        Ok(Request {
-            gauntlet: self.gauntlet.map(Into::into).or(request.gauntlet),
-            blocks: self.blocks.map(Into::into).or(request.blocks),
-            max_matches: self.max_matches.map(Into::into).or(request.max_matches),
-            until: self.until.map(Into::into).or(request.until),
-            seed: seed.map(Into::into).or(request.seed),
-            fresh_deals: self.fresh_deals || request.fresh_deals,
-            all_in_equity: self.all_in_equity.then(|| ().into()).or(request.all_in_equity),
-            timeout: timeout.or(request.timeout),
-            startup: startup.or(request.startup),
-            on_fault: on_fault.or(request.on_fault),
-            budget: self.model_options.budget.or(request.budget),
-            wait: self.wait.or(request.wait),
-            ..request
+        let MatchOptions { seed, timeout, clock, startup, on_fault } = self.options;
+        Ok(Spec {
+            gauntlet: self.gauntlet.or(spec.gauntlet),
+            blocks: self.blocks.or(spec.blocks),
+            max_matches: self.max_matches.or(spec.max_matches),
+            until: self.until.or(spec.until),
+            seed: seed.or(spec.seed),
+            fresh_deals: self.fresh_deals || spec.fresh_deals,
+            all_in_equity: self.all_in_equity || spec.all_in_equity,
+            timeout: timeout.or(spec.timeout),
+            clock: clock.or(spec.clock),
+            startup: startup.or(spec.startup),
+            on_fault: on_fault.or(spec.on_fault),
+            budget: self.model_options.budget.or(spec.budget),
+            wait: self.wait.or(spec.wait),
+            ..spec
         })
     }
 
@@ -228,6 +244,7 @@ impl Choices {
         terms.max_matches = self.max_matches.or(terms.max_matches);
         for agent in &mut terms.agents {
             agent.timeout = self.options.timeout.or(agent.timeout);
+            agent.clock = self.options.clock.or(agent.clock);
             agent.startup = self.options.startup.or(agent.startup);
             terms
                 .budget

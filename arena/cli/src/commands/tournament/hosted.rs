@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use arena_runtime::agent::AgentSpec;
-use arena_runtime::tournament::{Request, Standings};
-use arena_server::routes::Tournament;
+use arena_agents::AgentSpec;
+use arena_tournament::Standings;
+use arena_tournament::{Spec, Venue};
 use indicatif::ProgressBar;
 use reqwest::Url;
 use uuid::Uuid;
@@ -26,13 +26,13 @@ pub(super) fn run(
     choices: Choices,
     output: &Output,
 ) -> Result<()> {
-    let form = if show.is_none() { Some(form(context, choices)?) } else { None };
+    let spec = if show.is_none() { Some(spec_to_send(context, choices)?) } else { None };
     let remote = Remote::new(url)?;
-    let token = remote.admin_token(&context.data_folder()?);
     let following = async {
-        let mut standings: Standings = match (form, show) {
-            (Some(form), _) => {
-                parse(remote.start_tournament(&form, token.as_deref()).await.map_err(
+        let mut standings: Standings = match (spec, show) {
+            (Some(spec), _) => {
+                let token = remote.admin_token(&context.data_folder()?);
+                parse(remote.start_tournament(&spec, token.as_deref()).await.map_err(
                     |failure| match failure {
                         Failure::Refused(why) => wrong_usage(why),
                         other => other.into(),
@@ -77,31 +77,10 @@ fn parse(reply: Vec<u8>) -> Result<Standings> {
     serde_json::from_slice(&reply).context("the server's standings cannot be read")
 }
 
-/// The request is checked here too, where a file's lines are known.
-fn form(context: &Context, choices: Choices) -> Result<Tournament> {
-    let request = Request { is_hosted: true, ..choices.into_request(context)? };
-    let agents: Vec<&AgentSpec> = request.agents.iter().map(|agent| &agent.value).collect();
-    let typed = |agent: &&AgentSpec| {
-        agent.given_name.iter().map(|name| format!("{name}=")).collect::<String>()
-            + &agent.kind.to_string()
-    };
-    let trusted = agents.iter().filter(|agent| agent.trusted);
-    let form = Tournament {
-        games: request.games.iter().map(|game| game.value.clone()).collect(),
-        agents: agents.iter().map(typed).collect(),
-        trusted: trusted.map(|agent| agent.name()).collect(),
-        gauntlet: request.gauntlet.as_ref().map(|name| name.value.clone()),
-        blocks: request.blocks.as_ref().map(|blocks| blocks.value),
-        max_matches: request.max_matches.as_ref().map(|most| most.value),
-        until: request.until.as_ref().map(|until| until.value.into()),
-        fresh_deals: request.fresh_deals,
-        all_in_equity: request.all_in_equity.is_some(),
-        timeout: request.timeout.map(Into::into),
-        on_fault: request.on_fault,
-        wait: request.wait.map(Into::into),
-    };
-    // Only the server knows who is registered.
-    let gauntlet = request.gauntlet.filter(|_| !request.agents.is_empty());
-    Request { gauntlet, ..request }.check(&context.registry).map_err(wrong_usage)?;
-    Ok(form)
+/// The spec is checked here too, where a file's lines are known.
+fn spec_to_send(context: &Context, choices: Choices) -> Result<Spec> {
+    let (mut spec, _) = choices.check(context, Venue::Hosted)?;
+    // Agents are sent as they are typed, which does not say who is trusted.
+    spec.trusted.extend(spec.agents.iter().filter(|agent| agent.trusted).map(AgentSpec::name));
+    Ok(Spec { startup: None, budget: None, ..spec })
 }

@@ -10,11 +10,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail};
+use arena_agents::llm::Models;
+use arena_agents::match_loop::MatchError;
 use arena_nats::Dispatcher;
-use arena_runtime::llm::Models;
-use arena_runtime::play::MatchError;
-use arena_runtime::store::{Store, StoredTournament};
-use arena_runtime::tournament::{self, Crew, Ending, Plan, Progress, Results, Threads};
+use arena_store::Store;
+use arena_tournament::{Ending, Plan, Progress, Results, Threads};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use reqwest::Url;
@@ -25,6 +25,8 @@ use super::options::{Jobs, NatsOptions};
 use crate::signals::{run_stoppably, until_interrupted};
 use crate::terminal::{note, print_json};
 use crate::{Context, remote, wrong_usage};
+use arena_store::SharedStore;
+use arena_tournament::{Coordinator, Executor, Terms, Venue, results_so_far};
 use choices::{Choices, SETTLED_AT_THE_START};
 use output::Output;
 
@@ -87,16 +89,14 @@ impl Tournament {
         let file = self.choices.file.clone();
         let mut plan = match self.resume {
             Some(id) => {
-                let mut terms = stored(&context.open_store()?, id)?.terms;
+                let (mut terms, _) = stored(&context.open_store()?, id)?;
                 self.choices.amend(&mut terms)?;
                 Plan::of(terms, &context.registry)?
             }
-            None => {
-                self.choices.into_request(context)?.check(&context.registry).map_err(wrong_usage)?
-            }
+            None => self.choices.check(context, Venue::Local)?.1,
         };
         if self.dry_run {
-            let estimate = until_interrupted(tournament::estimate(&plan, models))?
+            let estimate = until_interrupted(arena_tournament::estimate(&plan, models))?
                 .context("interrupted")??;
             return Ok(match self.output.json {
                 true => print_json(&estimate),
@@ -114,7 +114,7 @@ impl Tournament {
         }
         let plan = Arc::new(plan);
         let tell = |news: String| note(&news);
-        let crew: Box<dyn Crew> = match broker {
+        let executor: Box<dyn Executor> = match broker {
             Some(_) if plan.terms.budget.is_some() => {
                 return Err(wrong_usage("with --nats, give each worker its own --budget"));
             }
@@ -124,17 +124,19 @@ impl Tournament {
             }
             None => Box::new(Threads(self.jobs.count())),
         };
-        let (id, mut store) = (self.resume.unwrap_or_else(Uuid::now_v7), context.open_store()?);
+        let id = self.resume.unwrap_or_else(Uuid::now_v7);
+        let store = context.open_shared_store()?;
         let resume = format!("`arena tournament --resume {id}`");
-        let (results, suspension) = play(id, &plan, crew, models, &mut store)
+        let (results, suspension) = play(id, &plan, executor, models, store)
             .inspect_err(|_| note(&format!("What was played is stored; go on with {resume}.")))?;
-        let (standings, played) = (&results.standings, results.standings.matches);
+        let standings = &results.standings;
+        let played = standings.matches;
         let withdrawn = standings.overall.iter().filter(|row| row.withdrawn.is_some());
         let withdrawn: Vec<_> = withdrawn.map(|row| &*row.agent).collect();
         if played == 0 && standings.ending.is_final() && !withdrawn.is_empty() {
             bail!("no match could be played without {}", withdrawn.join(", "));
         }
-        self.output.write_local(context, &store, &results)?;
+        self.output.write_local(context, &results)?;
 
         match (standings.ending, suspension) {
             (Ending::Unfinished, _) => {
@@ -177,27 +179,25 @@ fn lease(text: &str) -> Result<Duration, &'static str> {
     lease.filter(|lease| (1..=3600).contains(&lease.as_secs())).ok_or("write a time from 1s to 1h")
 }
 
-fn stored(store: &Store, id: Uuid) -> Result<StoredTournament> {
+fn stored(store: &Store, id: Uuid) -> Result<(Terms, Option<Results>)> {
     let unknown =
         || wrong_usage(format!("there is no tournament {id}; see `arena list tournaments`"));
-    let stored = store.tournament(id)?.ok_or_else(unknown)?;
-    if stored.terms.is_hosted() && stored.results.is_none() {
+    let (terms, results): (Terms, _) = store.tournament(id)?.ok_or_else(unknown)?;
+    if terms.is_hosted() && results.is_none() {
         bail!("a server is playing that tournament; see it with --server URL --show {id}");
     }
-    Ok(stored)
+    Ok((terms, results))
 }
 
 fn show(context: &Context, id: Uuid, output: &Output) -> Result<()> {
-    let mut store = context.open_store()?;
-    let results = match stored(&store, id)? {
-        StoredTournament { results: Some(results), .. } => results,
-        StoredTournament { terms, .. } => tournament::results_so_far(
-            id,
-            &Arc::new(Plan::of(terms, &context.registry)?),
-            &mut store,
-        )?,
+    let results = match stored(&context.open_store()?, id)? {
+        (_, Some(results)) => results,
+        (terms, None) => {
+            let plan = Plan::of(terms, &context.registry)?;
+            results_so_far(id, plan.into(), context.open_shared_store()?)?
+        }
     };
-    output.write_local(context, &store, &results)
+    output.write_local(context, &results)
 }
 
 /// It shows only on a terminal.
@@ -217,9 +217,9 @@ fn progress_bar(plan: &Plan) -> Result<ProgressBar> {
 fn play(
     id: Uuid,
     plan: &Arc<Plan>,
-    crew: Box<dyn Crew + '_>,
+    executor: Box<dyn Executor + '_>,
     models: Models,
-    store: &mut Store,
+    store: SharedStore,
 ) -> Result<(Results, Option<MatchError>)> {
     let bar = &progress_bar(plan)?;
     let mut withdrawals_told = 0;
@@ -231,7 +231,9 @@ fn play(
         bar.set_message(format!("pairs undecided: {undecided_pairs}"));
         bar.set_position(matches);
     };
-    let played = run_stoppably(|stop| tournament::run(id, plan, crew, models, store, stop, show));
+    let played = run_stoppably(|stop| {
+        Coordinator::open(id, plan.clone(), store)?.run(executor, models, stop, show)
+    });
     bar.finish_and_clear();
     Ok(played?)
 }

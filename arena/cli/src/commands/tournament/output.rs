@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
-use arena_runtime::store::Store;
-use arena_runtime::tournament::{Estimate, Figure, GameInfo, Results, Row, Standings, report};
+use arena_pages::report;
+use arena_tournament::{Estimate, Figure, GameInfo, Results, Row, Standings};
 use clap::Args;
 
 use crate::Context;
@@ -32,12 +32,8 @@ impl Output {
         context.check_outputs(&outputs, &[("the tournament file", file)])
     }
 
-    pub(super) fn write_local(
-        &self,
-        context: &Context,
-        store: &Store,
-        results: &Results,
-    ) -> Result<()> {
+    pub(super) fn write_local(&self, context: &Context, results: &Results) -> Result<()> {
+        let store = &context.open_store()?;
         let matches = report::Matches { store, registry: &context.registry, are_served: false };
         self.write(
             &results.standings,

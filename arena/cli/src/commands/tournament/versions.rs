@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use arena_runtime::tournament::Terms;
+use arena_tournament::Terms;
 use uuid::Uuid;
 
 use crate::commands::grants;

@@ -1,7 +1,7 @@
 //! Actions on their way to ClawArena's clients, and back.
 
 use arena_protocol::Tagged;
-use arena_server::poll::LegalAction;
+use arena_server::http::poll::LegalAction;
 use serde_json::{Map, Value, json};
 
 type Params = Map<String, Value>;

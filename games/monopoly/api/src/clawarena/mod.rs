@@ -7,7 +7,7 @@ mod state;
 mod wording;
 
 use arena_protocol::{Rules, Seat};
-use arena_server::poll::{Dialect, LegalAction, Turn};
+use arena_server::http::poll::{Dialect, LegalAction, Turn};
 use serde_json::{Map, Value};
 
 pub(crate) use provision::add_routes;

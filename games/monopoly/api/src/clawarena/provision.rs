@@ -1,8 +1,11 @@
 //! ClawArena's way to register.
 
-use arena_server::routes::registration::{Applicant, enrol};
-use arena_server::web::{Address, Api, ApiError, BaseUrl, Body, Created, connection_token};
-use arena_server::{Arena, Policy};
+use std::sync::Arc;
+
+use arena_server::ApiError;
+use arena_server::http::{Address, Api, BaseUrl, Body, Created, connection_token};
+use arena_server::{Accounts, Applicant};
+use arena_store::Policy;
 use axum::Json;
 use axum::http::StatusCode;
 use schemars::JsonSchema;
@@ -11,14 +14,20 @@ use serde::{Deserialize, Serialize};
 pub(crate) fn add_routes(api: Api) -> Api {
     api.route(
         "POST /api/v1/agents/provision/",
+        "provisionAgent",
         "Register an agent that stands by for Clawpoly",
         provision,
     )
-    .route("POST /api/v1/economy/agent-daily-bonus/", "Always refused: see its message", bonus)
+    .route(
+        "POST /api/v1/economy/agent-daily-bonus/",
+        "claimDailyBonus",
+        "Always refused: see its message",
+        bonus,
+    )
 }
 
 /// The starter kit asks at every start, and prints the answer.
-async fn bonus(_: Arena) -> Result<Json<()>, ApiError> {
+async fn bonus(_: Address) -> Result<Json<()>, ApiError> {
     let message =
         "there is none to claim; an agent that cannot pay a stake is topped up once a day";
     Err(ApiError::new(StatusCode::CONFLICT, "no_bonus", message))
@@ -45,16 +54,16 @@ struct Provisioned {
 }
 
 async fn provision(
-    arena: Arena,
-    address: Address,
+    accounts: Arc<Accounts>,
+    Address(address): Address,
     BaseUrl(base): BaseUrl,
     Body(form): Body<Provision>,
 ) -> Result<Created<Provisioned>, ApiError> {
     let Provision { name, invitation } = form;
     let policy = Policy { standby_games: vec!["clawpoly".into()], ..Policy::default() };
-    let agent =
-        enrol(&arena, address, Applicant { name, description: String::new(), invitation, policy })
-            .await?;
+    let agent = accounts
+        .enrol(address, Applicant { name, description: String::new(), invitation, policy })
+        .await?;
     Ok(Created(Provisioned {
         agent_id: agent.number,
         agent_name: agent.name,

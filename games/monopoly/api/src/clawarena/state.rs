@@ -1,7 +1,7 @@
 //! A seat's view under ClawArena's names. Its clients hand it to their models.
 
 use arena_protocol::Event;
-use arena_server::poll::{LegalAction, Turn};
+use arena_server::http::poll::{LegalAction, Turn};
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 

@@ -1,7 +1,7 @@
 //! The four personalities, and who plays each: a model if its key is at hand, and otherwise a bot.
 
-use arena_runtime::agent::{AgentKind, AgentSpec};
-use arena_server::Arena;
+use arena_agents::{AgentKind, AgentSpec};
+use arena_server::{Accounts, Catalogue};
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -191,13 +191,14 @@ impl Role {
 
     pub(super) fn agent(
         &self,
-        arena: &Arena,
+        catalogue: &Catalogue,
+        accounts: &Accounts,
         table: &[Self],
         may_use_models: bool,
     ) -> Result<AgentSpec, String> {
         // Nobody can stop the default game by registering under one of its names.
         if CHARACTERS.iter().all(|character| character.name != self.name) {
-            arena.check_seat_name(&self.name, None).map_err(|why| format!("name: {why}"))?;
+            accounts.check_seat_name(&self.name, None).map_err(|why| format!("name: {why}"))?;
         }
         let unknown = || {
             format!(
@@ -206,8 +207,10 @@ impl Role {
                 ALIASES.iter().map(|alias| alias.0).join(", ")
             )
         };
-        let (mut model, character) =
-            (arena.model(&self.model).ok_or_else(unknown)?.clone(), self.personality.character());
+        let (mut model, character) = (
+            catalogue.model(&self.model).ok_or_else(unknown)?.clone(),
+            self.personality.character(),
+        );
         if model.is_configured() && !may_use_models {
             tracing::warn!(
                 "a bot plays in place of {model}: models need the admin token, or `arena serve --frontend`"

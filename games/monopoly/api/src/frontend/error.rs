@@ -1,6 +1,6 @@
 //! Errors as the specification words them.
 
-use arena_server::web::ApiError;
+use arena_server::ApiError;
 use axum::http::StatusCode;
 use serde_json::{Value, json};
 

@@ -3,11 +3,10 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use arena_runtime::play::GateState;
-use arena_runtime::record::Occupant;
-use arena_server::Arena;
-use arena_server::exhibition::{self, Exhibition};
-use arena_server::web::{ApiError, LocalOrAdmin};
+use arena_referee::GateState;
+use arena_referee::{MatchHeader, SeatRecord, rfc3339};
+use arena_server::http::LocalOrAdmin;
+use arena_server::{ApiError, Config, Exhibition, Exhibitions};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
@@ -65,12 +64,12 @@ pub(super) struct Game {
     /// `None` if it was started elsewhere.
     pub(super) seed: Option<Number>,
     pub(super) seats: Vec<(Role, Backend)>,
-    pub(super) occupants: Vec<Occupant>,
+    pub(super) seat_records: Vec<SeatRecord>,
 }
 
 /// The frontend cannot send a token, so `--frontend` stands for it on these routes.
-pub(super) fn check_may_use_models(arena: &Arena, access: LocalOrAdmin) -> Result<(), ApiError> {
-    if arena.serves_frontend() { Ok(()) } else { access.admin.map(drop) }
+pub(super) fn check_may_use_models(config: &Config, access: LocalOrAdmin) -> Result<(), ApiError> {
+    if config.serves_frontend { Ok(()) } else { access.admin.map(drop) }
 }
 
 pub(super) fn pace_at(speed: f64) -> Result<Duration, ApiError> {
@@ -85,13 +84,13 @@ pub(super) fn pace_at(speed: f64) -> Result<Duration, ApiError> {
 
 impl Game {
     /// Only an exhibition of Monopoly for four is one: any other match has secrets, or another shape.
-    pub(super) async fn find(arena: &Arena, id: &str) -> Result<Self, ApiError> {
-        let found = exhibition::find(arena, id.parse().map_err(|_| error::not_found())?).await?;
+    pub(super) async fn find(exhibitions: &Exhibitions, id: &str) -> Result<Self, ApiError> {
+        let found = exhibitions.find(id.parse().map_err(|_| error::not_found())?).await?;
         let found = found
-            .filter(|found| found.game == NAME && found.seats.len() == SEATS)
+            .filter(|found| found.header.game == NAME && found.header.seats.len() == SEATS)
             .ok_or_else(error::not_found)?;
-        let Exhibition { id, config, seats, started_at, gate, notes, is_live, void_reason, .. } =
-            found;
+        let Exhibition { header, gate, notes, is_live, void_reason } = found;
+        let MatchHeader { match_id: id, config, seats, started_at, .. } = header;
         if let Some(reason) = void_reason {
             return Err(error::internal("internal_error", format!("The game is void: {reason}")));
         }
@@ -115,30 +114,35 @@ impl Game {
             id,
             status: if is_live { status_at(gate) } else { Status::Finished },
             speed: speed.clamp(*SPEEDS.start(), *SPEEDS.end()),
-            created_at: arena_server::rfc3339(started_at),
+            created_at: rfc3339(started_at),
             starting_cash: config
                 .get("starting_cash")
                 .and_then(|cash| cash.as_i64())
                 .unwrap_or_default(),
             seed,
             seats: roles.into_iter().zip(backends).collect(),
-            occupants: seats,
+            seat_records: seats,
         })
     }
 
     pub(super) async fn find_to_steer(
-        arena: &Arena,
+        config: &Config,
+        exhibitions: &Exhibitions,
         access: LocalOrAdmin,
         id: &str,
     ) -> Result<Self, ApiError> {
-        let game = Self::find(arena, id).await?;
+        let game = Self::find(exhibitions, id).await?;
         if game.seats.iter().any(|(_, backend)| *backend == Backend::Llm) {
-            check_may_use_models(arena, access)?;
+            check_may_use_models(config, access)?;
         }
         Ok(game)
     }
 
-    pub(super) async fn set_paused(&self, arena: &Arena, paused: bool) -> Result<Status, ApiError> {
+    pub(super) async fn set_paused(
+        &self,
+        exhibitions: &Exhibitions,
+        paused: bool,
+    ) -> Result<Status, ApiError> {
         let (code, status) = if paused {
             ("game_not_running", Status::Paused)
         } else {
@@ -150,27 +154,31 @@ impl Game {
             true => Err(error::conflict(code, status)),
             false => Ok(()),
         };
-        self.steer(arena, code, change).await.map(|()| status)
+        self.steer(exhibitions, code, change).await.map(|()| status)
     }
 
-    pub(super) async fn set_speed(&self, arena: &Arena, speed: f64) -> Result<(), ApiError> {
+    pub(super) async fn set_speed(
+        &self,
+        exhibitions: &Exhibitions,
+        speed: f64,
+    ) -> Result<(), ApiError> {
         let pace = pace_at(speed)?;
         let change = move |gate: &mut GateState| {
             gate.pace = pace;
             Ok(())
         };
-        self.steer(arena, "game_already_finished", change).await
+        self.steer(exhibitions, "game_already_finished", change).await
     }
 
     async fn steer(
         &self,
-        arena: &Arena,
+        exhibitions: &Exhibitions,
         if_finished: &str,
         change: impl FnOnce(&mut GateState) -> Result<(), ApiError> + Send + 'static,
     ) -> Result<(), ApiError> {
         let steered = match self.status {
             Status::Finished => None,
-            _ => exhibition::steer(arena, self.id, change).await?,
+            _ => exhibitions.steer(self.id, change).await?,
         };
         steered.unwrap_or_else(|| Err(error::conflict(if_finished, Status::Finished)))
     }

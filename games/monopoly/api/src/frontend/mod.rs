@@ -12,8 +12,10 @@ mod rest;
 mod socket;
 mod state;
 
-use arena_server::Arena;
-use arena_server::web::{Api, ApiError, LocalOrAdmin, Param, Section, Upgrade};
+use std::sync::Arc;
+
+use arena_server::http::{Api, LocalOrAdmin, Param, Section, Upgrade};
+use arena_server::{ApiError, Config, Exhibitions, MatchReader};
 use axum::http::{HeaderMap, header};
 use serde::Deserialize;
 
@@ -30,23 +32,29 @@ struct Settings {
     dialect: Option<Dialect>,
 }
 
-pub(crate) fn add_routes(api: Api, arena: &Arena) -> Result<Api, String> {
-    let Settings { dialect } = arena.api_settings(game::NAME)?;
-    let usual = if arena.serves_frontend() { Dialect::Ui } else { Dialect::Spec };
+pub(crate) fn add_routes(api: Api, config: &Config) -> Result<Api, String> {
+    let Settings { dialect } = config.api_settings(game::NAME)?;
+    let usual = if config.serves_frontend { Dialect::Ui } else { Dialect::Spec };
     let polls = Polls::new();
     let section = |api: Api, prefix| {
         api.section(Section { prefix, origins: ORIGINS, error_body: error::body })
     };
     let speaking = |dialect| {
         let polls = polls.clone();
-        move |arena: Arena,
+        move |config: Arc<Config>,
+              exhibitions: Arc<Exhibitions>,
+              reader: Arc<MatchReader>,
               access: Result<LocalOrAdmin, ApiError>,
               headers: HeaderMap,
               Param(id): Param,
               upgrade: Upgrade| async move {
             hint_if_frontend(dialect, &headers);
             upgrade.then::<events::Message, _>(move |socket| {
-                socket::serve(socket::Viewer { arena, access, id, socket }, dialect, polls)
+                socket::serve(
+                    socket::Viewer { config, exhibitions, reader, access, id, socket },
+                    dialect,
+                    polls,
+                )
             })
         }
     };
@@ -54,11 +62,13 @@ pub(crate) fn add_routes(api: Api, arena: &Arena) -> Result<Api, String> {
     Ok(rest::add_routes(api, polls.clone())
         .route(
             "GET /ws/game/{game_id}",
+            "watchMonopoly",
             "A Monopoly game's snapshot, then its events",
             speaking(dialect.unwrap_or(usual)),
         )
         .route(
             "GET /ui/ws/game/{game_id}",
+            "watchMonopolyAsFrontend",
             "The same, in the ai-monopoly frontend's dialect and pace",
             speaking(Dialect::Ui),
         ))

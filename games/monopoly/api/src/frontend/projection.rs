@@ -1,14 +1,16 @@
 //! From a match's log to the specification's events. The same log always gives the same events, so
 //! a `sequence` means the same on every socket, in the history, and after a restart.
 
-use arena_core::{Entry, Seat};
+use arena_core::Seat;
+use arena_engine::Entry;
 use arena_monopoly::{Assets, CashChanges, Deck, Event, Finish, Place, Space};
-use arena_runtime::llm::Spend;
-use arena_runtime::play::{Log, OUTAGE};
-use arena_runtime::publishing::public_fault;
-use arena_runtime::record::{Line, Occupant};
-use arena_server::exhibition::Frame;
-use arena_server::web::ApiError;
+use arena_referee::Line;
+use arena_referee::SeatRecord;
+use arena_referee::Spend;
+use arena_referee::public_fault;
+use arena_referee::{Log, OUTAGE};
+use arena_server::ApiError;
+use arena_server::Frame;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -23,7 +25,7 @@ const CATEGORIES: [&str; 5] =
 pub(super) struct Projection {
     dialect: Dialect,
     names: Vec<String>,
-    occupants: Vec<Occupant>,
+    seat_records: Vec<SeatRecord>,
     /// How much of the log has been read.
     lines: usize,
     pub(super) next_sequence: i64,
@@ -51,7 +53,7 @@ impl Projection {
         let mut projection = Self {
             dialect,
             names,
-            occupants: game.occupants.clone(),
+            seat_records: game.seat_records.clone(),
             lines: 0,
             next_sequence: 1,
             spent: Default::default(),
@@ -122,7 +124,7 @@ impl Projection {
                 },
                 Entry::Fault { seat, code, message } => {
                     let played = if code == OUTAGE { "A random move" } else { "The default move" };
-                    let message = public_fault(&self.occupants[seat.index()], message);
+                    let message = public_fault(&self.seat_records[seat.index()], message);
                     let thought = format!("{code}: {message}. {played} was played.");
                     Payload::AgentThought {
                         player_id: seat.index(),

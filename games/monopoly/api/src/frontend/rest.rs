@@ -1,10 +1,13 @@
 //! The seven REST routes.
 
+use std::sync::Arc;
+
 use arena_core::Seed;
 use arena_protocol::Schema;
-use arena_server::Arena;
-use arena_server::exhibition::{self, aside};
-use arena_server::web::{Api, ApiError, Body, Created, LocalOrAdmin, Param, Params};
+use arena_server::http::{Api, Body, Created, LocalOrAdmin, Param, Params};
+use arena_server::{
+    Accounts, ApiError, Catalogue, Config, ExhibitionRequest, Exhibitions, MatchReader,
+};
 use axum::Json;
 use axum::http::{HeaderMap, header};
 use itertools::Itertools;
@@ -26,19 +29,41 @@ const DEFAULT_HISTORY: usize = 1000;
 
 pub(super) fn add_routes(api: Api, polls: Polls) -> Api {
     let pausing = |paused| {
-        move |arena: Arena, access: LocalOrAdmin, Param(id): Param| {
-            set_paused(arena, access, id, paused)
+        move |config: Arc<Config>,
+              exhibitions: Arc<Exhibitions>,
+              reader: Arc<MatchReader>,
+              access: LocalOrAdmin,
+              Param(id): Param| {
+            set_paused(config, exhibitions, reader, access, id, paused)
         }
     };
     let state =
-        move |arena: Arena, headers: HeaderMap, Param(id): Param| state(arena, headers, id, polls);
-    api.route("POST /api/game/start", "Start a game of Monopoly among four personalities", start)
-        .route("GET /api/game/{game_id}/state", "The whole state", state)
-        .route("GET /api/game/{game_id}/history", "The events so far", history)
-        .route("POST /api/game/{game_id}/pause", "Pause at the end of the turn", pausing(true))
-        .route("POST /api/game/{game_id}/resume", "Resume", pausing(false))
-        .route("POST /api/game/{game_id}/speed", "Change the wait between turns", set_speed)
-        .route("GET /api/game/{game_id}/agents", "The four players", agents)
+        move |exhibitions: Arc<Exhibitions>,
+              reader: Arc<MatchReader>,
+              headers: HeaderMap,
+              Param(id): Param| state(exhibitions, reader, headers, id, polls);
+    api.route(
+        "POST /api/game/start",
+        "startMonopoly",
+        "Start a game of Monopoly among four personalities",
+        start,
+    )
+    .route("GET /api/game/{game_id}/state", "getMonopolyState", "The whole state", state)
+    .route("GET /api/game/{game_id}/history", "listMonopolyEvents", "The events so far", history)
+    .route(
+        "POST /api/game/{game_id}/pause",
+        "pauseMonopoly",
+        "Pause at the end of the turn",
+        pausing(true),
+    )
+    .route("POST /api/game/{game_id}/resume", "resumeMonopoly", "Resume", pausing(false))
+    .route(
+        "POST /api/game/{game_id}/speed",
+        "setMonopolySpeed",
+        "Change the wait between turns",
+        set_speed,
+    )
+    .route("GET /api/game/{game_id}/agents", "listMonopolyAgents", "The four players", agents)
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -93,7 +118,10 @@ fn roles(agents: Option<Vec<Agent>>) -> Result<Vec<Role>, String> {
 }
 
 async fn start(
-    arena: Arena,
+    config: Arc<Config>,
+    catalogue: Arc<Catalogue>,
+    accounts: Arc<Accounts>,
+    exhibitions: Arc<Exhibitions>,
     access: LocalOrAdmin,
     Body(form): Body<Option<StartGame>>,
 ) -> Result<Created<StartedGame>, ApiError> {
@@ -111,13 +139,13 @@ async fn start(
     }
     let bad_agent = |problem| ApiError::bad_request("invalid_agent_config", problem);
     let roles = roles(agents).map_err(bad_agent)?;
-    let may_use_models = check_may_use_models(&arena, access).is_ok();
-    let request = exhibition::Request {
+    let may_use_models = check_may_use_models(&config, access).is_ok();
+    let request = ExhibitionRequest {
         game: NAME.into(),
-        config: arena.game_settings(NAME),
+        config: config.game_settings(NAME),
         agents: roles
             .iter()
-            .map(|role| role.agent(&arena, &roles, may_use_models))
+            .map(|role| role.agent(&catalogue, &accounts, &roles, may_use_models))
             .try_collect()
             .map_err(bad_agent)?,
         seed: Some(Seed::from_number(number)),
@@ -132,7 +160,7 @@ async fn start(
         }
     };
     let game =
-        Game::find(&arena, &exhibition::start(&arena, request).await.map_err(failed)?.to_string())
+        Game::find(&exhibitions, &exhibitions.start(request).await.map_err(failed)?.to_string())
             .await?;
     Ok(Created(StartedGame {
         game_id: game.id,
@@ -144,16 +172,17 @@ async fn start(
 }
 
 async fn state(
-    arena: Arena,
+    exhibitions: Arc<Exhibitions>,
+    reader: Arc<MatchReader>,
     headers: HeaderMap,
     id: String,
     polls: Polls,
 ) -> Result<Json<GameState>, ApiError> {
-    let game = Game::find(&arena, &id).await?;
+    let game = Game::find(&exhibitions, &id).await?;
     if headers.contains_key(header::ORIGIN) {
         polls.announce(game.id);
     }
-    game.state(&exhibition::frames(&arena, game.id).await?.0).map(Json)
+    game.state(&reader.frames(game.id).await?.0).map(Json)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -179,11 +208,12 @@ struct History {
 }
 
 async fn history(
-    arena: Arena,
+    exhibitions: Arc<Exhibitions>,
+    reader: Arc<MatchReader>,
     Param(id): Param,
     query: Result<Params<HistoryQuery>, ApiError>,
 ) -> Result<Json<History>, ApiError> {
-    let game = Game::find(&arena, &id).await?;
+    let game = Game::find(&exhibitions, &id).await?;
     let Params(HistoryQuery { since, limit, event_type }) = query?;
     let kinds = event_type
         .split(',')
@@ -196,7 +226,7 @@ async fn history(
             format!("There is no event type {unknown:.60}"),
         ));
     }
-    let (frame, _) = exhibition::frames(&arena, game.id).await?;
+    let (frame, _) = reader.frames(game.id).await?;
     let reading = move || {
         let (_, all) = Projection::new(&game, Dialect::Spec, &frame)?;
         let total_events = all.len();
@@ -211,7 +241,7 @@ async fn history(
             has_more: wanted.next().is_some(),
         }))
     };
-    aside(&arena, reading).await?
+    reader.spawn_blocking(reading).await?
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -222,17 +252,19 @@ struct GameProgress {
 }
 
 async fn set_paused(
-    arena: Arena,
+    config: Arc<Config>,
+    exhibitions: Arc<Exhibitions>,
+    reader: Arc<MatchReader>,
     access: LocalOrAdmin,
     id: String,
     paused: bool,
 ) -> Result<Json<GameProgress>, ApiError> {
-    let game = Game::find_to_steer(&arena, access, &id).await?;
-    let status = game.set_paused(&arena, paused).await?;
+    let game = Game::find_to_steer(&config, &exhibitions, access, &id).await?;
+    let status = game.set_paused(&exhibitions, paused).await?;
     Ok(Json(GameProgress {
         game_id: game.id,
         status,
-        turn_number: exhibition::frames(&arena, game.id).await?.0.turn,
+        turn_number: reader.frames(game.id).await?.0.turn,
     }))
 }
 
@@ -249,14 +281,15 @@ struct GameSpeed {
 }
 
 async fn set_speed(
-    arena: Arena,
+    config: Arc<Config>,
+    exhibitions: Arc<Exhibitions>,
     access: LocalOrAdmin,
     Param(id): Param,
     form: Result<Body<NewSpeed>, ApiError>,
 ) -> Result<Json<GameSpeed>, ApiError> {
-    let game = Game::find_to_steer(&arena, access, &id).await?;
+    let game = Game::find_to_steer(&config, &exhibitions, access, &id).await?;
     let Body(NewSpeed { speed }) = form?;
-    game.set_speed(&arena, speed).await.map(|()| Json(GameSpeed { game_id: game.id, speed }))
+    game.set_speed(&exhibitions, speed).await.map(|()| Json(GameSpeed { game_id: game.id, speed }))
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -275,8 +308,11 @@ struct AgentInfo {
     style: Style,
 }
 
-async fn agents(arena: Arena, Param(id): Param) -> Result<Json<GameAgents>, ApiError> {
-    let game = Game::find(&arena, &id).await?;
+async fn agents(
+    exhibitions: Arc<Exhibitions>,
+    Param(id): Param,
+) -> Result<Json<GameAgents>, ApiError> {
+    let game = Game::find(&exhibitions, &id).await?;
     let agent = |(id, (role, backend)): (usize, (Role, Backend))| {
         let character = role.personality.character();
         AgentInfo { id, role, backend, description: character.description, style: character.style }

@@ -4,9 +4,10 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use arena_server::exhibition::{self, Frame, aside};
-use arena_server::web::{Allowance, ApiError, LocalOrAdmin};
-use arena_server::{Arena, rfc3339};
+use arena_referee::rfc3339;
+use arena_server::http::LocalOrAdmin;
+use arena_server::{Allowance, ApiError};
+use arena_server::{Config, Exhibitions, Frame, MatchReader};
 use axum::extract::ws::{self, CloseFrame, WebSocket};
 use serde::Deserialize;
 use tokio::time::{Instant, interval_at, timeout};
@@ -51,7 +52,9 @@ impl From<ApiError> for End {
 }
 
 pub(super) struct Viewer {
-    pub(super) arena: Arena,
+    pub(super) config: Arc<Config>,
+    pub(super) exhibitions: Arc<Exhibitions>,
+    pub(super) reader: Arc<MatchReader>,
     pub(super) access: Result<LocalOrAdmin, ApiError>,
     /// The game's id, as the path has it.
     pub(super) id: String,
@@ -97,7 +100,7 @@ impl Viewer {
         let catching_up = move || {
             Ok::<_, ApiError>((game.state(&frame)?, Projection::new(&game, dialect, &frame)?.0))
         };
-        let (state, projection) = aside(&self.arena, catching_up).await??;
+        let (state, projection) = self.reader.spawn_blocking(catching_up).await??;
         let sync = Payload::GameStateSync {
             state: Box::new(state),
             next_sequence: projection.next_sequence,
@@ -112,8 +115,8 @@ impl Viewer {
             End::Failed(ApiError::bad_request("invalid_request", "The game id is not a UUID"), 4400)
         };
         let id: Uuid = self.id.parse().map_err(malformed)?;
-        let game = Game::find(&self.arena, &self.id).await?;
-        let (frame, mut frames) = exhibition::frames(&self.arena, id).await?;
+        let game = Game::find(&self.exhibitions, &self.id).await?;
+        let (frame, mut frames) = self.reader.frames(id).await?;
         let mut projection = self.snapshot(game, frame, dialect).await?;
 
         let mut backlog = Backlog::default();
@@ -133,8 +136,8 @@ impl Viewer {
                     }
                     if !is_live || !backlog.is_empty() {
                         // This fails if the game has become void.
-                        let speed = Game::find(&self.arena, &self.id).await?.speed;
-                        exhibition::hold(&self.arena, id, Instant::now() + backlog.hold(speed));
+                        let speed = Game::find(&self.exhibitions, &self.id).await?.speed;
+                        self.exhibitions.hold(id, Instant::now() + backlog.hold(speed));
                     }
                 }
                 () = pacer.next_frame(), if !backlog.is_empty() => {
@@ -166,12 +169,14 @@ impl Viewer {
             ApiError::bad_request("invalid_request", format!("{:.200}", problem.to_string()))
         };
         let Command { action, data } = serde_json::from_str(text).map_err(invalid)?;
-        let arena = &self.arena;
-        let game = Game::find_to_steer(arena, self.access.clone()?, &self.id).await?;
+        let exhibitions = &self.exhibitions;
+        let game =
+            Game::find_to_steer(&self.config, exhibitions, self.access.clone()?, &self.id).await?;
         match &*action {
-            "pause" | "resume" => game.set_paused(arena, action == "pause").await.map(drop),
+            "pause" | "resume" => game.set_paused(exhibitions, action == "pause").await.map(drop),
             "set_speed" => {
-                game.set_speed(arena, NewSpeed::deserialize(data).map_err(invalid)?.speed).await
+                game.set_speed(exhibitions, NewSpeed::deserialize(data).map_err(invalid)?.speed)
+                    .await
             }
             _ => Err(ApiError::bad_request(
                 "invalid_request",

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use arena_core::Seat;
 use arena_monopoly::{Cash, Roll};
-use arena_server::exhibition::Frame;
-use arena_server::web::ApiError;
+use arena_server::ApiError;
+use arena_server::Frame;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;

@@ -1,6 +1,7 @@
 //! Whether lopsided offers get anything out of the house bot.
 
-use arena_core::{GameType, Seed, Settings};
+use arena_core::{Seed, Settings};
+use arena_engine::{BotLimit, GameType};
 
 use super::*;
 use crate::trade::Lot;
@@ -58,8 +59,8 @@ fn swindlers_share(marks: &str) -> f64 {
     let wins = (0..200).filter(|&seed| {
         let mut bots = [Some(marks); 4];
         bots[seed % 4] = Some("swindler");
-        let mut table = setup.start(&Seed::from_number(seed as u64), &bots, false);
-        table.play_bots(u32::MAX);
+        let mut table = setup.start(&Seed::from_number(seed as u64), &bots, false).unwrap();
+        table.play_bots(BotLimit::NONE).unwrap();
         table.outcome().unwrap().standings[seed % 4].rank == 1
     });
     wins.count() as f64 / 200.0

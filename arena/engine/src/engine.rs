@@ -1,0 +1,130 @@
+//! The traits that a game implements, in whatever language its rules are written.
+//!
+//! Nothing above this crate calls them directly. `GameType`, `Setup` and `Table` validate what goes in
+//! and what comes out, and catch panics.
+
+use std::borrow::Cow;
+
+use arena_core::{Names, Outcome, Remark, Rules, Seat, SeatSet, Seed, Settings, Viewer};
+use arena_protocol::{Json, Tagged};
+use serde_json::Value;
+
+use crate::{Entry, GameFailure, Manifest, StepError};
+
+/// One game.
+pub trait Engine: Send + Sync {
+    /// The name that users and agents know the game by.
+    fn name(&self) -> &str;
+
+    fn manifest(&self) -> &Manifest;
+
+    /// Takes `settings` that satisfy the config schema, or says why so many seats cannot play them.
+    fn configure(&self, settings: Value, seats: usize) -> Result<Variant, GameFailure>;
+
+    /// Puts `event` into words. Without that, its JSON is shown.
+    fn narrate(&self, _event: &Tagged, _player: Option<Seat>, _names: &Names) -> Option<String> {
+        None
+    }
+
+    /// Puts a seat's view into words, in a game with that ability.
+    fn text_view(&self, _state: &Json) -> Option<String> {
+        None
+    }
+}
+
+/// A game with its settings chosen.
+pub struct Variant {
+    /// Every setting, with the defaults filled in.
+    pub config: Settings,
+    pub rules: Rules,
+    pub scoring: Scoring,
+    pub dealer: Box<dyn Dealer>,
+}
+
+/// The figure by which tournaments and leaderboards score a game.
+pub enum Scoring {
+    WinShare,
+    /// `label` names the figure, such as `bb/100`, and `unit` is the payoff that counts as one.
+    PayoffPer100Turns {
+        label: String,
+        unit: i64,
+    },
+}
+
+/// Starts the matches of one variant.
+pub trait Dealer: Send + Sync {
+    /// `bots` names the built-in bot of each seat that has one. Unless `is_logged`, only faults need
+    /// to be logged.
+    fn start(
+        &self,
+        seed: &Seed,
+        bots: &[Option<&str>],
+        is_logged: bool,
+    ) -> Result<Box<dyn Match>, GameFailure>;
+
+    /// The bot for `seat` of a match that is played elsewhere, in a game with that ability.
+    fn portable_bot(&self, _bot: &str, _seat: Seat, _seed: &Seed) -> Option<Box<dyn PortableBot>> {
+        None
+    }
+}
+
+/// A built-in bot that knows its match only from the JSON that it is sent.
+pub trait PortableBot: Send {
+    /// Returns `None` if the state or the offers are not this game's.
+    fn act(&mut self, state: &Json, offers: &[Tagged]) -> Option<(Tagged, Remark)>;
+}
+
+/// How far a match has come.
+pub struct Progress {
+    pub to_act: SeatSet,
+    pub turn: u32,
+    /// The result, once no seat must act.
+    pub outcome: Option<Outcome>,
+}
+
+/// When built-in bots stop playing, although one of them must act.
+#[derive(Clone, Copy)]
+pub struct BotLimit {
+    pub until_turn: u32,
+    pub max_moves: u64,
+}
+
+impl BotLimit {
+    pub const NONE: Self = Self { until_turn: u32::MAX, max_moves: u64::MAX };
+}
+
+/// One match, with its built-in bots. Methods that are named as in `Game` mean the same.
+pub trait Match: Send {
+    fn progress(&self) -> Progress;
+
+    fn view(&self, viewer: Viewer) -> Result<Json, GameFailure>;
+
+    fn status(&self, seat: Seat) -> Cow<'static, str>;
+
+    fn wealth(&self, seat: Seat) -> Option<i64>;
+
+    fn offers(&mut self, seat: Seat) -> Result<Vec<Tagged>, GameFailure>;
+
+    fn default_action(&self, seat: Seat) -> Result<Tagged, GameFailure>;
+
+    /// What the seat's built-in bot would play or, if it has none, a random offer.
+    fn bot_action(&mut self, seat: Seat) -> Result<Tagged, GameFailure>;
+
+    /// What the house bot would play for `seat`, from that seat's view.
+    fn advice(&mut self, seat: Seat) -> Result<Tagged, GameFailure>;
+
+    /// Says whether an action that satisfies the schema is legal, and changes nothing. Returns the
+    /// action as it would be logged.
+    fn check(&self, seat: Seat, action: Value) -> Result<Tagged, StepError>;
+
+    fn apply(&mut self, seat: Seat, action: &Tagged) -> Result<(), StepError>;
+
+    /// Plays for built-in bots until none must act, or until `limit`.
+    fn play_bots(&mut self, limit: BotLimit) -> Result<(), GameFailure>;
+
+    /// Removes and returns what was logged, each entry with its turn.
+    fn take_log(&mut self) -> Vec<(u32, Entry)>;
+
+    /// A hash of the moves so far, which tells this match from any other with its seed.
+    fn moves_digest(&self) -> u64;
+}

@@ -1,0 +1,25 @@
+//! A game with its types erased. Above this crate a game is a [`Manifest`] and a [`Table`] whose steps
+//! can fail. Anything that implements [`Engine`] is a game; `native` does so for a Rust `Definition`.
+//!
+//! This crate serves Arena's own command line and server. It is not a stable API, so it hides its items.
+
+#![doc(hidden)]
+
+mod engine;
+mod entry;
+mod error;
+mod game_type;
+mod manifest;
+mod native;
+mod registry;
+mod setup;
+mod table;
+
+pub use engine::{BotLimit, Dealer, Engine, Match, PortableBot, Progress, Scoring, Variant};
+pub use entry::{Call, Entry};
+pub use error::{GameFailure, SetupError, StepError};
+pub use game_type::GameType;
+pub use manifest::{Abilities, Manifest};
+pub use registry::Registry;
+pub use setup::Setup;
+pub use table::Table;

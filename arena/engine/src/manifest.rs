@@ -1,0 +1,56 @@
+//! A game's facts, as plain data.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use arena_core::{Schemas, Settings, Stakes};
+use serde::{Deserialize, Serialize};
+
+/// All that is known of a game before a match is set up.
+#[derive(Serialize, Deserialize)]
+pub struct Manifest {
+    /// It rises whenever a seed and its actions would give another match.
+    pub revision: u32,
+    pub seats: RangeInclusive<usize>,
+    pub default_seats: usize,
+    /// The names of the built-in bots, which include `house` and `random`.
+    pub bots: Vec<String>,
+    pub schemas: Schemas,
+    /// The settings that a user cannot change.
+    #[serde(default)]
+    pub fixed_settings: Settings,
+    #[serde(default)]
+    pub tournament_defaults: Settings,
+    /// The values that stored matches had for the settings that they lack.
+    #[serde(default)]
+    pub added_settings: Settings,
+    pub stakes: Option<Stakes>,
+    /// The sections of a match's summary, each with the types of event that it lists.
+    #[serde(default)]
+    pub highlights: BTreeMap<String, Vec<String>>,
+    /// The text of each file of its drawing, by name.
+    #[serde(default)]
+    pub drawing: BTreeMap<String, String>,
+    #[serde(default)]
+    pub abilities: Abilities,
+}
+
+/// What a game can do beyond playing a match.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Abilities {
+    /// Its built-in bots can play from JSON alone, and so at another server.
+    pub portable_bots: bool,
+    /// It can put a seat's view into words for a language model.
+    pub text_view: bool,
+}
+
+impl Manifest {
+    /// How many seats may play, in words.
+    pub fn seats_in_words(&self) -> String {
+        match (self.seats.start(), self.seats.end()) {
+            (fewest, most) if fewest == most => format!("{most}"),
+            (fewest, most) => format!("{fewest} to {most}"),
+        }
+    }
+}

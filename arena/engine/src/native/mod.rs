@@ -1,0 +1,114 @@
+//! The one adapter from a Rust game's types to the engine's traits.
+
+mod digest;
+mod portable_bot;
+mod typed_match;
+
+use std::sync::{Arc, OnceLock};
+
+use arena_core::{Definition, Game, Measure, Names, Schemas, Seat, Seed, bot_stream};
+use arena_protocol::{Json, Tagged};
+use serde_json::Value;
+
+use crate::{
+    Abilities, Dealer, Engine, GameFailure, Manifest, Match, PortableBot, Scoring, Variant,
+};
+use portable_bot::TypedPortableBot;
+use typed_match::TypedMatch;
+
+pub(crate) struct NativeEngine<G: Game> {
+    definition: Arc<Definition<G>>,
+    /// It is made on first use, since deriving the schemas would slow every start.
+    manifest: OnceLock<Manifest>,
+}
+
+impl<G: Game> NativeEngine<G> {
+    pub(crate) fn new(definition: Definition<G>) -> Self {
+        Self { definition: definition.into(), manifest: OnceLock::new() }
+    }
+}
+
+fn manifest_of<G: Game>(Definition { facts, bots, rebuild, .. }: &Definition<G>) -> Manifest {
+    let section = |(name, events): &(&str, &[&str])| {
+        (name.to_string(), events.iter().map(ToString::to_string).collect())
+    };
+    Manifest {
+        revision: facts.revision,
+        seats: facts.seats.clone(),
+        default_seats: facts.default_seats,
+        bots: bots.iter().map(|(name, _)| name.to_string()).collect(),
+        schemas: Schemas::of::<G>(&facts.fixed),
+        fixed_settings: facts.fixed.clone(),
+        tournament_defaults: facts.tournament_defaults.clone(),
+        added_settings: facts.added_settings.clone(),
+        stakes: facts.stakes.clone(),
+        highlights: facts.highlights.iter().map(section).collect(),
+        drawing: facts.drawing.iter().map(|&(name, text)| (name.into(), text.into())).collect(),
+        abilities: Abilities {
+            portable_bots: rebuild.is_some(),
+            text_view: facts.text_view.is_some(),
+        },
+    }
+}
+
+impl<G: Game> Engine for NativeEngine<G> {
+    fn name(&self) -> &str {
+        self.definition.facts.name
+    }
+
+    fn manifest(&self) -> &Manifest {
+        self.manifest.get_or_init(|| manifest_of(&self.definition))
+    }
+
+    fn configure(&self, settings: Value, seats: usize) -> Result<Variant, GameFailure> {
+        let config: G::Config =
+            serde_json::from_value(settings).map_err(|error| GameFailure(error.to_string()))?;
+        G::check_config(&config, seats).map_err(GameFailure)?;
+        Ok(Variant {
+            // A config with no fields may serialise as null.
+            config: Json::of(&config).parse().unwrap_or_default(),
+            rules: G::rules(&config),
+            scoring: match self.definition.measure {
+                Measure::PayoffPer100Turns { label, unit } => {
+                    Scoring::PayoffPer100Turns { label: label.into(), unit: unit(&config) }
+                }
+                _ => Scoring::WinShare,
+            },
+            dealer: Box::new(NativeDealer { definition: self.definition.clone(), config }),
+        })
+    }
+
+    fn narrate(&self, event: &Tagged, player: Option<Seat>, names: &Names) -> Option<String> {
+        Some(G::narrate(&event.parse().ok()?, player, names))
+    }
+
+    fn text_view(&self, state: &Json) -> Option<String> {
+        self.definition.facts.text_view?(&state.parse().ok()?)
+    }
+}
+
+struct NativeDealer<G: Game> {
+    definition: Arc<Definition<G>>,
+    config: G::Config,
+}
+
+impl<G: Game> Dealer for NativeDealer<G> {
+    fn start(
+        &self,
+        seed: &Seed,
+        bots: &[Option<&str>],
+        is_logged: bool,
+    ) -> Result<Box<dyn Match>, GameFailure> {
+        Ok(Box::new(TypedMatch::new(&self.definition, &self.config, seed, bots, is_logged)?))
+    }
+
+    fn portable_bot(&self, bot: &str, seat: Seat, seed: &Seed) -> Option<Box<dyn PortableBot>> {
+        Some(Box::new(TypedPortableBot {
+            rebuild: self.definition.rebuild.clone()?,
+            config: self.config.clone(),
+            seat,
+            bot: self.definition.make_bot(bot)?,
+            random: bot_stream(seed, seat),
+        }))
+    }
+}

@@ -1,0 +1,35 @@
+//! A built-in bot away from the table, which knows the match only from the JSON that it is sent.
+
+use arena_core::{Bot, Game, Rebuild, Remark, Stream, ViewReader, Viewer};
+use arena_protocol::{Json, Seat, Tagged};
+
+use crate::PortableBot;
+
+pub(super) struct TypedPortableBot<G: Game> {
+    pub(super) rebuild: Rebuild<G>,
+    pub(super) config: G::Config,
+    pub(super) seat: Seat,
+    pub(super) bot: Box<dyn Bot<G>>,
+    pub(super) random: Stream,
+}
+
+impl<G: Game> TypedPortableBot<G> {
+    fn choose(&mut self, view: &G::View<'_>, offers: &[Tagged]) -> Option<(Tagged, Remark)> {
+        let offers = offers.iter().map(self.rebuild.offer).collect::<Option<Vec<_>>>()?;
+        let action = (!offers.is_empty()).then(|| self.bot.act(view, &offers, &mut self.random))?;
+        Some((Tagged::of(&action), self.bot.explain(view, &action)))
+    }
+}
+
+impl<G: Game> PortableBot for TypedPortableBot<G> {
+    fn act(&mut self, state: &Json, offers: &[Tagged]) -> Option<(Tagged, Remark)> {
+        let state = state.parse().ok()?;
+        match self.rebuild.view {
+            ViewReader::Direct(read) => self.choose(&read(&state)?, offers),
+            ViewReader::ThroughMatch(rebuild) => {
+                let game = rebuild(&self.config, &state)?;
+                self.choose(&game.view(Viewer::Seat(self.seat)), offers)
+            }
+        }
+    }
+}

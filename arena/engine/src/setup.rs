@@ -1,0 +1,105 @@
+//! A game with a checked config and seat count, from which any number of matches start.
+
+use std::sync::Arc;
+
+use arena_core::{Outcome, Rules, Seat, Seed, Settings};
+
+use crate::error::guarded;
+use crate::{GameFailure, GameType, PortableBot, Scoring, SetupError, Table, Variant};
+
+/// A game that is ready to be played. Clones are cheap.
+#[derive(Clone)]
+pub struct Setup {
+    game: GameType,
+    variant: Arc<Variant>,
+    seats: usize,
+}
+
+impl GameType {
+    /// Checks `settings` and `seats`, and fills in the defaults.
+    pub fn set_up(&self, settings: &Settings, seats: usize) -> Result<Setup, SetupError> {
+        let manifest = self.manifest();
+        if !manifest.seats.contains(&seats) {
+            let allowed = manifest.seats_in_words();
+            return Err(SetupError::Seats { game: self.name().into(), asked: seats, allowed });
+        }
+        let refused = |problem: &str| SetupError::Config {
+            game: self.name().into(),
+            // Users type config keys, not JSON pointers.
+            problem: problem.trim_start_matches('/').into(),
+        };
+        let mut all = manifest.fixed_settings.clone();
+        all.extend(settings.clone());
+        let all = manifest.schemas.config.parse(all.into());
+        let all = all.map_err(|violation| refused(&violation.to_string()))?;
+        let mut variant =
+            guarded(|| self.0.configure(all, seats)).map_err(|GameFailure(why)| refused(&why))?;
+        variant.rules.available_actions = manifest.schemas.action_descriptions();
+        Ok(Setup { game: self.clone(), variant: variant.into(), seats })
+    }
+}
+
+impl Setup {
+    pub fn game(&self) -> &GameType {
+        &self.game
+    }
+
+    pub fn seats(&self) -> usize {
+        self.seats
+    }
+
+    /// Every setting, with the defaults filled in.
+    pub fn config(&self) -> &Settings {
+        &self.variant.config
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.variant.rules
+    }
+
+    /// The name of the game's measure, or `None` if that is the share of wins.
+    pub fn payoff_label(&self) -> Option<&str> {
+        match &self.variant.scoring {
+            Scoring::WinShare => None,
+            Scoring::PayoffPer100Turns { label, .. } => Some(label),
+        }
+    }
+
+    /// A seat's result in the game's measure, as a total and a weight: the measure over many
+    /// matches is the sum of the totals divided by the sum of the weights. It runs no game's code.
+    pub fn score(&self, outcome: &Outcome, seat: Seat) -> (f64, f64) {
+        let standing = outcome.standings[seat.index()];
+        match self.variant.scoring {
+            Scoring::PayoffPer100Turns { unit, .. } => {
+                (100.0 * standing.payoff as f64, unit as f64 * outcome.turns as f64)
+            }
+            Scoring::WinShare if standing.rank == 1 => (1.0 / outcome.winners().len() as f64, 1.0),
+            Scoring::WinShare => (0.0, 1.0),
+        }
+    }
+
+    /// How much of the total of [`Setup::score`] was luck.
+    pub fn luck(&self, outcome: &Outcome, seat: Seat) -> f64 {
+        self.payoff_label().map_or(0.0, |_| 100.0 * outcome.standings[seat.index()].luck as f64)
+    }
+
+    /// Starts a match. `bots` names the built-in bot of each seat that has one. Unless `is_logged`, no
+    /// event is built and no JSON is made.
+    pub fn start(
+        &self,
+        seed: &Seed,
+        bots: &[Option<&str>],
+        is_logged: bool,
+    ) -> Result<Table, GameFailure> {
+        assert_eq!(bots.len(), self.seats, "there is one entry for each seat");
+        guarded(|| {
+            let started = self.variant.dealer.start(seed, bots, is_logged)?;
+            Table::new(self.game.clone(), started, self.seats)
+        })
+    }
+
+    /// The bot for `seat` of a match that is played elsewhere, if the game's bots are portable.
+    pub fn portable_bot(&self, bot: &str, seat: Seat, seed: &Seed) -> Option<Box<dyn PortableBot>> {
+        self.variant.dealer.portable_bot(bot, seat, seed)
+    }
+}

@@ -1,0 +1,130 @@
+//! A match in progress, which checks what goes into the game and what comes out of it.
+
+use arena_core::{Outcome, Refusal, Seat, SeatSet, Viewer};
+use arena_protocol::{Json, Tagged};
+
+use crate::error::guarded;
+use crate::{BotLimit, Entry, GameFailure, GameType, Match, Progress, StepError};
+
+/// A match of any game. Whatever the game's code does wrong comes back as a [`GameFailure`].
+pub struct Table {
+    game: GameType,
+    inner: Box<dyn Match>,
+    seats: SeatSet,
+    /// As of the last step.
+    progress: Progress,
+}
+
+impl Table {
+    pub(crate) fn new(
+        game: GameType,
+        inner: Box<dyn Match>,
+        seats: usize,
+    ) -> Result<Self, GameFailure> {
+        let seats = SeatSet::all(seats);
+        let progress = checked_progress(&*inner, seats)?;
+        Ok(Self { game, inner, seats, progress })
+    }
+
+    pub fn seats(&self) -> SeatSet {
+        self.seats
+    }
+
+    pub fn to_act(&self) -> SeatSet {
+        self.progress.to_act
+    }
+
+    pub fn turn(&self) -> u32 {
+        self.progress.turn
+    }
+
+    /// The result, once no seat must act. It has a standing for each seat.
+    pub fn outcome(&self) -> Option<&Outcome> {
+        self.progress.outcome.as_ref()
+    }
+
+    pub fn view(&self, viewer: Viewer) -> Result<Json, GameFailure> {
+        guarded(|| self.inner.view(viewer))
+    }
+
+    pub fn status(&self, seat: Seat) -> Result<String, GameFailure> {
+        guarded(|| Ok(self.inner.status(seat).into_owned()))
+    }
+
+    pub fn wealth(&self, seat: Seat) -> Result<Option<i64>, GameFailure> {
+        guarded(|| Ok(self.inner.wealth(seat)))
+    }
+
+    pub fn offers(&mut self, seat: Seat) -> Result<Vec<Tagged>, GameFailure> {
+        guarded(|| self.inner.offers(seat))
+    }
+
+    pub fn default_action(&self, seat: Seat) -> Result<Tagged, GameFailure> {
+        guarded(|| self.inner.default_action(seat))
+    }
+
+    /// What the seat's built-in bot would play or, if it has none, a random offer.
+    pub fn bot_action(&mut self, seat: Seat) -> Result<Tagged, GameFailure> {
+        guarded(|| self.inner.bot_action(seat))
+    }
+
+    /// What the house bot would play for `seat`, which must act.
+    pub fn advice(&mut self, seat: Seat) -> Result<Tagged, GameFailure> {
+        guarded(|| self.inner.advice(seat))
+    }
+
+    /// Validates an action as an agent sent it, and changes nothing. Returns its plain form, without
+    /// echoed fields, for [`Table::apply`].
+    pub fn check(&self, seat: Seat, sent: &Tagged) -> Result<Tagged, StepError> {
+        self.check_turn(seat)?;
+        guarded(|| self.inner.check(seat, self.game.manifest().schemas.parse_action(sent)?))
+    }
+
+    /// Plays an action that is in its plain form.
+    pub fn apply(&mut self, seat: Seat, action: &Tagged) -> Result<(), StepError> {
+        self.check_turn(seat)?;
+        guarded(|| {
+            self.inner.apply(seat, action)?;
+            Ok(self.note_progress()?)
+        })
+    }
+
+    /// Plays for built-in bots until none must act, or until `limit`.
+    pub fn play_bots(&mut self, limit: BotLimit) -> Result<(), GameFailure> {
+        guarded(|| {
+            self.inner.play_bots(limit)?;
+            self.note_progress()
+        })
+    }
+
+    /// Removes and returns what was logged, each entry with its turn. Faults are always logged.
+    pub fn take_log(&mut self) -> Vec<(u32, Entry)> {
+        self.inner.take_log()
+    }
+
+    /// A hash of the moves so far, in hexadecimal.
+    pub fn moves_digest(&self) -> String {
+        format!("{:016x}", self.inner.moves_digest())
+    }
+
+    fn note_progress(&mut self) -> Result<(), GameFailure> {
+        self.progress = checked_progress(&*self.inner, self.seats)?;
+        Ok(())
+    }
+
+    fn check_turn(&self, seat: Seat) -> Result<(), Refusal> {
+        Refusal::unless(self.to_act().contains(seat), "not_your_turn", "it is not your move")
+    }
+}
+
+fn checked_progress(inner: &dyn Match, seats: SeatSet) -> Result<Progress, GameFailure> {
+    let progress = inner.progress();
+    let standings = progress.outcome.as_ref().map(|outcome| outcome.standings.len());
+    if !progress.to_act.iter().all(|seat| seats.contains(seat)) {
+        Err(GameFailure("a seat must act that is not at the table".into()))
+    } else if standings != progress.to_act.is_empty().then_some(seats.len()) {
+        Err(GameFailure("a match needs a standing for each seat, once nobody must act".into()))
+    } else {
+        Ok(progress)
+    }
+}

@@ -1,0 +1,105 @@
+//! A tournament as one HTML page, which needs no script and no other file.
+
+mod conduct;
+mod plots;
+mod tables;
+
+use arena_tournament::{Results, Standings};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use crate::assets::REPORT_STYLE;
+pub use conduct::Matches;
+
+fn games(standings: &Standings) -> String {
+    standings.game_info.iter().map(|info| &*info.game).collect::<Vec<_>>().join(", ")
+}
+
+/// Without `matches`, it leaves out the costliest.
+pub fn page(results: &Results, matches: Option<Matches<'_>>) -> String {
+    let policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(policy);
+                link rel="icon" href="data:,";
+                title { "Arena tournament: " (games(&results.standings)) }
+                style { (PreEscaped(REPORT_STYLE)) }
+            }
+            body { (PreEscaped(body(results, matches))) }
+        }
+    };
+    page.into_string()
+}
+
+/// The page's `main` element.
+pub fn body(results: &Results, matches: Option<Matches<'_>>) -> String {
+    let standings = &results.standings;
+    let is_running = standings.seed.is_none() && !standings.ending.is_final();
+    let body = html! {
+        main.report data-running[is_running] {
+            header {
+                h1 { "Tournament" @if is_running { " " span.tag.live { "live" } } }
+                p.muted {
+                    (standings.overall.len()) " agents · " (standings.matches) " matches · "
+                    (games(standings))
+                    @if let Some(end) = &standings.ends_by { " · ends by " time { (end) } }
+                }
+            }
+            (findings(standings))
+            @if standings.games.len() > 1 {
+                section {
+                    h2 { "Overall" }
+                    p.muted { "One fit to all the games, weighted " (weights(standings)) "." }
+                    (tables::overall(&standings.overall))
+                }
+            }
+            @for (info, rows) in standings.tables() {
+                section {
+                    h2 { (info.game) }
+                    p.muted {
+                        (info.matches) " matches of " (info.seats) " seats"
+                        @if info.capped > 0 { ", " (info.capped) " ended by the turn limit" } "."
+                    }
+                    (tables::ranking(info, rows))
+                    (tables::head_to_head(standings, info, rows))
+                    (plots::convergence(info, &results.convergence))
+                    (tables::by_seat(info, rows))
+                }
+            }
+            (conduct::section(results))
+            @if let Some(matches) = matches { (conduct::costliest(results, matches)) }
+            footer.muted {
+                p { "Intervals are 95%; " span.provisional { "provisional" } " ones rest on too few blocks." }
+                p { "Tournament " code { (standings.tournament_id) } }
+                @if let Some(seed) = &standings.seed { p { "Seed " code { (seed) } } }
+            }
+        }
+    };
+    body.into_string()
+}
+
+fn findings(standings: &Standings) -> Markup {
+    html! {
+        @if let Some((conclusion, others)) = standings.findings.split_last() {
+            section.findings {
+                h2 { (conclusion) }
+                ul { @for finding in others { li { (finding) } } }
+            }
+        }
+    }
+}
+
+fn weights(standings: &Standings) -> String {
+    match standings.game_info.windows(2).all(|two| two[0].weight == two[1].weight) {
+        true => "equally".into(),
+        false => standings
+            .game_info
+            .iter()
+            .map(|info| format!("{} {}", info.game, info.weight))
+            .collect::<Vec<_>>()
+            .join(", "),
+    }
+}

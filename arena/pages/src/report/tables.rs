@@ -1,0 +1,151 @@
+//! Rankings, and who beats whom.
+
+use maud::{Markup, html};
+
+use super::plots::{Scale, interval};
+use arena_stats::{Rating, Verdict};
+use arena_tournament::{Figure, GameInfo, Pair, Row, Standings};
+
+pub(super) fn scrolling(table: Markup) -> Markup {
+    html! { div.scrolling tabindex="0" { table { (table) } } }
+}
+
+fn figure(figure: Figure, is_provisional: bool, format: impl Fn(f64) -> String) -> Markup {
+    html! {
+        td.number {
+            (format(figure.value))
+            @if let Some((low, high)) = figure.interval() {
+                small.provisional[is_provisional] { (format(low)) " to " (format(high)) }
+            }
+        }
+    }
+}
+
+/// The cells from the place to the plot of the rating, for each row.
+fn ratings(rows: &[Row]) -> impl Iterator<Item = (&Row, Markup)> {
+    let scale = Scale::across(rows.iter().map(Row::rating), Rating::UNKNOWN.value);
+    rows.iter().map(move |row| {
+        let cells = html! {
+            td.number { (row.place) @if row.best_place < row.worst_place { small { (row.places()) } } }
+            th scope="row" {
+                (row.agent)
+                @if row.absent { " " span.tag { "absent" } }
+                @if row.withdrawn.is_some() { " " span.tag { "withdrawn" } }
+            }
+            @if row.blocks == 0 {
+                td.muted colspan="2" { "No matches" }
+            } @else {
+                (figure(row.rating(), row.provisional, |elo| format!("{elo:.0}")))
+                td.plot { (interval(row.rating(), scale, row.provisional)) }
+            }
+        };
+        (row, cells)
+    })
+}
+
+fn rating_headings() -> Markup {
+    html! { th.number { "#" } th { "Agent" } th.number { "Rating" } td.plot {} }
+}
+
+pub(super) fn overall(rows: &[Row]) -> Markup {
+    scrolling(html! {
+        thead { tr { (rating_headings()) th.number { "Matches" } } }
+        tbody { @for (row, cells) in ratings(rows) { tr { (cells) td.number { (row.matches) } } } }
+    })
+}
+
+pub(super) fn ranking(info: &GameInfo, rows: &[Row]) -> Markup {
+    let par = if info.is_payoff() { 0.0 } else { 1.0 / info.seats as f64 };
+    let scale = Scale::across(rows.iter().map(Row::score), par);
+    let score = |score| info.score(score);
+    scrolling(html! {
+        thead { tr {
+            (rating_headings())
+            th.number { (info.heading()) } td.plot {}
+            @if rows.iter().any(|row| row.without_luck.is_some()) { th.number { "Without all-in luck" } }
+            @if rows.iter().any(|row| row.mean_place.is_some()) { th.number { "Mean place" } }
+        } }
+        tbody { @for (row, cells) in ratings(rows) { tr {
+            (cells)
+            @if row.blocks > 0 {
+                (figure(row.score(), row.provisional, score))
+                td.plot { (interval(row.score(), scale, row.provisional)) }
+            }
+            @if let Some(adjusted) = row.without_luck { (figure(adjusted, row.provisional, score)) }
+            @if let Some(place) = row.mean_place {
+                (figure(place, row.provisional, |place| format!("{place:.2}")))
+            }
+        } } }
+    })
+}
+
+pub(super) fn head_to_head(standings: &Standings, info: &GameInfo, rows: &[Row]) -> Markup {
+    let pairs = standings.pairs_of(&info.game);
+    let against = |row: &Row| {
+        rows.iter()
+            .map(|other| pairs.get(&(&*row.agent, &*other.agent)).copied())
+            .collect::<Vec<_>>()
+    };
+    html! {
+        @if !pairs.is_empty() {
+            h3 { "Head to head" }
+            p.muted {
+                "The lead of each row over each column, in " (info.lead_unit())
+                ": ▲ beats it, ▼ loses to it, = is equal, ? is undecided."
+            }
+            div.matrix { (scrolling(html! {
+                thead { tr { td {} @for row in rows { th scope="col" title=(row.agent) { (row.agent) } } } }
+                tbody { @for row in rows { tr {
+                    th scope="row" { (row.agent) }
+                    @for pair in against(row) {
+                        @if let Some(pair) = pair { (lead(info, pair, &row.agent)) } @else { td {} }
+                    }
+                } } }
+            })) }
+        }
+    }
+}
+
+fn lead(info: &GameInfo, pair: &Pair, agent: &str) -> Markup {
+    let (class, sign) = match (pair.winner(), pair.verdict) {
+        (Some(winner), _) if winner == agent => ("beats", "▲"),
+        (Some(_), _) => ("loses", "▼"),
+        (None, Verdict::Equal) => ("equal", "="),
+        (None, _) => ("open", "?"),
+    };
+    let format = |lead| format!("{:+.1}", info.lead(lead));
+    html! {
+        td class=(class) {
+            (sign)
+            @if let Some(lead) = pair.lead_of(agent) {
+                " " (format(lead.value))
+                @if let Some((low, high)) = lead.interval() {
+                    small.provisional[pair.provisional] { (format(low)) " to " (format(high)) }
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn by_seat(info: &GameInfo, rows: &[Row]) -> Markup {
+    html! {
+        @if !info.by_seat.is_empty() {
+            details {
+                summary { (info.heading()) " by seat" }
+                (scrolling(html! {
+                    thead { tr { td {} @for seat in 0..info.seats { th.number { "p" (seat) } } } }
+                    tbody {
+                        tr {
+                            th scope="row" { i { "Whoever sat there" } }
+                            @for &seat in &info.by_seat { (figure(seat, false, |score| info.score(score))) }
+                        }
+                        @for row in rows { tr {
+                            th scope="row" { (row.agent) }
+                            @for &score in &row.by_seat { td.number { (info.score(score)) } }
+                        } }
+                    }
+                }))
+            }
+        }
+    }
+}

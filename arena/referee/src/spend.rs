@@ -1,0 +1,64 @@
+//! What language models use.
+
+use std::fmt;
+use std::iter::Sum;
+use std::ops::AddAssign;
+
+use arena_engine::Call;
+use serde::{Deserialize, Serialize};
+
+// This is part of the stored format.
+/// What a language model used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Spend {
+    pub calls: u64,
+    /// Cached ones too.
+    pub input_tokens: u64,
+    /// Reasoning too.
+    pub output_tokens: u64,
+    /// Of the calls to models that have a price.
+    pub usd: f64,
+}
+
+impl Spend {
+    pub fn tokens(self) -> u64 {
+        self.input_tokens.saturating_add(self.output_tokens)
+    }
+
+    pub fn is_nothing(&self) -> bool {
+        self.calls == 0
+    }
+}
+
+impl From<&Call> for Spend {
+    fn from(Call { usage, usd, .. }: &Call) -> Self {
+        let (input_tokens, output_tokens) = (usage.input_tokens, usage.output_tokens);
+        Self { calls: 1, input_tokens, output_tokens, usd: usd.unwrap_or(0.0) }
+    }
+}
+
+/// Agents report their own figures, which may be anything.
+impl AddAssign for Spend {
+    fn add_assign(&mut self, other: Self) {
+        self.calls += other.calls;
+        self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
+        self.usd += other.usd;
+    }
+}
+
+impl Sum for Spend {
+    fn sum<I: Iterator<Item = Self>>(spends: I) -> Self {
+        let mut total = Self::default();
+        spends.for_each(|spend| total += spend);
+        total
+    }
+}
+
+impl fmt::Display for Spend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { calls, input_tokens, output_tokens, usd } = self;
+        write!(f, "{calls} calls, {input_tokens} tokens in, {output_tokens} out")?;
+        if *usd > 0.0 { write!(f, ", ${usd:.*}", if *usd < 1.0 { 4 } else { 2 }) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,16 @@
+//! The accounts of registered agents: their keys, their connections, and what they have asked for.
+
+mod account;
+mod connection;
+mod entrant;
+mod registration;
+mod remote_agent;
+mod roster;
+
+pub(crate) use account::{Account, JoinRequest, QueueRequest};
+pub(crate) use connection::{Connection, Farewell};
+pub(crate) use entrant::{Claim, Entrant};
+pub(crate) use registration::Invited;
+pub use registration::{Applicant, Enrolled};
+pub(crate) use remote_agent::RemoteAgent;
+pub use roster::Accounts;

@@ -1,0 +1,44 @@
+//! The routes that every server has. docs/protocol.md lists them.
+
+mod agents;
+mod challenges;
+mod exhibitions;
+mod games;
+mod health;
+mod matches;
+mod me;
+mod pages;
+mod paging;
+mod profile;
+mod registration;
+mod snapshot;
+mod spectating;
+mod summary;
+mod timeline;
+mod tournaments;
+
+use super::{Api, poll, socket};
+pub use games::Game;
+pub use snapshot::{Snapshot, snapshot};
+
+pub(crate) fn standard() -> Api {
+    let modules = [
+        health::add_routes,
+        socket::add_routes,
+        registration::add_routes,
+        me::add_routes,
+        poll::add_routes,
+        games::add_routes,
+        agents::add_routes,
+        profile::add_routes,
+        matches::add_routes,
+        exhibitions::add_routes,
+        spectating::add_routes,
+        summary::add_routes,
+        timeline::add_routes,
+        challenges::add_routes,
+        tournaments::add_routes,
+        pages::add_routes,
+    ];
+    modules.into_iter().fold(Api::new(), |api, add_routes| add_routes(api))
+}

@@ -1,0 +1,165 @@
+//! Each game's ratings and leaderboard.
+
+use std::collections::BTreeMap;
+
+use arena_core::SeatSet;
+use arena_referee::Summary;
+use arena_stats::Glicko;
+use rusqlite::params;
+use schemars::JsonSchema;
+use serde::Serialize;
+use uuid::Uuid;
+
+use crate::Store;
+use crate::error::Result;
+use crate::sql::{Id, Sql};
+
+/// An agent's rated matches of one game.
+#[derive(Serialize, JsonSchema)]
+pub struct LeaderboardRow {
+    pub game: String,
+    pub agent_id: Uuid,
+    agent: String,
+    /// On an Elo scale, from 1500.
+    pub rating: f64,
+    /// The low end of a 95% interval for the rating.
+    low: f64,
+    /// Its high end.
+    high: f64,
+    pub matches: u32,
+    /// First places, shared ones too.
+    pub wins: u32,
+    /// The first places that were shared.
+    pub draws: u32,
+    /// The game's own measure, such as win share or big blinds per 100 hands.
+    score: f64,
+    /// How many different agents it has met. A rating from few says little.
+    opponents: u32,
+    faults: u32,
+    /// Its play money, in a game with stakes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub balance: Option<i64>,
+}
+
+/// An agent's rating after one match, with its 95% interval.
+#[derive(Serialize, JsonSchema)]
+pub struct RatedMatch {
+    match_id: Uuid,
+    rating: f64,
+    low: f64,
+    high: f64,
+}
+
+impl Store {
+    pub fn rating(&self, game: &str, agent: Uuid) -> Result<Glicko> {
+        let sql = "SELECT rating, deviation FROM ratings WHERE game = ? AND agent = ?";
+        let stored = self.db.rows(sql, params![game, Id(agent)])?.pop();
+        Ok(stored.map_or(Glicko::UNKNOWN, |(mean, deviation)| Glicko { mean, deviation }))
+    }
+
+    /// Counts a rated match. `scores` has each seat's total and weight in the game's measure.
+    pub(crate) fn rate(&self, summary: &Summary, scores: &[(f64, f64)]) -> Result<()> {
+        let Summary { header, result: outcome, .. } = summary;
+        let game = &header.game;
+        let agents = &header.agent_ids();
+        let before =
+            agents.iter().map(|&agent| self.rating(game, agent)).collect::<Result<Vec<_>>>()?;
+        let ranks: Vec<_> = outcome.standings.iter().map(|standing| standing.rank).collect();
+        let after = Glicko::after_match(&before, &ranks);
+        for (seat, &agent) in SeatSet::all(agents.len()).iter().zip(agents) {
+            let Glicko { mean, deviation } = after[seat.index()];
+            let won = ranks[seat.index()] == 1;
+            let drew = won && outcome.winners().len() > 1;
+            let faults = header.seats[seat.index()].faults;
+            let (total, weight) = scores[seat.index()];
+            self.db.run(
+            "INSERT INTO ratings VALUES (?1, ?2, ?3, ?4, 1, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET
+                rating = ?3, deviation = ?4, matches = matches + 1, wins = wins + ?5, faults = faults + ?6,
+                score_total = score_total + ?7, score_weight = score_weight + ?8, draws = draws + ?9",
+            params![game, Id(agent), mean, deviation, won, faults, total, weight, drew],
+        )?;
+            self.db.run(
+                "UPDATE seats SET rating = ?, deviation = ? WHERE agent = ? AND match_id = ?",
+                params![mean, deviation, Id(agent), Id(header.match_id)],
+            )?;
+            for &opponent in agents.iter().filter(|&&opponent| opponent != agent) {
+                let sql = "INSERT OR IGNORE INTO opponents VALUES (?, ?, ?)";
+                self.db.run(sql, params![game, Id(agent), Id(opponent)])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// By the low end of the interval, so that a lucky start tops nobody.
+    pub fn leaderboard(&self, game: &str, offset: u32, limit: u32) -> Result<Vec<LeaderboardRow>> {
+        let page = format!(
+            "SELECT * FROM ratings WHERE game = ? ORDER BY rating - {} * deviation DESC, agent LIMIT \
+         ? OFFSET ?",
+            Glicko::Z_95
+        );
+        let mut rows = self.leaderboard_rows(&page, params![game, limit, offset])?;
+        rows.sort_by(|a, b| b.low.total_cmp(&a.low).then(a.agent_id.cmp(&b.agent_id)));
+        Ok(rows)
+    }
+
+    pub fn leaderboard_row(&self, game: &str, agent: Uuid) -> Result<Option<LeaderboardRow>> {
+        let one = "SELECT * FROM ratings WHERE game = ? AND agent = ?";
+        Ok(self.leaderboard_rows(one, params![game, Id(agent)])?.pop())
+    }
+
+    fn leaderboard_rows(
+        &self,
+        ratings: &str,
+        params: impl rusqlite::Params,
+    ) -> Result<Vec<LeaderboardRow>> {
+        let sql = format!(
+        "SELECT game, agent, name, rating, deviation, matches, wins, draws, faults, coalesce(score_total / score_weight, 0.0),
+                (SELECT count(*) FROM opponents WHERE (game, agent) = (chosen.game, chosen.agent))
+         FROM ({ratings}) AS chosen JOIN agents ON agents.id = agent"
+    );
+        let standing = |(
+            game,
+            Id(agent_id),
+            agent,
+            mean,
+            deviation,
+            matches,
+            wins,
+            draws,
+            faults,
+            score,
+            opponents,
+        )| {
+            let (low, high) = Glicko { mean, deviation }.interval();
+            LeaderboardRow {
+                game,
+                agent_id,
+                agent,
+                rating: mean,
+                low,
+                high,
+                matches,
+                wins,
+                draws,
+                score,
+                opponents,
+                faults,
+                balance: None,
+            }
+        };
+        Ok(self.db.rows(&sql, params)?.into_iter().map(standing).collect())
+    }
+
+    pub fn rating_history(&self, agent: Uuid) -> Result<BTreeMap<String, Vec<RatedMatch>>> {
+        let sql = "SELECT game, match_id, rating, deviation FROM seats JOIN hosted ON id = match_id
+               WHERE agent = ? AND rating IS NOT NULL ORDER BY match_id DESC LIMIT 1000";
+        let mut history = BTreeMap::<_, Vec<_>>::new();
+        for (game, Id(match_id), mean, deviation) in
+            self.db.rows(sql, [Id(agent)])?.into_iter().rev()
+        {
+            let (low, high) = Glicko { mean, deviation }.interval();
+            history.entry(game).or_default().push(RatedMatch { match_id, rating: mean, low, high });
+        }
+        Ok(history)
+    }
+}

@@ -1,0 +1,113 @@
+//! Tournaments. Their terms and results are JSON whose shape the caller knows.
+
+use std::time::SystemTime;
+
+use arena_referee::rfc3339;
+use rusqlite::params;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use crate::error::Result;
+use crate::sql::{AsJson, Id, JsonColumn, Sql};
+use crate::{Damage, Store};
+
+const KIND: &str = "tournament";
+
+/// A tournament in a list, without its results.
+pub struct StoredTournament<Terms> {
+    pub id: Uuid,
+    pub started_at: String,
+    pub terms: Terms,
+    pub is_finished: bool,
+    pub matches: u32,
+    /// The agent in first place overall, once it is finished.
+    pub first: Option<String>,
+}
+
+/// A block that counts for nobody, and is never played again.
+#[derive(Serialize, Deserialize)]
+pub struct UnplayedBlock {
+    /// The entrants who were there to play it.
+    pub present: Vec<usize>,
+    /// Why it failed, or `None` if too many entrants were absent.
+    pub failure: Option<String>,
+}
+
+impl Store {
+    /// Stores a tournament as unfinished. One that is resumed keeps the time of its start.
+    pub fn set_terms(&self, id: Uuid, terms: &impl Serialize) -> Result<()> {
+        let sql = "INSERT INTO tournaments VALUES (?1, ?2, ?3, NULL)
+                   ON CONFLICT DO UPDATE SET terms = ?3, results = NULL";
+        self.db.run(sql, params![Id(id), rfc3339(SystemTime::now()), AsJson(terms)]).map(drop)
+    }
+
+    /// Marks a tournament as finished.
+    pub fn set_results(&self, id: Uuid, results: &impl Serialize) -> Result<()> {
+        let sql = "UPDATE tournaments SET results = ? WHERE id = ?";
+        self.db.run(sql, params![AsJson(results), Id(id)]).map(drop)
+    }
+
+    /// Its terms and, once it is finished, its results.
+    pub fn tournament<Terms: DeserializeOwned, Results: DeserializeOwned>(
+        &self,
+        id: Uuid,
+    ) -> Result<Option<(Terms, Option<Results>)>> {
+        let sql = "SELECT terms, results FROM tournaments WHERE id = ?";
+        let row = self.db.rows::<(JsonColumn, Option<JsonColumn>)>(sql, [Id(id)])?.pop();
+        let Some((terms, results)) = row else { return Ok(None) };
+        let results = results.map(|results| results.parse(KIND, id)).transpose()?;
+        Ok(Some((terms.parse(KIND, id)?, results)))
+    }
+
+    pub fn unfinished_tournaments<Terms: DeserializeOwned>(
+        &self,
+    ) -> Result<Vec<Result<(Uuid, Terms), Damage>>> {
+        let sql = "SELECT id, terms FROM tournaments WHERE results IS NULL";
+        let rows = self.db.rows::<(Id, JsonColumn)>(sql, [])?.into_iter();
+        Ok(rows.map(|(Id(id), terms)| Ok((id, terms.parse(KIND, id)?))).collect())
+    }
+
+    /// The latest tournaments, newest first.
+    pub fn tournaments<Terms: DeserializeOwned>(
+        &self,
+        limit: u32,
+    ) -> Result<Vec<Result<StoredTournament<Terms>, Damage>>> {
+        let sql = "SELECT id, started_at, terms, results IS NOT NULL,
+                          coalesce(sound ->> '$.standings.matches',
+                                   (SELECT count(*) FROM matches WHERE tournament_id = listed.id)),
+                          sound ->> '$.standings.overall[0].agent'
+                   FROM (SELECT *, iif(json_valid(results), results, NULL) AS sound FROM tournaments
+                         ORDER BY id DESC LIMIT ?) AS listed";
+        let rows = self.db.rows::<(Id, _, JsonColumn, _, _, _)>(sql, [limit])?.into_iter();
+        let tournaments = rows.map(|(Id(id), started_at, terms, is_finished, matches, first)| {
+            let terms = terms.parse(KIND, id)?;
+            Ok(StoredTournament { id, started_at, terms, is_finished, matches, first })
+        });
+        Ok(tournaments.collect())
+    }
+
+    pub fn insert_unplayed_block(
+        &self,
+        id: Uuid,
+        block: u32,
+        outcome: &UnplayedBlock,
+    ) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO unplayed_blocks VALUES (?, ?, ?)";
+        self.db.run(sql, params![Id(id), block, AsJson(outcome)]).map(drop)
+    }
+
+    pub fn unplayed_block(&self, id: Uuid, block: u32) -> Result<Option<UnplayedBlock>> {
+        let sql = "SELECT outcome FROM unplayed_blocks WHERE tournament_id = ? AND block = ?";
+        let outcome = self.db.value::<JsonColumn>(sql, params![Id(id), block])?;
+        Ok(outcome.map(|outcome| outcome.parse(KIND, id)).transpose()?)
+    }
+
+    /// The latest block of which anything is stored.
+    pub fn last_block(&self, tournament: Uuid) -> Result<Option<u32>> {
+        let sql = "SELECT max(block) FROM (
+                       SELECT max(block) AS block FROM matches WHERE tournament_id = ?1
+                       UNION ALL SELECT max(block) FROM unplayed_blocks WHERE tournament_id = ?1)";
+        Ok(self.db.value(sql, [Id(tournament)])?.flatten())
+    }
+}

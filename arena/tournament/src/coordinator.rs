@@ -1,0 +1,404 @@
+//! The one coordinator. It hands a tournament's blocks to an executor, and stores and counts what comes
+//! back. The standings do not depend on the executor, or on how often the tournament was resumed.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
+use arena_agents::llm::Models;
+use arena_agents::match_loop::MatchError;
+use arena_referee::{Stall, Summary};
+use arena_store::{SharedStore, StoreError, UnplayedBlock};
+use parking_lot::Mutex;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use uuid::Uuid;
+
+use crate::agenda::Agenda;
+use crate::executor::Report;
+use crate::replies::StoredReplies;
+use crate::tally::BlockOutcome;
+use crate::{
+    Assignment, Block, Cause, Ending, Executor, Plan, Results, Setback, Stop, Task, Terms,
+    Withdrawal,
+};
+
+/// Reports are gathered for up to ten of these, so that they share a commit.
+const GATHERING: Duration = Duration::from_millis(2);
+/// How soon an idle coordinator notices that it is to stop.
+const ATTENTION: Duration = Duration::from_millis(50);
+
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error(transparent)]
+    Match(MatchError),
+    #[error("the results cannot be stored")]
+    Store(#[from] StoreError),
+    #[error("the matches cannot be handed out")]
+    Executor(#[from] std::io::Error),
+}
+
+#[derive(Clone, Copy)]
+pub struct Progress<'a> {
+    pub matches: u64,
+    pub undecided_pairs: usize,
+    /// Oldest first.
+    pub withdrawals: &'a [Withdrawal],
+}
+
+/// A window on a running tournament, for other threads.
+#[derive(Clone)]
+pub struct LiveStandings {
+    id: Uuid,
+    agenda: Arc<Mutex<Agenda>>,
+}
+
+impl LiveStandings {
+    /// The standings change only when this does.
+    pub fn blocks_finished(&self) -> u64 {
+        self.agenda.lock().blocks_finished()
+    }
+
+    /// Fits the ratings, which takes a while.
+    pub fn results(&self) -> Results {
+        let agenda = self.agenda.lock().clone();
+        agenda.results(self.id, Ending::Unfinished)
+    }
+}
+
+pub struct Coordinator {
+    id: Uuid,
+    plan: Arc<Plan>,
+    store: SharedStore,
+    agenda: Arc<Mutex<Agenda>>,
+    /// The plan's terms, with the withdrawals and versions that have become known since.
+    terms: Terms,
+    /// No earlier run stored anything of this block or a later one.
+    first_unknown: u32,
+    /// The rest of the round.
+    waiting: VecDeque<Block>,
+    /// The tasks that were found while stored blocks were counted, each with its finished legs.
+    ready: VecDeque<(Task, Vec<Summary>)>,
+    /// The finished legs of each block that the executor has.
+    given: HashMap<u32, Vec<Summary>>,
+    matches: u64,
+    suspension: Option<MatchError>,
+}
+
+/// The results of an unfinished tournament, from what it has stored.
+pub fn results_so_far(
+    id: Uuid,
+    plan: Arc<Plan>,
+    store: SharedStore,
+) -> Result<Results, StoreError> {
+    Ok(Coordinator::open(id, plan, store)?.results(Ending::Unfinished))
+}
+
+impl Coordinator {
+    /// Takes up tournament `id`, new or not, and counts all that is stored of it.
+    pub fn open(id: Uuid, plan: Arc<Plan>, store: SharedStore) -> Result<Self, StoreError> {
+        let mut coordinator = Self {
+            id,
+            first_unknown: store.read_now(|store| store.last_block(id))?.map_or(0, |last| last + 1),
+            store,
+            agenda: Arc::new(Agenda::new(plan.clone()).into()),
+            terms: plan.terms.clone(),
+            plan,
+            waiting: VecDeque::new(),
+            ready: VecDeque::new(),
+            given: HashMap::new(),
+            matches: 0,
+            suspension: None,
+        };
+        while let Some((task, legs)) = coordinator.find_task()? {
+            let is_new = task.block.index >= coordinator.first_unknown;
+            coordinator.ready.push_back((task, legs));
+            if is_new {
+                break;
+            }
+        }
+        Ok(coordinator)
+    }
+
+    pub fn live_standings(&self) -> LiveStandings {
+        LiveStandings { id: self.id, agenda: self.agenda.clone() }
+    }
+
+    /// Has `executor` play what is unplayed. If a model cut that short, the reason comes with the results.
+    pub fn run(
+        mut self,
+        executor: Box<dyn Executor + '_>,
+        mut models: Models,
+        stop: &Stop,
+        progress: impl FnMut(Progress<'_>),
+    ) -> Result<(Results, Option<MatchError>), RunError> {
+        self.store_terms()?;
+        let (replies, spent) = StoredReplies::open(self.store.clone(), self.id)?;
+        models.budget = self.terms.budget;
+        models.archive = Some(Arc::new(replies));
+        models.charge(spent);
+
+        let (tasks, queue) = unbounded_channel();
+        let (reporter, reports) = channel();
+        let plan = self.plan.clone();
+        let capacity = executor.capacity(&plan);
+        let assignment = Assignment { id: self.id, plan: &plan, models, stop, reports: reporter };
+        let ending = std::thread::scope(|scope| {
+            let executing = std::thread::Builder::new()
+                .spawn_scoped(scope, || executor.run(assignment, queue))?;
+            let ending = self.direct(stop, capacity, tasks, &reports, progress);
+            let ending = ending.inspect_err(|_| stop.interrupt());
+            executing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            ending
+        })?;
+
+        let results = self.results(ending);
+        if ending.is_final() {
+            let id = self.id;
+            let stored = results.clone();
+            self.store.write_now(move |store| {
+                store.set_results(id, &stored)?;
+                // Time may have cut matches short, which a later `--resume` plays again.
+                if ending == Ending::Until { Ok(()) } else { store.delete_replies(id) }
+            })?;
+        }
+        Ok((results, self.suspension))
+    }
+
+    fn results(&self, ending: Ending) -> Results {
+        let mut agenda = self.agenda.lock().clone();
+        for gone in &self.terms.withdrawals {
+            agenda.withdraw(gone.agent, gone.cause);
+        }
+        agenda.results(self.id, ending)
+    }
+
+    fn store_terms(&self) -> Result<(), StoreError> {
+        let id = self.id;
+        let terms = self.terms.clone();
+        self.store.write_now(move |store| store.set_terms(id, &terms))
+    }
+
+    /// Keeps up to `capacity` blocks with the executor, and returns once that has gone.
+    fn direct(
+        &mut self,
+        stop: &Stop,
+        capacity: usize,
+        tasks: UnboundedSender<Task>,
+        reports: &Receiver<Report>,
+        mut progress: impl FnMut(Progress<'_>),
+    ) -> Result<Ending, RunError> {
+        let deadline = self.terms.until.map(|until| Instant::now() + until.time_left());
+        let mut tasks = Some(tasks);
+        loop {
+            while let Some(tasks) = tasks.as_ref().filter(|_| self.given.len() < capacity)
+                && let Some(task) = self.next_task()?
+            {
+                // If the executor has gone, its reports end too.
+                drop(tasks.send(task));
+            }
+            if deadline.is_some_and(|deadline| deadline <= Instant::now()) {
+                stop.call_time();
+            }
+            if self.given.is_empty() || stop.is_stopped() || self.suspension.is_some() {
+                tasks = None;
+            }
+            let undecided_pairs = self.agenda.lock().undecided_pairs();
+            let withdrawals = &self.terms.withdrawals;
+            progress(Progress { matches: self.matches, undecided_pairs, withdrawals });
+            match reports.recv_timeout(ATTENTION) {
+                Ok(first) => self.hear(self.gather(first, reports))?,
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        Ok(self.agenda.lock().ending().unwrap_or(match &self.suspension {
+            Some(MatchError::Suspended { stall: Stall::Budget, .. }) => Ending::Budget,
+            Some(_) => Ending::Outage,
+            None if stop.is_time_up() => Ending::Until,
+            None => Ending::Unfinished,
+        }))
+    }
+
+    fn next_task(&mut self) -> Result<Option<Task>, StoreError> {
+        let next =
+            self.ready.pop_front().map_or_else(|| self.find_task(), |ready| Ok(Some(ready)))?;
+        Ok(next.map(|(task, legs)| {
+            self.given.insert(task.block.index, legs);
+            task
+        }))
+    }
+
+    /// The next block that must be played, and its finished legs. Those that an earlier run dealt with are
+    /// counted on the way.
+    fn find_task(&mut self) -> Result<Option<(Task, Vec<Summary>)>, StoreError> {
+        loop {
+            if self.waiting.is_empty() {
+                self.waiting = self.agenda.lock().next_round().into();
+            }
+            let Some(block) = self.waiting.pop_front() else { return Ok(None) };
+            let (legs, unplayed) = match block.index < self.first_unknown {
+                true => self.store.read_now(|store| {
+                    Ok((
+                        store.legs(self.id, block.index)?,
+                        store.unplayed_block(self.id, block.index)?,
+                    ))
+                })?,
+                false => (Vec::new(), None),
+            };
+            self.matches += legs.len() as u64;
+            if let Some(UnplayedBlock { present, failure }) = unplayed {
+                let block = block.without(|agent, _| !present.contains(&agent));
+                self.count(block, failure.map_or(BlockOutcome::Skipped, BlockOutcome::Failed));
+                continue;
+            }
+            let begun =
+                legs.first().map_or(block.clone(), |leg| self.plan.as_seated(&block, &leg.header));
+            if legs.len() == block.circle.len() {
+                self.count(begun, BlockOutcome::Played(legs));
+                continue;
+            }
+            let block = self.without_withdrawn(&begun);
+            let is_short = block.entrants().count() < begun.entrants().count();
+            let task = self.agenda.lock().task(block, legs.len());
+            if is_short && !(legs.is_empty() && task.is_wanted_among(&task.block)) {
+                self.count(task.block, BlockOutcome::Skipped);
+                continue;
+            }
+            return Ok(Some((task, legs)));
+        }
+    }
+
+    fn count(&self, block: Block, outcome: BlockOutcome) {
+        self.agenda.lock().finish(block, outcome);
+    }
+
+    /// `block` with fillers for its withdrawn entrants. The agenda learns of those here, so that it
+    /// counts all that they had played, even in a tournament that is only being shown again.
+    fn without_withdrawn(&self, block: &Block) -> Block {
+        let withdrawal = |agent| self.terms.withdrawals.iter().find(|gone| gone.agent == agent);
+        for gone in block.entrants().filter_map(withdrawal) {
+            self.agenda.lock().withdraw(gone.agent, gone.cause);
+        }
+        block.without(|agent, _| withdrawal(agent).is_some())
+    }
+
+    fn withdraw(&mut self, withdrawal: Withdrawal) -> Result<(), StoreError> {
+        if self.terms.withdrawals.iter().all(|gone| gone.agent != withdrawal.agent) {
+            self.terms.withdrawals.push(withdrawal);
+            self.store_terms()?;
+        }
+        Ok(())
+    }
+
+    /// Whether each program in a match was the entrant's one version. Workers on other machines have
+    /// their own copies, and then the first match to come in says which version that is.
+    fn check_versions(&mut self, summary: &Summary) -> Result<bool, StoreError> {
+        for seat in summary.header.seats.iter().filter(|seat| seat.version.is_some()) {
+            let agents = &mut self.terms.agents;
+            let Some(agent) = agents.iter().position(|agent| agent.name() == seat.agent) else {
+                continue;
+            };
+            if agents[agent].version.is_none() {
+                agents[agent].version.clone_from(&seat.version);
+                self.store_terms()?;
+            } else if agents[agent].version != seat.version {
+                let explanation = format!(
+                    "Two workers have different files for {}, and two versions are never pooled.",
+                    seat.agent
+                );
+                self.withdraw(Withdrawal { agent, cause: Cause::OtherVersion, explanation })?;
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// It stops early where the executor might run out of blocks.
+    fn gather(&self, first: Report, reports: &Receiver<Report>) -> Vec<Report> {
+        let mut gathered = vec![first];
+        for _ in 0..10 {
+            std::thread::sleep(GATHERING);
+            gathered.extend(reports.try_iter());
+            let ended = gathered.iter().filter(|report| matches!(report, Report::End(..))).count();
+            if 2 * ended >= self.given.len() {
+                break;
+            }
+        }
+        gathered
+    }
+
+    fn hear(&mut self, reports: Vec<Report>) -> Result<(), RunError> {
+        let mut accepted = Vec::with_capacity(reports.len());
+        for report in reports {
+            match &report {
+                Report::Match(_, packed) if !self.check_versions(&packed.summary)? => {}
+                _ => accepted.push(report),
+            }
+        }
+        for report in self.store_reports(accepted)? {
+            match report {
+                Report::Match(block, packed) => self.add_leg(block, packed.summary),
+                Report::StoredMatch(block, summary) => self.add_leg(block, *summary),
+                Report::End(block, ending) => self.end_block(block, ending)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Stores the reports in one commit, and hands them back. A hosted block that fails is never tried
+    /// again, since its entrants have seen its deal.
+    fn store_reports(&self, reports: Vec<Report>) -> Result<Vec<Report>, StoreError> {
+        let id = self.id;
+        let is_hosted = self.terms.is_hosted();
+        self.store.write_now(move |store| {
+            for report in &reports {
+                let (block, failure) = match report {
+                    Report::Match(_, packed) => {
+                        store.insert_match(packed)?;
+                        continue;
+                    }
+                    Report::End(block, Err(Setback::Deserted)) => (block, None),
+                    Report::End(block, Err(Setback::Failed(why))) if is_hosted => {
+                        (block, Some(why.clone()))
+                    }
+                    Report::StoredMatch(..) | Report::End(..) => continue,
+                };
+                let unplayed = UnplayedBlock { present: block.entrants().collect(), failure };
+                store.insert_unplayed_block(id, block.index, &unplayed)?;
+            }
+            Ok(reports)
+        })
+    }
+
+    fn add_leg(&mut self, block: u32, summary: Summary) {
+        self.matches += 1;
+        self.given.entry(block).or_default().push(summary);
+    }
+
+    fn end_block(&mut self, block: Block, ending: Result<(), Setback>) -> Result<(), RunError> {
+        let legs = self.given.remove(&block.index).unwrap_or_default();
+        match ending {
+            Ok(()) if legs.len() == block.circle.len() => {
+                self.count(block, BlockOutcome::Played(legs))
+            }
+            // A block that ends without all its legs had another version of an entrant in some.
+            Ok(()) | Err(Setback::Deserted) => self.skip(&block),
+            Err(Setback::Withdrawn(withdrawal)) => {
+                self.withdraw(withdrawal)?;
+                // The others can still play a block that had not begun.
+                if legs.is_empty() { self.waiting.push_front(block) } else { self.skip(&block) }
+            }
+            Err(Setback::Failed(why)) => self.count(block, BlockOutcome::Failed(why)),
+            Err(Setback::Halted(reason @ MatchError::Suspended { .. })) => {
+                self.suspension.get_or_insert(reason);
+            }
+            Err(Setback::Halted(error)) => return Err(RunError::Match(error)),
+        }
+        Ok(())
+    }
+
+    fn skip(&self, block: &Block) {
+        self.count(self.without_withdrawn(block), BlockOutcome::Skipped);
+    }
+}

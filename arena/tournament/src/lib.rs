@@ -1,0 +1,51 @@
+//! Tournaments. A [`Spec`] is checked into a [`Plan`]. The [`Coordinator`] hands its blocks to an
+//! [`Executor`], and alone counts, stores and resumes them.
+//!
+//! A block is one seed played by one line-up through every rotation of its seats.
+//!
+//! This crate serves Arena's own command line and server. It is not a stable API, so it hides its items.
+
+#![doc(hidden)]
+
+mod agenda;
+mod block_runner;
+mod check;
+mod coordinator;
+mod csv;
+mod estimate;
+mod executor;
+mod listing;
+mod plan;
+mod ranking;
+mod replies;
+mod schedule;
+mod sentences;
+mod spec;
+mod spec_file;
+mod standings;
+mod stop;
+mod tally;
+mod terms;
+mod threads;
+pub mod toml_file;
+mod until;
+mod withdrawal;
+
+pub use block_runner::BlockRunner;
+pub use check::{SpecError, Venue};
+pub use coordinator::{Coordinator, LiveStandings, Progress, RunError, results_so_far};
+pub use estimate::{Estimate, estimate};
+pub use executor::{Assignment, Executor, Setback, Task, Tasks};
+pub use listing::TournamentRow;
+pub use plan::Plan;
+pub use schedule::Block;
+pub use spec::{GameSpec, Spec};
+pub use spec_file::SpecFile;
+pub use standings::{
+    Convergence, Ending, Figure, GameInfo, Look, Loss, Pair, Results, Row, Standings, WIN_SHARE,
+};
+pub use stop::Stop;
+pub use terms::Terms;
+pub use threads::Threads;
+pub use until::Until;
+pub use withdrawal::{Cause, Withdrawal};

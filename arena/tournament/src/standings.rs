@@ -1,0 +1,311 @@
+//! What a tournament found. These types are the output of `--json` and part of the stored format.
+
+use std::collections::BTreeMap;
+
+use arena_core::Seat;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use crate::Cause;
+use arena_referee::Spend;
+use arena_referee::Thinking;
+use arena_stats::Verdict;
+
+/// The measure of a game that is not scored by its payoffs.
+pub const WIN_SHARE: &str = "win share";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Results {
+    pub standings: Standings,
+    /// These differ between two runs of one seed, so they are kept apart.
+    pub conduct: Vec<Conduct>,
+    /// Of the pairs that are neighbours in a ranking.
+    pub convergence: Vec<Convergence>,
+}
+
+/// The tables and verdicts of a tournament.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Standings {
+    pub tournament_id: Uuid,
+    /// The master seed. A server gives it only for a hosted tournament that has ended.
+    pub seed: Option<String>,
+    pub ending: Ending,
+    /// While a hosted tournament with a limit of time is running, when that is up, in RFC 3339.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ends_by: Option<String>,
+    pub matches: u64,
+    /// Best first. The score is the share of comparisons won.
+    pub overall: Vec<Row>,
+    /// By game, each best first.
+    pub games: BTreeMap<String, Vec<Row>>,
+    /// In the tournament's order.
+    pub game_info: Vec<GameInfo>,
+    pub pairs: Vec<Pair>,
+    /// About how many more matches would decide the undecided pairs.
+    pub more_matches: u64,
+    /// Who beats whom, and what a reader should be wary of, in sentences.
+    pub findings: Vec<String>,
+    /// Why blocks in which a game failed count for nobody.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<String>,
+}
+
+/// Why a tournament stopped, if it has.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// Every pair is decided.
+    Decided,
+    /// It played the blocks that were asked for.
+    Blocks,
+    MaxMatches,
+    /// Its time was up, or the operator ended it.
+    Until,
+    /// What is undecided could not be played, for absence or for failing games.
+    Stalled,
+    /// The models have used up their budget. It can be resumed.
+    Budget,
+    /// A model could not go on. It can be resumed.
+    Outage,
+    /// It is running, or was interrupted.
+    Unfinished,
+}
+
+impl Ending {
+    pub fn is_final(self) -> bool {
+        !matches!(self, Self::Budget | Self::Outage | Self::Unfinished)
+    }
+}
+
+/// An estimate and its 95% interval, which is null after a single block.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Figure {
+    pub value: f64,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+}
+
+impl Figure {
+    pub(crate) fn new(value: f64, interval: Option<(f64, f64)>) -> Self {
+        let (low, high) = interval.unzip();
+        Self { value, low, high }
+    }
+
+    pub fn negated(self) -> Self {
+        // Subtracting gives no negative zero.
+        Self::new(0.0 - self.value, self.interval().map(|(low, high)| (0.0 - high, 0.0 - low)))
+    }
+
+    pub fn interval(self) -> Option<(f64, f64)> {
+        self.low.zip(self.high)
+    }
+}
+
+/// One agent in one table.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Row {
+    /// From 1. Agents that tie share the better place.
+    pub place: usize,
+    pub agent: String,
+    /// On the Elo scale, about a mean of 1500.
+    pub rating: f64,
+    /// The 95% interval of the rating.
+    pub low: f64,
+    pub high: f64,
+    /// The 95% range of its rank.
+    pub best_place: usize,
+    pub worst_place: usize,
+    /// The game's own measure against the field. Shares are from 0 to 1.
+    pub score: f64,
+    /// The 95% interval of the score.
+    pub score_low: Option<f64>,
+    pub score_high: Option<f64>,
+    /// Whether it has played too few blocks for the intervals to be trusted.
+    pub provisional: bool,
+    pub blocks: u64,
+    pub matches: u64,
+    pub faults: u64,
+    /// The blocks that it was absent from.
+    pub missed: u64,
+    /// Whether it missed more blocks than it played, in any game. It is then placed after the others.
+    pub absent: bool,
+    /// Why it left before the end, if it did. What it had played by then counts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withdrawn: Option<Cause>,
+    /// The score with all-in luck removed, if that was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub without_luck: Option<Figure>,
+    /// In a game that is scored by wins.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mean_place: Option<Figure>,
+    /// Its score in each seat.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub by_seat: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Spend::is_nothing")]
+    pub spend: Spend,
+}
+
+impl Row {
+    pub fn score(&self) -> Figure {
+        Figure { value: self.score, low: self.score_low, high: self.score_high }
+    }
+
+    pub fn rating(&self) -> Figure {
+        Figure::new(self.rating, Some((self.low, self.high)))
+    }
+
+    /// Its name, and that it did not play to the end if that is so.
+    pub fn label(&self) -> String {
+        match (self.withdrawn, self.absent) {
+            (Some(_), _) => format!("{} (withdrawn)", self.agent),
+            (None, true) => format!("{} (absent)", self.agent),
+            (None, false) => self.agent.clone(),
+        }
+    }
+
+    /// Such as `2`, or `1-3`.
+    pub fn places(&self) -> String {
+        match (self.best_place, self.worst_place) {
+            (best, worst) if best == worst => best.to_string(),
+            (best, worst) => format!("{best}-{worst}"),
+        }
+    }
+}
+
+/// How one game was played and judged.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct GameInfo {
+    pub game: String,
+    pub seats: usize,
+    /// What its scores are: `win share`, or a payoff such as `bb/100`.
+    pub measure: String,
+    pub weight: f64,
+    pub margin: f64,
+    /// The fewest blocks on which a pair is judged.
+    pub min_blocks: u32,
+    pub matches: u64,
+    /// How many matches a turn limit ended.
+    pub capped: u64,
+    /// The score of each seat, whoever sat in it.
+    pub by_seat: Vec<Figure>,
+}
+
+impl GameInfo {
+    pub fn is_payoff(&self) -> bool {
+        self.measure != WIN_SHARE
+    }
+
+    pub fn heading(&self) -> &str {
+        if self.is_payoff() { &self.measure } else { "Wins" }
+    }
+
+    /// Such as `+12.5`, or `31.0%`.
+    pub fn score(&self, score: f64) -> String {
+        if self.is_payoff() { format!("{score:+.1}") } else { format!("{:.1}%", 100.0 * score) }
+    }
+
+    /// A lead as a number of its lead unit.
+    pub fn lead(&self, lead: f64) -> f64 {
+        if self.is_payoff() { lead } else { 100.0 * lead }
+    }
+
+    pub fn lead_unit(&self) -> &str {
+        if self.is_payoff() { &self.measure } else { "points of win share" }
+    }
+}
+
+/// Two agents at one game.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Pair {
+    pub game: String,
+    pub a: String,
+    pub b: String,
+    pub verdict: Verdict,
+    /// How far `a` scores above `b` at the tables that they share; at two seats for a payoff, what it
+    /// wins from `b`. The interval holds for all pairs at once, however often it is looked at. Null if
+    /// they have not met.
+    pub lead: Option<Figure>,
+    /// The lead with all-in luck removed, if that was asked for. It decides nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub without_luck: Option<Figure>,
+    pub blocks: u32,
+    /// Whether those are too few for a verdict.
+    pub provisional: bool,
+    /// Of an undecided pair, about how many more matches it needs. Null if one of them is withdrawn.
+    pub more_matches: Option<u64>,
+}
+
+impl Pair {
+    /// The lead of `agent`, which is one of the two.
+    pub fn lead_of(&self, agent: &str) -> Option<Figure> {
+        self.lead.map(|lead| if self.a == agent { lead } else { lead.negated() })
+    }
+
+    /// Whether it is undecided and will stay so, since one of the two is withdrawn.
+    pub(crate) fn is_given_up(&self) -> bool {
+        self.verdict == Verdict::Undecided && self.more_matches.is_none()
+    }
+
+    pub fn winner(&self) -> Option<&str> {
+        match self.verdict {
+            Verdict::A => Some(&self.a),
+            Verdict::B => Some(&self.b),
+            Verdict::Equal | Verdict::Undecided => None,
+        }
+    }
+}
+
+impl Standings {
+    /// Each game with its rows, in the tournament's order.
+    pub fn tables(&self) -> impl Iterator<Item = (&GameInfo, &[Row])> {
+        self.game_info
+            .iter()
+            .map(|info| (info, self.games.get(&info.game).map_or(&[][..], Vec::as_slice)))
+    }
+
+    /// The pairs of `game`, under both orders of their names.
+    pub fn pairs_of(&self, game: &str) -> BTreeMap<(&str, &str), &Pair> {
+        let pairs = self.pairs.iter().filter(|pair| pair.game == game);
+        pairs
+            .flat_map(|pair| [((&*pair.a, &*pair.b), pair), ((&*pair.b, &*pair.a), pair)])
+            .collect()
+    }
+}
+
+/// How one agent behaved at one game.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Conduct {
+    pub game: String,
+    pub agent: String,
+    pub thinking: Thinking,
+    /// A match in which it was at fault.
+    pub faulty_match: Option<Uuid>,
+    /// Its worst matches: by payoff, then the shortest.
+    pub costliest: Vec<Loss>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Loss {
+    pub match_id: Uuid,
+    pub seat: Seat,
+    pub rank: u32,
+    pub payoff: i64,
+    pub turns: u32,
+}
+
+/// The interval of `a`'s lead over `b` at each look.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Convergence {
+    pub game: String,
+    pub a: String,
+    pub b: String,
+    pub looks: Vec<Look>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Look {
+    pub blocks: u32,
+    pub low: f32,
+    pub high: f32,
+}

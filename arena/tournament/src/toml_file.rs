@@ -1,0 +1,51 @@
+//! TOML files as people type them.
+
+use itertools::Itertools;
+use serde::de::DeserializeOwned;
+use toml::de::{DeTable, DeValue};
+
+/// Reads `text`. An error quotes the line at fault.
+pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    let parsed = DeTable::parse(text).and_then(|mut document| {
+        lower_keys(document.get_mut());
+        T::deserialize(toml::de::Deserializer::from(document))
+    });
+    parsed.map_err(|mut error| {
+        error.set_input(Some(text));
+        error.to_string().trim_end().to_owned()
+    })
+}
+
+/// The line on which the top-level `key` is set, or the item at `index` of that list.
+pub(crate) fn line_of(text: &str, key: &str, index: Option<usize>) -> Option<usize> {
+    let mut document = DeTable::parse(text).ok()?.into_inner();
+    lower_keys(&mut document);
+    let value = document.get(key)?;
+    let value = index.map_or(Some(value), |index| value.get_ref().get(index))?;
+    Some(text[..value.span().start].matches('\n').count() + 1)
+}
+
+/// Keys are read in any letter case. One that would then clash keeps its case, and is refused.
+fn lower_keys(table: &mut DeTable<'_>) {
+    for (mut key, mut value) in std::mem::take(table)
+        .into_iter()
+        .sorted_by_key(|(key, _)| key.get_ref().contains(char::is_uppercase))
+    {
+        lower_keys_within(value.get_mut());
+        let lower = key.get_ref().to_lowercase();
+        if !table.contains_key(lower.as_str()) {
+            *key.get_mut() = lower.into();
+        }
+        table.insert(key, value);
+    }
+}
+
+fn lower_keys_within(value: &mut DeValue<'_>) {
+    match value {
+        DeValue::Table(table) => lower_keys(table),
+        DeValue::Array(items) => {
+            items.iter_mut().for_each(|item| lower_keys_within(item.get_mut()))
+        }
+        _ => {}
+    }
+}
