@@ -1,11 +1,17 @@
 //! Among built-in bots, moves do not touch the heap, and so make no JSON either.
 
 use arena_core::Seed;
-use arena_engine::{BotLimit, GameType};
+use arena_engine::{BotLimit, GameType, Table};
 use serde_json::json;
 
-/// The standings at the end are a list, which a game sorts out in a few others.
-const FOR_THE_OUTCOME: u64 = 4;
+fn count_moves(mut table: Table) -> u64 {
+    let mut moves = 0;
+    while table.outcome().is_none() {
+        table.play_bots(BotLimit { max_moves: 1, ..BotLimit::NONE }).unwrap();
+        moves += 1;
+    }
+    moves
+}
 
 #[test]
 fn bots_play_whole_matches_without_allocating() {
@@ -26,11 +32,14 @@ fn bots_play_whole_matches_without_allocating() {
     for (game, settings, bots) in games {
         let setup = game.set_up(settings.as_object().unwrap(), 4).unwrap();
         for seed in 0..20 {
-            let mut table = setup.start(&Seed::from_number(seed), &bots.map(Some), false).unwrap();
-            let allocations =
-                allocation_counter::measure(|| table.play_bots(BotLimit::NONE).unwrap());
-            assert!(table.outcome().is_some());
-            assert!(allocations.count_total <= FOR_THE_OUTCOME, "{} with seed {seed}", game.name());
+            let start = || setup.start(&Seed::from_number(seed), &bots.map(Some), false).unwrap();
+            // The last move is left out, since the standings that follow it are a list.
+            let max_moves = count_moves(start()) - 1;
+            let mut table = start();
+            let allocations = allocation_counter::measure(|| {
+                table.play_bots(BotLimit { max_moves, ..BotLimit::NONE }).unwrap()
+            });
+            assert_eq!(allocations.count_total, 0, "{} with seed {seed}", game.name());
         }
     }
 }

@@ -61,7 +61,7 @@ class Crate:
         self.code: dict[Module, str] = {}
         for file in (ROOT / folder / "src").rglob("*.rs"):
             parts = file.relative_to(ROOT / folder / "src").with_suffix("").parts
-            without_tests = file.read_text().split("#[cfg(test)]\nmod tests")[0]
+            without_tests = file.read_text().split("#[cfg(test)]\nmod tests {")[0]
             module = parts[:-1] if parts[-1] in ("lib", "mod") else parts
             self.code[module] = re.sub(r"//.*", "", without_tests)
 

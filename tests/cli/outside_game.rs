@@ -46,12 +46,8 @@ fn copy_nim(folder: &Path) {
     };
     let manifest = read("examples/nim/Cargo.toml").replace("../..", ROOT);
     let workspace = read("Cargo.toml");
-    let profiles = &workspace[workspace.find("[profile.").unwrap()..];
-    // Cargo shares no path dependency between workspaces, so ours are built again, but quickly.
-    let unoptimised = ["cli", "core", "nats", "pages", "protocol", "runtime", "server"]
-        .map(|name| format!("[profile.dev.package.arena-{name}]\nopt-level = 0\ndebug = false\n"))
-        .concat();
-    write("Cargo.toml", format!("{manifest}features.path = 'features'\n{profiles}{unoptimised}"));
+    let profiles = &workspace[workspace.find("[profile.dev]").unwrap()..];
+    write("Cargo.toml", format!("{manifest}features.path = 'features'\n{profiles}"));
     write("Cargo.lock", read("Cargo.lock"));
     write("src/main.rs", read("examples/nim/src/main.rs"));
     write("features/Cargo.toml", manifest_with_our_features());
