@@ -24,6 +24,7 @@ LAYERS = [
     "arena/server",
     "arena/cli",
 ]
+GAME_EXTRAS = ["games/holdem/cli", "games/monopoly/api", "games/monopoly/board"]
 RULES = ["games/holdem/rules", "games/liars-dice", "games/monopoly/rules"]
 
 Module = tuple[str, ...]
@@ -106,5 +107,6 @@ def circle_problems(folder: str) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    circles = [problem for crate in LAYERS for problem in circle_problems(crate)]
+    crates = LAYERS + RULES + GAME_EXTRAS
+    circles = [problem for crate in crates for problem in circle_problems(crate)]
     sys.exit("\n".join([*layer_problems(), *circles]) or None)

@@ -4,12 +4,10 @@ use std::io::{self, Write};
 
 use arena_agents::match_loop::{Journal, Unrecorded};
 use arena_engine::{Entry, Registry, Table};
-use arena_referee::Log;
-use arena_referee::{Line, Record};
+use arena_referee::{Line, Log, MatchHeader, Narrator, Record};
 use async_trait::async_trait;
 
 use crate::terminal::{printable, table};
-use arena_referee::{MatchHeader, Narrator};
 
 pub(crate) struct PlayByPlay {
     narrator: Narrator,

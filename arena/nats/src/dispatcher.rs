@@ -1,6 +1,5 @@
 //! The coordinator's side: blocks go onto the queue, and each result that comes back counts once.
 
-use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::io;
@@ -14,6 +13,7 @@ use async_nats::jetstream::context::GetStreamErrorKind;
 use async_nats::jetstream::stream::{self, RetentionPolicy};
 use async_nats::jetstream::{Context, ErrorCode};
 use futures_util::StreamExt;
+use parking_lot::Mutex;
 use serde::de::IgnoredAny;
 use tokio::time::timeout;
 use uuid::Uuid;

@@ -1,11 +1,11 @@
 //! Rate limits, as token buckets.
 
-use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};
 use std::num::NonZeroU32;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 /// How many seconds' worth of a rate per second may be used at once.

@@ -7,12 +7,12 @@
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
+use arena_stats::{Verdict, next_look};
 use itertools::Itertools;
 use uuid::Uuid;
 
 use crate::tally::{BlockOutcome, Tally};
 use crate::{Block, Cause, Ending, Plan, Results, Task, ranking, schedule};
-use arena_stats::{Verdict, next_look};
 
 #[derive(Clone)]
 struct Round {

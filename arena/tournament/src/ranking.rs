@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use arena_stats::{self as stats, Mean, Rating, Sample, Sequence, Verdict};
 use itertools::Itertools;
 use uuid::Uuid;
 
@@ -13,7 +14,6 @@ use crate::{
     Cause, Ending, Figure, GameInfo, Pair, Plan, Results, Row, Standings, Terms, WIN_SHARE,
     sentences,
 };
-use arena_stats::{self as stats, Mean, Rating, Sample, Sequence, Verdict};
 
 /// How many pairs of a game keep their history.
 const MAX_CONVERGENCE_PLOTS: usize = 6;

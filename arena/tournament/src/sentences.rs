@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use arena_stats::Verdict;
 use itertools::Itertools;
 
 use crate::{Ending, GameInfo, Pair, Row, Standings};
-use arena_stats::Verdict;
 
 /// A game with more pairs than this gets a sentence only for the nearest in its ranking.
 const MAX_PAIRS_TOLD: usize = 10;

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 
 use arena_core::Seat;
+use arena_referee::{Spend, Thinking};
+use arena_stats::Verdict;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::Cause;
-use arena_referee::Spend;
-use arena_referee::Thinking;
-use arena_stats::Verdict;
 
 /// The measure of a game that is not scored by its payoffs.
 pub const WIN_SHARE: &str = "win share";

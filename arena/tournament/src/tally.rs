@@ -5,15 +5,14 @@ use std::collections::BTreeMap;
 
 use arena_core::Seat;
 use arena_engine::Setup;
+use arena_referee::{Spend, Summary, Thinking};
+use arena_stats::{Comparisons, Mean, Sample};
 use itertools::Itertools;
 use uuid::Uuid;
 
 use crate::plan::Contest;
 use crate::standings::{Look, Loss};
 use crate::{Block, Cause, Plan};
-use arena_referee::Spend;
-use arena_referee::{Summary, Thinking};
-use arena_stats::{Comparisons, Mean, Sample};
 
 /// How many of each agent's worst matches are remembered, per game.
 const COSTLIEST: usize = 5;

@@ -1,10 +1,10 @@
 //! The executor of this machine.
 
-use parking_lot::Mutex;
 use std::io;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use parking_lot::Mutex;
 use tokio::runtime::Runtime;
 
 use crate::{Assignment, Block, BlockRunner, Executor, Plan, Setback, Task, Tasks, Withdrawal};

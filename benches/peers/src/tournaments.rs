@@ -3,7 +3,7 @@
 use arena_engine::{BotLimit, GameType, Setup};
 use arena_core::{Seed};
 
-use crate::engines::PERSONALITIES;
+use crate::engines::{PERSONALITIES};
 use crate::process::{Process, arena, best_of, seconds};
 
 const PASSES: usize = 5;

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::FACES;
+use crate::config::FACES;
 
 const WILD: u8 = 1;
 

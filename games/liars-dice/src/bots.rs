@@ -2,7 +2,8 @@
 
 use arena_core::{Bot, Remark, Stream};
 
-use crate::{Action, Bid, FACES, LiarsDice, Offer, View};
+use crate::config::FACES;
+use crate::{Action, Bid, LiarsDice, Offer, View};
 
 /// Bids only what its own dice show, and otherwise challenges.
 pub(crate) fn honest(view: &View, _: &[Offer], _: &mut Stream) -> Action {

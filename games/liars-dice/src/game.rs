@@ -3,27 +3,10 @@
 use arena_core::{
     Events, Game, Names, Outcome, Refusal, Rules, Seat, SeatSet, Seed, Stream, Viewer,
 };
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
+use crate::config::{Cup, FACES, MAX_SEATS};
 use crate::view::{Bids, Phase, PlacedBid, Player, Status};
-use crate::{Action, Bid, Cup, Event, FACES, MAX_DICE, MAX_SEATS, Offer, View, words};
-
-/// The settings of a match of Liar's Dice.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Config {
-    /// How many dice each player starts with.
-    #[schemars(range(min = 1, max = MAX_DICE))]
-    pub dice: u8,
-}
-
-impl Default for Config {
-    fn default() -> Self {
-        Self { dice: MAX_DICE as u8 }
-    }
-}
+use crate::{Action, Bid, Config, Event, Offer, View, words};
 
 /// A match of Liar's Dice.
 #[derive(Clone, Debug)]

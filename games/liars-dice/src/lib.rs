@@ -1,10 +1,11 @@
 //! Liar's Dice for 2 to 6 seats: the game to read first.
 //!
-//! `game` is the rules. `action`, `view` and `event` are what agents send and are sent, and their
+//! `game` is the rules, and `config` its settings. `action`, `view` and `event` are what agents send and are sent, and their
 //! doc comments become the published schemas. `words` is for people and models, and `bots` play.
 
 mod action;
 mod bots;
+mod config;
 mod event;
 mod game;
 mod view;
@@ -14,20 +15,14 @@ use arena_core::Definition;
 use serde::Deserialize;
 
 pub use action::{Action, Bid, Offer};
+pub use config::Config;
 pub use event::Event;
-pub use game::{Config, LiarsDice};
+pub use game::LiarsDice;
 pub use view::View;
-
-const MAX_SEATS: usize = 6;
-const MAX_DICE: usize = 5;
-const FACES: u8 = 6;
-
-/// The faces of one player's dice.
-type Cup = arrayvec::ArrayVec<u8, MAX_DICE>;
 
 /// The game `liars_dice`, with its bots. Tournaments play it heads-up and score the share of wins.
 pub fn liars_dice() -> Definition<LiarsDice> {
-    Definition::new("liars_dice", 2..=MAX_SEATS)
+    Definition::new("liars_dice", 2..=config::MAX_SEATS)
         .bot("house", bots::House)
         .bot("honest", bots::honest)
         .bot("hopeful", bots::hopeful)

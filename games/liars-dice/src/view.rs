@@ -5,7 +5,8 @@ use arrayvec::ArrayVec;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Bid, Cup, FACES, MAX_DICE, MAX_SEATS};
+use crate::Bid;
+use crate::config::{Cup, FACES, MAX_DICE, MAX_SEATS};
 
 /// Bids only rise, so a round has room for them all without the heap.
 pub(crate) type Bids = ArrayVec<PlacedBid, { MAX_SEATS * MAX_DICE * FACES as usize }>;

@@ -1,9 +1,9 @@
 //! One call to a provider, with the retries that its deadline has room for.
 
-use parking_lot::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
+use parking_lot::Mutex;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 use tokio::sync::OwnedSemaphorePermit;

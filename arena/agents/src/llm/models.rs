@@ -1,12 +1,12 @@
 //! What all the models of a process share: limits, spending and stored replies.
 
-use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use arena_engine::Registry;
 use arena_referee::Spend;
+use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
 use super::{Budget, Completion};

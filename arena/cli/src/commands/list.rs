@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use arena_referee::Summary;
+use arena_store::Damage;
 use arena_tournament::TournamentRow;
 use clap::{Args, ValueEnum};
 use uuid::Uuid;
@@ -11,7 +12,6 @@ use uuid::Uuid;
 use super::play::result_json;
 use crate::Context;
 use crate::terminal::{note, print_json, table};
-use arena_store::Damage;
 
 /// List stored matches or tournaments, newest first
 #[derive(Args)]

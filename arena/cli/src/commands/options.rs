@@ -7,14 +7,12 @@ use arena_agents::AgentSpec;
 use arena_agents::llm::{Budget, DEFAULT_CONCURRENCY, Models};
 use arena_core::Seed;
 use arena_nats::Broker;
-use arena_referee::OnFault;
-use arena_referee::Timeout;
+use arena_referee::{OnFault, TimeBank, Timeout};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::Value;
 
 use crate::{Context, wrong_usage};
-use arena_referee::TimeBank;
 
 const MAX_JOBS: i64 = 1024;
 

@@ -6,13 +6,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use arena_agents::AgentSpec;
 use arena_agents::match_loop::{Gate, Options, new_header, play};
-use arena_agents::secret_seed;
+use arena_agents::{AgentSpec, secret_seed};
 use arena_core::Settings;
 use arena_engine::Entry;
-use arena_referee::GateState;
-use arena_referee::{Record, Summary};
+use arena_referee::{GateState, Record, Summary};
+use arena_store::PackedMatch;
 use clap::Args;
 use serde_json::{Value, json};
 
@@ -22,7 +21,6 @@ use crate::play_by_play::{PlayByPlay, write_ending};
 use crate::signals::until_interrupted;
 use crate::terminal::{note, print_json, write_json};
 use crate::{Context, wrong_usage};
-use arena_store::PackedMatch;
 
 /// How much of each program's stderr is shown. `arena replay` shows all that was kept.
 const STDERR_LINES: usize = 20;

@@ -5,6 +5,7 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use arena_referee::TimeBank;
 use arena_server::{Config, ServeError, Server, admin_token};
 use clap::Args;
 
@@ -12,7 +13,6 @@ use crate::remote::admin_token_from_environment;
 use crate::signals::interruption;
 use crate::terminal::note;
 use crate::{Context, wrong_usage};
-use arena_referee::TimeBank;
 
 /// Host matches for agents that register and connect
 #[derive(Args)]

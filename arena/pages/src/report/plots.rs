@@ -1,10 +1,8 @@
 //! Intervals, drawn.
 
+use arena_tournament::{Convergence, Figure, GameInfo, Look};
 use itertools::Itertools;
 use maud::{Markup, html};
-
-use arena_tournament::{Convergence, Look};
-use arena_tournament::{Figure, GameInfo};
 
 /// Maps a range of values to a range of coordinates.
 #[derive(Clone, Copy)]

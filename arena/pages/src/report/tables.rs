@@ -1,10 +1,10 @@
 //! Rankings, and who beats whom.
 
+use arena_stats::{Rating, Verdict};
+use arena_tournament::{Figure, GameInfo, Pair, Row, Standings};
 use maud::{Markup, html};
 
 use super::plots::{Scale, interval};
-use arena_stats::{Rating, Verdict};
-use arena_tournament::{Figure, GameInfo, Pair, Row, Standings};
 
 pub(super) fn scrolling(table: Markup) -> Markup {
     html! { div.scrolling tabindex="0" { table { (table) } } }

@@ -1,15 +1,16 @@
 //! What handlers take from a request. Each refuses with a code, and describes itself.
 
-use parking_lot::Mutex;
 use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::sync::Arc;
 
 use arena_protocol::Schema;
+use arena_store::Fingerprint;
 use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
+use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use tokio::time::timeout;
@@ -19,7 +20,6 @@ use super::services::State;
 use super::{Documented, Operation};
 use crate::ApiError;
 use crate::accounts::Account;
-use arena_store::Fingerprint;
 
 fn sender(parts: &Parts) -> &Sender {
     parts.extensions.get().expect("the guard sees every request")

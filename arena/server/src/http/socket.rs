@@ -4,14 +4,8 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use super::{Api, Me, Upgrade, Upgraded, aifight};
-use crate::accounts::{Connection, Farewell};
-use crate::lobby::Queue;
-use crate::metrics::{Counted, Metrics};
-use crate::{Accounts, ApiError, Config};
 use arena_protocol::{ClientMessage, ErrorNotice, QueueLeft, ServerMessage, VERSION, Welcome};
-use arena_referee::to_json;
-use arena_referee::{Incoming, rfc3339};
+use arena_referee::{Incoming, rfc3339, to_json};
 use axum::extract::ws::{CloseFrame, Message, WebSocket};
 use axum::http::HeaderMap;
 use futures_util::SinkExt;
@@ -20,6 +14,12 @@ use tokio::sync::{SetOnce, mpsc};
 use tokio::time::{Instant, interval_at, timeout};
 use tokio_tungstenite::tungstenite::{self, error::ProtocolError};
 use uuid::Uuid;
+
+use super::{Api, Me, Upgrade, Upgraded, aifight};
+use crate::accounts::{Connection, Farewell};
+use crate::lobby::Queue;
+use crate::metrics::{Counted, Metrics};
+use crate::{Accounts, ApiError, Config};
 
 /// How long the first pong is waited for, and the answer to a close.
 const PATIENCE: Duration = Duration::from_secs(3);

@@ -3,10 +3,11 @@
 use arena_core::Stream;
 use arrayvec::ArrayVec;
 
+use crate::Card;
 use crate::betting::Betting;
 use crate::card::best_hand;
+use crate::chips::{MAX_SEATS, PerSeat};
 use crate::deal::Deal;
-use crate::{Card, MAX_SEATS, PerSeat};
 
 /// The sample is unbiased, and leaves this fraction of the run-out's variance.
 const RUN_OUTS: u64 = 256;

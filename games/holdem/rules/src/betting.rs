@@ -6,8 +6,9 @@ use arena_core::{Refusal, Seat, SeatSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Chips;
+use crate::chips::{MAX_SEATS, PerSeat};
 use crate::pots::{self, Pots};
-use crate::{Chips, MAX_SEATS, PerSeat};
 
 /// A round of betting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

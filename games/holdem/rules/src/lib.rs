@@ -1,6 +1,6 @@
 //! No-limit Texas Hold'em for 2 to 9 seats, in whole chips.
 //!
-//! `betting` and `pots` are the rules of one hand and know no cards. `game` adds the deal and strings
+//! `betting` and `pots` are the rules of one hand and know no cards. `table` adds the deal and strings
 //! hands into a match; [`phh`] drives the same two from hand histories.
 
 mod action;
@@ -8,6 +8,7 @@ mod all_in;
 mod betting;
 mod bots;
 mod card;
+mod chips;
 mod config;
 mod deal;
 mod event;
@@ -15,6 +16,7 @@ mod game;
 pub mod phh;
 mod pots;
 mod rebuild;
+mod table;
 #[cfg(test)]
 mod tests;
 mod text_view;
@@ -26,24 +28,15 @@ use arena_core::{Definition, Measure};
 pub use action::{Action, Offer};
 pub use betting::Street;
 pub use card::Card;
+pub use chips::Chips;
 pub use config::{Config, Format};
 pub use event::{Ending, Event, Move, PotShare, ShownHand};
-pub use game::Holdem;
+pub use table::Holdem;
 pub use view::View;
-
-/// An amount of chips.
-pub type Chips = u64;
-
-/// The most seats in one hand. Hand histories have tables of ten.
-const MAX_SEATS: usize = 10;
-const MAX_MATCH_SEATS: usize = 9;
-
-/// Chips by seat number.
-type PerSeat = [Chips; MAX_SEATS];
 
 /// The game `texas_holdem`, with its bots.
 pub fn texas_holdem() -> Definition<Holdem> {
-    bots::add_to(Definition::new("texas_holdem", 2..=MAX_MATCH_SEATS))
+    bots::add_to(Definition::new("texas_holdem", 2..=chips::MAX_MATCH_SEATS))
         .tournament_default("format", "cash")
         .tournament_default("max_hands", 100)
         .measure(Measure::PayoffPer100Turns { label: "bb/100", unit: |c| c.big_blind as i64 })

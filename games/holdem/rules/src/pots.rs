@@ -3,7 +3,8 @@
 use arena_core::{Seat, SeatSet};
 use arrayvec::ArrayVec;
 
-use crate::{Chips, MAX_SEATS, PerSeat};
+use crate::Chips;
+use crate::chips::{MAX_SEATS, PerSeat};
 
 pub(crate) struct Pot {
     pub(crate) chips: Chips,

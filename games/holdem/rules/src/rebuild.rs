@@ -4,8 +4,9 @@ use arena_core::{Events, Game, Seat, SeatSet, Seed};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::chips::MAX_SEATS;
 use crate::deal::Deal;
-use crate::{Card, Chips, Config, Holdem, MAX_SEATS, Street};
+use crate::{Card, Chips, Config, Holdem, Street};
 
 #[derive(Deserialize)]
 struct Seen {

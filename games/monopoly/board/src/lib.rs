@@ -8,6 +8,7 @@
 mod channel;
 mod command;
 mod files;
+mod fuzzing;
 mod game;
 mod game_state;
 mod matches;
@@ -18,4 +19,5 @@ mod squares;
 mod tracker;
 
 pub use command::Monop;
+pub use fuzzing::follow_lines;
 pub use matches::extension;

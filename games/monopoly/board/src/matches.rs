@@ -4,11 +4,9 @@ use std::sync::Arc;
 
 use arena_monopoly::{Cash, Space};
 use arena_protocol::Seat;
-use arena_server::ApiError;
 use arena_server::http::routes::{Snapshot, snapshot};
-use arena_server::http::serve_page;
-use arena_server::http::{Api, Param};
-use arena_server::{Config, Extension, MatchReader};
+use arena_server::http::{Api, Param, serve_page};
+use arena_server::{ApiError, Config, Extension, MatchReader};
 use axum::Json;
 use axum::http::StatusCode;
 use serde::Deserialize;

@@ -112,3 +112,9 @@ pub(crate) fn called(text: &str) -> SpaceSet {
     let is_called = |&space: &Space| text == printed_name(space) || text == name(space);
     SpaceSet::ALL.iter().filter(is_called).collect()
 }
+
+/// The first of `squares` at or after square number `from`.
+pub(crate) fn nearest(squares: SpaceSet, from: usize) -> Option<Space> {
+    let from = from % SpaceSet::ALL.len();
+    squares.iter().min_by_key(|space| (space.index() < from, space.index()))
+}

@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::managing::MAX_BATCH;
 use crate::{Cash, Space, SpaceSet};
+
+pub(crate) const MAX_BATCH: usize = 12;
 
 /// A move in Monopoly or Clawpoly.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -1,30 +1,14 @@
 //! Auctions: bidding goes round until all but the highest bidder have passed.
 
-use arena_core::{Refusal, Seat, SeatSet};
+use arena_core::{Refusal, Seat};
 
+use crate::decision::{Auction, Decision};
 use crate::event::{Events, gain};
-use crate::state::{Decision, State};
+use crate::state::State;
 use crate::{Cash, Event, Offer, Space};
 
 /// The offered bid is this far above the last, so that echoing it does not take hundreds of rounds.
 const SUGGESTED_STEP: Cash = 10;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Auction {
-    pub(crate) space: Space,
-    /// Who must bid or pass.
-    pub(crate) bidder: Seat,
-    /// Who has not passed.
-    pub(crate) bidders: SeatSet,
-    pub(crate) high_bid: Cash,
-    pub(crate) leader: Option<Seat>,
-}
-
-impl Auction {
-    pub(crate) fn min_bid(&self) -> Cash {
-        self.high_bid + 1
-    }
-}
 
 impl State {
     /// The player whose turn it is bids first, even if they have just declined the deed.

@@ -1,10 +1,20 @@
 //! What is printed on the board and the deeds.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::space::SPACES;
-use crate::{Cash, Deck, Edition, Space, SpaceSet};
+use crate::{Cash, Edition, Space, SpaceSet};
+
+/// One of the two decks of 16 cards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Deck {
+    /// Chance; in Clawpoly, Wild Card.
+    Chance,
+    /// Community Chest; in Clawpoly, Supply Cache.
+    CommunityChest,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {

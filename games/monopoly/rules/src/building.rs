@@ -7,8 +7,6 @@ use crate::event::{Events, gain};
 use crate::state::State;
 use crate::{Cash, Event, Offer, Space, SpaceSet};
 
-pub(crate) const HOUSES: u8 = 32;
-pub(crate) const HOTELS: u8 = 12;
 /// The level of a hotel, which replaces four houses.
 pub(crate) const HOTEL: u8 = 5;
 

@@ -3,7 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Cash;
+/// An amount of money.
+pub type Cash = i32;
+
+pub(crate) const MAX_SEATS: usize = 8;
 
 /// Which rule book and which names are used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

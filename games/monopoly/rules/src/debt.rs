@@ -2,27 +2,10 @@
 
 use arena_core::{Refusal, Seat};
 
+use crate::decision::{Cause, Debt, Decision, Task};
 use crate::event::{Events, Release, payment};
-use crate::state::{Bankruptcy, Decision, State, Task};
+use crate::state::{Bankruptcy, State};
 use crate::{Assets, Cash, Event, Monopoly, Offer, Space};
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Debt {
-    pub(crate) debtor: Seat,
-    /// `None` is the bank.
-    pub(crate) creditor: Option<Seat>,
-    pub(crate) amount: Cash,
-    pub(crate) cause: Cause,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Cause {
-    Rent(Space),
-    Tax(Space),
-    Card,
-    Bail,
-    TransferFee,
-}
 
 impl State {
     #[inline]

@@ -2,17 +2,14 @@
 
 use arena_core::{Game, Names, Outcome, Refusal, Rules, Seat, SeatSet, Seed, Stream, Viewer};
 
+use crate::decision::{Decision, Task};
 use crate::event::Events;
 use crate::luck::Luck;
-use crate::state::{Decision, State, Task};
-use crate::{Action, Config, Event, Offer, Operation, Space, SpaceSet, View, board, words};
-
-/// A match of Monopoly or Clawpoly.
-#[derive(Clone, Debug)]
-pub struct Monopoly {
-    pub(crate) state: State,
-    pub(crate) luck: Luck,
-}
+use crate::managing::what_is_due;
+use crate::state::State;
+use crate::{
+    Action, Config, Event, Monopoly, Offer, Operation, Space, SpaceSet, View, board, words,
+};
 
 impl Monopoly {
     fn deal_opening_deeds(&mut self, seed: &Seed, events: &mut Events) {
@@ -82,7 +79,7 @@ impl Monopoly {
                 state.pay_if_covered(debt, events);
             }
 
-            _ => return Err(Refusal::new("wrong_moment", words::what_is_due(state))),
+            _ => return Err(Refusal::new("wrong_moment", what_is_due(state))),
         }
         Ok(())
     }

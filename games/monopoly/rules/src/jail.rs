@@ -2,9 +2,9 @@
 
 use arena_core::{Refusal, Seat};
 
-use crate::debt::{Cause, Debt};
+use crate::decision::{Cause, Debt, Task};
 use crate::event::{Events, JailCause, Release, gain};
-use crate::state::{State, Task};
+use crate::state::State;
 use crate::{Cash, CashChanges, Event, Monopoly, Offer, Roll, Space};
 
 pub(crate) const BAIL: Cash = 50;

@@ -11,6 +11,8 @@ mod building;
 mod cards;
 mod config;
 mod debt;
+mod decision;
+mod deck;
 mod event;
 mod game;
 mod jail;
@@ -23,6 +25,7 @@ mod rent;
 mod space;
 mod standings;
 mod state;
+mod table;
 #[cfg(test)]
 mod tests;
 mod text_view;
@@ -34,22 +37,17 @@ mod words;
 use arena_core::{Definition, Stakes};
 
 pub use action::{Action, Offer, Operation, Terms};
-pub use cards::Deck;
-pub use config::{Config, Edition};
+pub use board::Deck;
+pub use config::{Cash, Config, Edition};
 pub use event::{Assets, CashChanges, Ending, Event, Finish, JailCause, Place, Release};
-pub use game::Monopoly;
 pub use luck::Roll;
 pub use space::{Space, SpaceSet};
+pub use table::Monopoly;
 pub use view::View;
-
-/// An amount of money.
-pub type Cash = i32;
-
-const MAX_SEATS: usize = 8;
 
 /// The game `monopoly`, with its bots.
 pub fn monopoly() -> Definition<Monopoly> {
-    let game = Definition::new("monopoly", 2..=MAX_SEATS).default_seats(4);
+    let game = Definition::new("monopoly", 2..=config::MAX_SEATS).default_seats(4);
     complete(game.fixed("edition", "classic"))
 }
 

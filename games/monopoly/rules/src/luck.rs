@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Deck;
-use crate::cards::{Card, Effect};
+use crate::deck::{Card, Effect};
 
 /// A throw of two dice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

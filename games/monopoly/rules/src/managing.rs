@@ -2,15 +2,16 @@
 
 use arena_core::{Refusal, Seat};
 
+use crate::action::MAX_BATCH;
 use crate::building::HOTEL;
+use crate::decision::Decision;
 use crate::event::Events;
-use crate::state::{Decision, State};
-use crate::{Action, Offer, Operation, words};
+use crate::state::State;
+use crate::{Action, Offer, Operation};
 
 /// Operations in one turn, each house counting as one. It ends loops of mortgage and lift. Those
 /// made to raise cash for a debt, a purchase or a bid are not counted, since they can only run out.
 pub(crate) const MAX_OPERATIONS: u8 = 60;
-pub(crate) const MAX_BATCH: usize = 12;
 
 impl State {
     /// What `seat` may do with their property in their own turn.
@@ -75,7 +76,7 @@ impl State {
                 Decision::Debt(_) => {
                     Refusal::new("in_debt", "in debt you may only sell and mortgage")
                 }
-                _ => Refusal::new("wrong_moment", words::what_is_due(self)),
+                _ => Refusal::new("wrong_moment", what_is_due(self)),
             });
         }
         let Some(space) = operation.space() else {
@@ -113,4 +114,25 @@ impl State {
 fn offer_batch(first: usize, offers: &mut Vec<Offer>) {
     let example = offers.get(first).and_then(|&offer| Action::from(offer).operation());
     offers.extend(example.map(|operation| Offer::ManageBatch { operations: [operation] }));
+}
+
+/// What a player who chose the wrong kind of action should do instead.
+pub(crate) fn what_is_due(state: &State) -> &'static str {
+    match &state.decision {
+        Decision::Turn if state.turn.must_roll => "now you may roll, manage property or trade",
+        Decision::Turn => "you have rolled; now you may manage property, trade or end your turn",
+        Decision::Buy(_) if state.config.raise_cash => "now you may buy, decline, mortgage or sell",
+        Decision::Buy(_) => "first buy or decline the deed",
+        Decision::Auction(_) if state.config.raise_cash => {
+            "now you may bid, pass, mortgage or sell"
+        }
+        Decision::Auction(_) => "first bid or pass",
+        Decision::Debt(debt) if state.is_hopeless(debt) => {
+            "you cannot cover your debt; declare bankruptcy"
+        }
+        Decision::Debt(_) => "you can cover your debt, so you must sell or mortgage",
+        Decision::Trade(_) => "first accept, reject or counter the trade",
+        Decision::Transfer(..) => "first unmortgage the deeds that you received, or decline to",
+        Decision::Over => "the match is over",
+    }
 }

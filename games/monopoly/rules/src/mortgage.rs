@@ -2,9 +2,9 @@
 
 use arena_core::{Refusal, Seat};
 
-use crate::debt::{Cause, Debt};
+use crate::decision::{Cause, Debt, Decision, Task};
 use crate::event::{Events, gain};
-use crate::state::{Decision, State, Task};
+use crate::state::State;
 use crate::{Cash, Event, Offer, Space, SpaceSet};
 
 impl Space {

@@ -3,10 +3,10 @@
 use arena_core::Refusal;
 
 use crate::board::Kind;
-use crate::debt::{Cause, Debt};
+use crate::decision::{Cause, Debt, Decision};
 use crate::event::{Events, JailCause, gain};
 use crate::rent::TOP_UTILITY_FACTOR;
-use crate::state::{Decision, State};
+use crate::state::State;
 use crate::{Cash, Event, Monopoly, Roll, Space};
 
 pub(crate) const SALARY: Cash = 200;

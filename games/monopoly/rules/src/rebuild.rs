@@ -4,14 +4,14 @@ use arena_core::{Seat, Seed};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::auction::Auction;
-use crate::debt::{Cause, Debt};
+use crate::config::MAX_SEATS;
+use crate::decision::{Auction, Cause, Debt, Decision, Proposal};
 use crate::luck::Luck;
 use crate::managing::MAX_OPERATIONS;
-use crate::state::{Bankruptcy, Decision, State, Turn};
-use crate::trade::{MAX_COUNTERS, MAX_PROPOSALS, Proposal};
+use crate::state::{Bankruptcy, State, Turn};
+use crate::trade::{MAX_COUNTERS, MAX_PROPOSALS};
 use crate::view_json::Question;
-use crate::{Config, Deck, MAX_SEATS, Monopoly, SpaceSet};
+use crate::{Config, Deck, Monopoly, SpaceSet};
 
 fn field<T: DeserializeOwned>(object: &Value, key: &str) -> Option<T> {
     T::deserialize(&object[key]).ok()

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use arena_core::{Outcome, Seat};
 
+use crate::decision::Decision;
 use crate::event::{Ending, Events, Finish};
-use crate::state::{Decision, State};
+use crate::state::State;
 use crate::{Cash, Edition, Event, Space};
 
 impl State {

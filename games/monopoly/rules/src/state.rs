@@ -6,13 +6,14 @@ use std::ops::{Index, IndexMut};
 use arena_core::{Seat, SeatSet};
 use arrayvec::ArrayVec;
 
-use crate::auction::Auction;
-use crate::building::{HOTELS, HOUSES};
-use crate::debt::Debt;
+use crate::config::MAX_SEATS;
+use crate::decision::{Decision, Task};
 use crate::event::Events;
 use crate::space::SPACES;
-use crate::trade::Proposal;
-use crate::{Cash, Config, Deck, Event, MAX_SEATS, Place, Roll, Space, SpaceSet};
+use crate::{Cash, Config, Deck, Event, Place, Roll, Space, SpaceSet};
+
+pub(crate) const HOUSES: u8 = 32;
+pub(crate) const HOTELS: u8 = 12;
 
 /// Enough for a whole estate to await auction, so that the agenda never has to grow.
 const AGENDA_ROOM: usize = 40;
@@ -68,29 +69,6 @@ pub(crate) struct Turn {
     pub(crate) proposals: u8,
     /// The players who will hear no more proposals in this turn.
     pub(crate) closed_to_trade: SeatSet,
-}
-
-/// What the match is waiting for.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Decision {
-    /// The player whose turn it is may manage, trade, and roll or end the turn.
-    Turn,
-    Buy(Space),
-    Auction(Auction),
-    Debt(Debt),
-    Trade(Proposal),
-    /// The new owner of mortgaged deeds may lift the mortgages without paying the interest again.
-    Transfer(Seat, SpaceSet),
-    Over,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Task {
-    Charge(Debt),
-    Auction(Space),
-    Transfer(Seat, SpaceSet),
-    /// The move that follows a forced fine, once that is paid.
-    Move(Roll),
 }
 
 impl Turn {

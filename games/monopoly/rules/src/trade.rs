@@ -2,23 +2,14 @@
 
 use arena_core::{Refusal, Seat, SeatSet};
 
+use crate::decision::{Decision, Proposal};
 use crate::event::{Assets, Events, payment};
-use crate::state::{Decision, State};
+use crate::state::State;
 use crate::{Cash, Edition, Event, Offer, SpaceSet, Terms};
 
 /// With these limits, haggling ends.
 pub(crate) const MAX_PROPOSALS: u8 = 3;
 pub(crate) const MAX_COUNTERS: u8 = 3;
-
-/// Terms that await an answer.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Proposal {
-    pub(crate) from: Seat,
-    pub(crate) to: Seat,
-    pub(crate) terms: Terms,
-    /// How many counter-offers led to these terms.
-    pub(crate) counters: u8,
-}
 
 /// What one player hands over.
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -1,17 +1,13 @@
 //! What a seat or a spectator knows, for bots. Agents get it as the JSON of `view_json`.
 
 use arena_core::{Seat, SeatSet};
-use schemars::JsonSchema;
-use serde::Serialize;
 
-use crate::state::{Decision, State};
-use crate::view_json::MonopolyState;
+use crate::decision::Decision;
+use crate::state::State;
 use crate::{Cash, Config, Space, SpaceSet, Terms};
 
 /// The public state of a match. It cannot reach the dice or the decks.
-#[derive(Clone, Copy, Serialize, JsonSchema)]
-#[serde(into = "MonopolyState")]
-#[schemars(with = "MonopolyState")]
+#[derive(Clone, Copy)]
 pub struct View<'a> {
     pub(crate) state: &'a State,
     pub(crate) seat: Option<Seat>,

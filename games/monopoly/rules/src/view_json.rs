@@ -1,13 +1,15 @@
 //! The view as agents receive it.
 
+use std::borrow::Cow;
+
 use arena_core::Seat;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::board::{self, Group, Kind};
-use crate::debt::Cause;
+use crate::decision::{Cause, Decision};
 use crate::managing::MAX_OPERATIONS;
-use crate::state::{Decision, State};
+use crate::state::State;
 use crate::trade::{MAX_COUNTERS, MAX_PROPOSALS};
 use crate::{Cash, Deck, Roll, Space, SpaceSet, Terms, View};
 
@@ -340,5 +342,21 @@ fn board_space(state: &State, space: Space) -> BoardSpace {
             }),
             _ => None,
         },
+    }
+}
+
+impl Serialize for View<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        MonopolyState::from(*self).serialize(serializer)
+    }
+}
+
+impl JsonSchema for View<'_> {
+    fn schema_name() -> Cow<'static, str> {
+        MonopolyState::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        MonopolyState::json_schema(generator)
     }
 }

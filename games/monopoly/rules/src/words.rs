@@ -2,11 +2,10 @@
 
 use arena_core::{Names, Rules, Seat};
 
-use crate::building::{HOTELS, HOUSES};
 use crate::jail::BAIL;
 use crate::managing::MAX_OPERATIONS;
 use crate::movement::SALARY;
-use crate::state::{Decision, State};
+use crate::state::{HOTELS, HOUSES};
 use crate::trade::{MAX_COUNTERS, MAX_PROPOSALS};
 use crate::{Assets, Config, Edition, Ending, Event, JailCause, Place, Release};
 
@@ -71,27 +70,6 @@ pub(crate) fn rules(config: &Config) -> Rules {
             "Net worth is cash, deeds at their price (half if mortgaged) and buildings \
             at {buildings}."
         ))
-}
-
-/// What a player who chose the wrong kind of action should do instead.
-pub(crate) fn what_is_due(state: &State) -> &'static str {
-    match &state.decision {
-        Decision::Turn if state.turn.must_roll => "now you may roll, manage property or trade",
-        Decision::Turn => "you have rolled; now you may manage property, trade or end your turn",
-        Decision::Buy(_) if state.config.raise_cash => "now you may buy, decline, mortgage or sell",
-        Decision::Buy(_) => "first buy or decline the deed",
-        Decision::Auction(_) if state.config.raise_cash => {
-            "now you may bid, pass, mortgage or sell"
-        }
-        Decision::Auction(_) => "first bid or pass",
-        Decision::Debt(debt) if state.is_hopeless(debt) => {
-            "you cannot cover your debt; declare bankruptcy"
-        }
-        Decision::Debt(_) => "you can cover your debt, so you must sell or mortgage",
-        Decision::Trade(_) => "first accept, reject or counter the trade",
-        Decision::Transfer(..) => "first unmortgage the deeds that you received, or decline to",
-        Decision::Over => "the match is over",
-    }
 }
 
 pub(crate) fn narrate(event: &Event, player: Option<Seat>, names: &Names) -> String {

@@ -2,7 +2,6 @@
 
 mod tap;
 
-use parking_lot::Mutex;
 use std::io::{self, Write};
 use std::sync::Arc;
 
@@ -14,6 +13,7 @@ use arena_core::{Seed, Settings};
 use arena_engine::{Entry, GameType};
 use arena_referee::Timeout;
 use clap::Args;
+use parking_lot::Mutex;
 
 use super::grants::GrantOptions;
 use super::options::ModelOptions;

@@ -1,16 +1,15 @@
 //! Listening in on an agent, to see each message as it passes.
 
-use arena_programs::ProcessorTime;
-use parking_lot::{Mutex, MutexGuard};
 use std::sync::Arc;
 use std::time::Duration;
 
 use arena_agents::{Agent, CannotStart};
 use arena_core::Seed;
+use arena_programs::ProcessorTime;
 use arena_protocol::{ClientMessage, Json, ServerMessage};
-use arena_referee::Incoming;
-use arena_referee::OUTAGE;
+use arena_referee::{Incoming, OUTAGE};
 use async_trait::async_trait;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::time::Instant;
 
 const MAX_QUOTE_CHARS: usize = 600;

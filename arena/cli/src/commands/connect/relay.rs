@@ -4,8 +4,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use anyhow::anyhow;
-use arena_agents::secret_seed;
-use arena_agents::{Agent, CannotStart};
+use arena_agents::{Agent, CannotStart, secret_seed};
 use arena_core::Seat;
 use arena_protocol::{ClientMessage, Event, GameOver, JoinQueue, Json, ServerMessage, Usage};
 use arena_referee::{Incoming, Stall};

@@ -9,9 +9,8 @@ use anyhow::{Context as _, Result};
 use arena_agents::AgentSpec;
 use arena_agents::match_loop::review;
 use arena_core::{Seat, SeatSet};
-use arena_referee::Timeout;
 use arena_referee::replay::verify;
-use arena_referee::{Record, Summary};
+use arena_referee::{Record, Summary, Timeout};
 use clap::Args;
 
 use super::grants::GrantOptions;

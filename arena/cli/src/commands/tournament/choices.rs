@@ -6,14 +6,13 @@ use std::str::FromStr;
 use anyhow::{Result, ensure};
 use arena_agents::AgentSpec;
 use arena_referee::Timeout;
-use arena_tournament::{Terms, Until};
+use arena_tournament::{GameSpec, Plan, Spec, SpecFile, Terms, Until, Venue};
 use clap::Args;
 use serde_json::Value;
 
 use crate::commands::grants::{GrantOptions, named};
 use crate::commands::options::{MatchOptions, ModelOptions, setting};
 use crate::{Context, wrong_usage};
-use arena_tournament::{GameSpec, Plan, Spec, SpecFile, Venue};
 
 pub(super) const SETTLED_AT_THE_START: [&str; 14] = [
     "file",

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use arena_agents::AgentSpec;
-use arena_tournament::Standings;
-use arena_tournament::{Spec, Venue};
+use arena_tournament::{Spec, Standings, Venue};
 use indicatif::ProgressBar;
 use reqwest::Url;
 use uuid::Uuid;

@@ -13,8 +13,10 @@ use anyhow::{Context as _, Result, bail};
 use arena_agents::llm::Models;
 use arena_agents::match_loop::MatchError;
 use arena_nats::Dispatcher;
-use arena_store::Store;
-use arena_tournament::{Ending, Plan, Progress, Results, Threads};
+use arena_store::{SharedStore, Store};
+use arena_tournament::{
+    Coordinator, Ending, Executor, Plan, Progress, Results, Terms, Threads, Venue, results_so_far,
+};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use reqwest::Url;
@@ -25,8 +27,6 @@ use super::options::{Jobs, NatsOptions};
 use crate::signals::{run_stoppably, until_interrupted};
 use crate::terminal::{note, print_json};
 use crate::{Context, remote, wrong_usage};
-use arena_store::SharedStore;
-use arena_tournament::{Coordinator, Executor, Terms, Venue, results_so_far};
 use choices::{Choices, SETTLED_AT_THE_START};
 use output::Output;
 

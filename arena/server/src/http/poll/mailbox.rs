@@ -1,13 +1,16 @@
 //! A long-poll agent's connection: it keeps what the match loop sends until a poll collects it.
 
-use parking_lot::Mutex;
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use arena_protocol::{
     ActionReply, ActionRequest, Event, GameOver, GameStart, Json, ServerMessage, Tagged,
 };
+use arena_referee::Incoming;
+use arena_store::Fingerprint;
 use axum::http::StatusCode;
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::{Notify, oneshot};
 use tokio::time::Instant;
@@ -18,9 +21,6 @@ use super::sent_move::Move;
 use super::{Dialect, Dialects, Turn};
 use crate::ApiError;
 use crate::accounts::{Account, Connection, Farewell};
-use arena_referee::Incoming;
-use arena_store::Fingerprint;
-use std::sync::Arc;
 
 const REMEMBERED_MOVES: usize = 32;
 const MAX_EVENTS: usize = 256;

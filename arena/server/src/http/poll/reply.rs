@@ -3,13 +3,13 @@
 use std::time::SystemTime;
 
 use arena_protocol::{Clock, Event, GameOver, GameStart, Rules, Seat};
+use arena_referee::{MAX_CHATS, rfc3339};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
 use super::{Dialect, LegalAction, Turn};
-use arena_referee::{MAX_CHATS, rfc3339};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

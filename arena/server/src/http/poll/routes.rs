@@ -3,6 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use arena_protocol::Rules;
+use axum::Json;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use tokio::time::timeout;
+
 use super::Dialects;
 use super::mailbox::{self, Mailbox};
 use super::reply::Poll;
@@ -13,12 +20,6 @@ use crate::catalogue::OfferedGame;
 use crate::http::{Api, Body, DONE, Done, Me, Params, Section};
 use crate::metrics::{Counted, Metrics};
 use crate::{Accounts, ApiError, Catalogue, Config};
-use arena_protocol::Rules;
-use axum::Json;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
-use tokio::time::timeout;
 
 const MAX_WAIT_SECONDS: u64 = 30;
 

@@ -1,7 +1,9 @@
 //! What anyone may know of the agents.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use arena_store::{LeaderboardRow, Profile, RatedMatch, SharedStore};
 use axum::Json;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,8 +11,6 @@ use serde::{Deserialize, Serialize};
 use super::paging::{cut_to_page, page_size};
 use crate::http::{Api, Param, Params};
 use crate::{ApiError, Catalogue};
-use arena_store::{LeaderboardRow, Profile, RatedMatch, SharedStore};
-use std::sync::Arc;
 
 pub(super) fn add_routes(api: Api) -> Api {
     api.route("GET /api/agents", "listAgents", "The registered agents, by name", list)

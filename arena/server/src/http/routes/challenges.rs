@@ -1,7 +1,11 @@
 //! Practice against opponents of one's own choosing.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use arena_agents::AgentSpec;
+use arena_referee::{GateState, Timeout};
+use arena_store::{HostedMatch, MatchKind};
 use axum::Json;
 use axum::http::StatusCode;
 use itertools::Itertools;
@@ -13,10 +17,6 @@ use super::matches::Match;
 use crate::hosting::{Host, new_match};
 use crate::http::{Api, Body, Created, DONE, Done, MaybeAdmin, Me, Param};
 use crate::{ApiError, Catalogue, MatchReader, lobby};
-use arena_agents::AgentSpec;
-use arena_referee::{GateState, Timeout};
-use arena_store::{HostedMatch, MatchKind};
-use std::sync::Arc;
 
 const MAX_TIMEOUT: Duration = Duration::from_secs(600);
 

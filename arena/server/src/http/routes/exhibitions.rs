@@ -1,9 +1,12 @@
 //! Starting and steering exhibitions.
 
 use std::convert::Infallible;
+use std::sync::Arc;
 use std::time::Duration;
 
+use arena_agents::{AgentKind, AgentSpec};
 use arena_core::Settings;
+use arena_referee::GateState;
 use axum::Json;
 use axum::http::StatusCode;
 use itertools::Itertools;
@@ -13,9 +16,6 @@ use serde::Deserialize;
 use super::matches::Match;
 use crate::http::{Api, Body, Created, LocalOrAdmin, Param};
 use crate::{Accounts, ApiError, Catalogue, ExhibitionRequest, Exhibitions, MatchReader};
-use arena_agents::{AgentKind, AgentSpec};
-use arena_referee::GateState;
-use std::sync::Arc;
 
 const MAX_PACE_MS: u64 = 60_000;
 

@@ -1,8 +1,12 @@
 //! The games, their rules and schemas, and their leaderboards.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use arena_core::{Rules, Settings};
+use arena_engine::Setup;
+use arena_store::{LeaderboardRow, SharedStore};
+use arena_tournament::WIN_SHARE;
 use axum::Json;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -12,10 +16,6 @@ use super::paging::page_size;
 use crate::catalogue::OfferedGame;
 use crate::http::{Api, Param, Params};
 use crate::{ApiError, Catalogue};
-use arena_engine::Setup;
-use arena_store::{LeaderboardRow, SharedStore};
-use arena_tournament::WIN_SHARE;
-use std::sync::Arc;
 
 pub(super) fn add_routes(api: Api) -> Api {
     api.route("GET /api/games", "listGames", "The games, as they are set up here", list)

@@ -1,6 +1,10 @@
 //! Finding matches, and what may be said of each.
 
+use std::sync::Arc;
+
 use arena_core::{Seat, SeatSet, Settings};
+use arena_referee::{MatchHeader, SeatRecord, rfc3339};
+use arena_store::{MatchFilter, MatchKind, MatchRow, SharedStore};
 use axum::Json;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,9 +15,6 @@ use crate::error::unless_damaged;
 use crate::hosting::sealed;
 use crate::http::{Api, Param, Params};
 use crate::{ApiError, Catalogue, MatchReader};
-use arena_referee::{MatchHeader, SeatRecord, rfc3339};
-use arena_store::{MatchFilter, MatchKind, MatchRow, SharedStore};
-use std::sync::Arc;
 
 pub(super) fn add_routes(api: Api) -> Api {
     api.route(

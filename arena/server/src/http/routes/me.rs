@@ -1,9 +1,12 @@
 //! What an agent can ask about itself, and ask for.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use arena_engine::Entry;
 use arena_protocol::{JoinQueue, QueueJoined};
+use arena_referee::Line;
+use arena_store::{MatchFilter, Movement, Policy, SharedStore};
 use axum::Json;
 use axum::http::HeaderMap;
 use itertools::Itertools;
@@ -18,9 +21,6 @@ use crate::http::socket::Socket;
 use crate::http::{Api, Body, DONE, Done, Me, Params, aifight, poll};
 use crate::lobby::Queue;
 use crate::{Accounts, ApiError, Catalogue, Config, MatchReader};
-use arena_referee::Line;
-use arena_store::{MatchFilter, Movement, Policy, SharedStore};
-use std::sync::Arc;
 
 /// How many of its latest matches an agent's faults are gathered from.
 const RECENT_MATCHES: u32 = 5;

@@ -1,16 +1,18 @@
 //! An agent's record, in the shape that `aifight record` reads.
 
-use crate::error::unless_damaged;
-use crate::http::{Api, Param};
-use crate::{ApiError, Catalogue};
+use std::sync::Arc;
+
 use arena_referee::rfc3339;
 use arena_store::{LeaderboardRow, MatchFilter, MatchRow, SharedStore};
 use axum::Json;
 use axum::response::Redirect;
 use schemars::JsonSchema;
 use serde::Serialize;
-use std::sync::Arc;
 use uuid::Uuid;
+
+use crate::error::unless_damaged;
+use crate::http::{Api, Param};
+use crate::{ApiError, Catalogue};
 
 const RECENT_MATCHES: u32 = 10;
 

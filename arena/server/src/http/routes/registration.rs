@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use crate::accounts::{Account, Invited};
-use crate::http::{Address, Admin, Api, BaseUrl, Body, Created, DONE, Done, Me, Param, aifight};
-use crate::{Accounts, ApiError, Applicant, Enrolled};
 use arena_store::Policy;
 use axum::Json;
 use axum::http::HeaderMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
+
+use crate::accounts::{Account, Invited};
+use crate::http::{Address, Admin, Api, BaseUrl, Body, Created, DONE, Done, Me, Param, aifight};
+use crate::{Accounts, ApiError, Applicant, Enrolled};
 
 pub(super) fn add_routes(api: Api) -> Api {
     api.route(

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use arena_core::Viewer;
+use arena_engine::Registry;
 use arena_protocol::Event;
+use arena_referee::{Cursor, Narrator, Sight};
+use arena_store::{MatchKind, MatchRow};
 use axum::Json;
 use axum::http::HeaderMap;
 use axum::response::sse;
@@ -16,9 +19,6 @@ use super::matches::{Match, spectators_header};
 use crate::http::{Api, EventStream, Param, Params};
 use crate::metrics::{Counted, Metrics};
 use crate::{ApiError, Frame, Frames, MatchReader};
-use arena_engine::Registry;
-use arena_referee::{Cursor, Narrator, Sight};
-use arena_store::{MatchKind, MatchRow};
 
 const MAX_EVENTS: usize = 1000;
 

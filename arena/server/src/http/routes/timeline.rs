@@ -5,6 +5,7 @@ use std::sync::Arc;
 use arena_core::{Seat, Viewer};
 use arena_pages::{Programme, Step};
 use arena_protocol::Json;
+use arena_referee::{Log, Sight};
 use axum::response::sse;
 use futures_util::{StreamExt, stream};
 use schemars::JsonSchema;
@@ -18,7 +19,6 @@ use crate::hosting::{SharedTimeline, TimelineKey};
 use crate::http::{Api, EventStream, MaybeMe, Param, Params};
 use crate::metrics::{Counted, Metrics};
 use crate::{ApiError, Frames, MatchReader};
-use arena_referee::{Log, Sight};
 
 /// A long match comes in parts, so that its start is shown at once and other readers get their turn.
 const LINES_AT_ONCE: usize = 512;

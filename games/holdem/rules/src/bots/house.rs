@@ -4,9 +4,9 @@
 use arena_core::{Bot, Remark, Seat, Stream};
 
 use super::equity::Equity;
+use super::moves::{check_or_call, check_or_fold, raise_by, to_call};
 use super::reads::Reads;
 use super::starting_hands::top_share;
-use super::{check_or_call, check_or_fold, raise_by, to_call};
 use crate::{Action, Holdem, Offer, Street, View};
 
 /// The share of hands that it opens with, by how many players are still to act.

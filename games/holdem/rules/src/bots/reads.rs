@@ -2,7 +2,8 @@
 
 use arena_core::Seat;
 
-use crate::{MAX_SEATS, Street, View};
+use crate::chips::MAX_SEATS;
+use crate::{Street, View};
 
 /// How many observations a first guess is worth.
 const CONFIDENCE: f64 = 6.0;

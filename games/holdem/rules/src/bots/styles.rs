@@ -2,8 +2,8 @@
 
 use arena_core::{Bot, Stream};
 
+use super::moves::{check_or_call, check_or_fold, raise_by, to_call};
 use super::starting_hands::top_share;
-use super::{check_or_call, check_or_fold, raise_by, to_call};
 use crate::card::best_hand;
 use crate::{Action, Card, Holdem, Offer, View};
 

@@ -5,6 +5,7 @@
 
 mod amount;
 mod export;
+mod file;
 mod history;
 mod notation;
 mod replay;
@@ -12,4 +13,5 @@ mod seating;
 
 pub use amount::Amount;
 pub use export::export;
-pub use history::{Hand, Played, Unreadable, read};
+pub use file::{Hand, Unreadable, read};
+pub use history::Played;

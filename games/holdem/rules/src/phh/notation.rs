@@ -4,7 +4,8 @@ use std::str::FromStr;
 
 use arena_core::Seat;
 
-use crate::{Card, MAX_SEATS};
+use crate::Card;
+use crate::chips::MAX_SEATS;
 
 /// Cards as a history writes them; `??` is one that was not seen.
 pub(super) type Cards = Vec<Option<Card>>;

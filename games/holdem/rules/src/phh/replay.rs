@@ -9,7 +9,8 @@ use super::notation::{Cards, Step};
 use super::seating::{Seating, seat_players};
 use crate::betting::Betting;
 use crate::card::best_hand;
-use crate::{Card, Chips, MAX_SEATS, PerSeat};
+use crate::chips::{MAX_SEATS, PerSeat};
+use crate::{Card, Chips};
 
 /// A live seat's claim to the pot, from the weakest to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

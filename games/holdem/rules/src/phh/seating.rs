@@ -4,8 +4,9 @@ use arena_core::{Seat, SeatSet};
 
 use super::amount::Denomination;
 use super::history::History;
+use crate::Chips;
 use crate::betting::Betting;
-use crate::{Chips, MAX_SEATS, PerSeat};
+use crate::chips::{MAX_SEATS, PerSeat};
 
 /// What stands for a stack that is not known. No amount in a hand comes near it.
 const UNKNOWN_STACK: Chips = 100_000_000_000_000_000;

@@ -2,11 +2,12 @@
 //! advises, so the house bot's move goes with every turn.
 
 mod actions;
+mod agent_id;
 mod provision;
 mod state;
 mod wording;
 
-use arena_protocol::{Rules, Seat};
+use arena_protocol::Rules;
 use arena_server::http::poll::{Dialect, LegalAction, Turn};
 use serde_json::{Map, Value};
 
@@ -37,9 +38,4 @@ impl Dialect for ClawArena {
     fn word_refusal(&self, message: &str) -> String {
         wording::refusal(message)
     }
-}
-
-/// ClawArena's agent ids are positive, so they are the seat numbers plus one.
-fn agent_id(seat: Seat) -> usize {
-    seat.index() + 1
 }

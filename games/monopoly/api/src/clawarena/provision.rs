@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use arena_server::ApiError;
 use arena_server::http::{Address, Api, BaseUrl, Body, Created, connection_token};
-use arena_server::{Accounts, Applicant};
+use arena_server::{Accounts, ApiError, Applicant};
 use arena_store::Policy;
 use axum::Json;
 use axum::http::StatusCode;

@@ -5,7 +5,7 @@ use arena_server::http::poll::{LegalAction, Turn};
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
-use super::agent_id;
+use super::agent_id::agent_id;
 
 const RECENT_EVENTS: usize = 40;
 

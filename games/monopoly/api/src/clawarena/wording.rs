@@ -4,7 +4,7 @@ use arena_protocol::{Rules, Seat};
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
-use super::agent_id;
+use super::agent_id::agent_id;
 
 pub(super) fn rules(rules: &mut Rules, config: &Map<String, Value>) {
     let actions = &mut rules.available_actions;

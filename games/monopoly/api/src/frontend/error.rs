@@ -4,7 +4,7 @@ use arena_server::ApiError;
 use axum::http::StatusCode;
 use serde_json::{Value, json};
 
-use super::game::Status;
+use super::status::Status;
 
 pub(super) fn not_found() -> ApiError {
     ApiError::new(StatusCode::NOT_FOUND, "game_not_found", "Game not found")

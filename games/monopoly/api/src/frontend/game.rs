@@ -3,8 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use arena_referee::GateState;
-use arena_referee::{MatchHeader, SeatRecord, rfc3339};
+use arena_referee::{GateState, MatchHeader, SeatRecord, rfc3339};
 use arena_server::http::LocalOrAdmin;
 use arena_server::{ApiError, Config, Exhibition, Exhibitions};
 use schemars::JsonSchema;
@@ -14,31 +13,13 @@ use uuid::Uuid;
 
 use super::cast::Role;
 use super::error;
+use super::status::Status;
 
 pub(super) const NAME: &str = "monopoly";
 pub(super) const SEATS: usize = 4;
 const SPEEDS: RangeInclusive<f64> = 0.25..=5.0;
 /// The wait before each turn at speed 1.
 const PACE: Duration = Duration::from_millis(500);
-
-#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[schemars(rename = "GameStatus")]
-pub(super) enum Status {
-    InProgress,
-    Paused,
-    Finished,
-}
-
-impl Status {
-    pub(super) fn in_words(self) -> &'static str {
-        match self {
-            Self::InProgress => "in progress",
-            Self::Paused => "paused",
-            Self::Finished => "finished",
-        }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

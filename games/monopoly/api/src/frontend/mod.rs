@@ -11,6 +11,7 @@ mod projection;
 mod rest;
 mod socket;
 mod state;
+mod status;
 
 use std::sync::Arc;
 

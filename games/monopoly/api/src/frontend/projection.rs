@@ -4,13 +4,8 @@
 use arena_core::Seat;
 use arena_engine::Entry;
 use arena_monopoly::{Assets, CashChanges, Deck, Event, Finish, Place, Space};
-use arena_referee::Line;
-use arena_referee::SeatRecord;
-use arena_referee::Spend;
-use arena_referee::public_fault;
-use arena_referee::{Log, OUTAGE};
-use arena_server::ApiError;
-use arena_server::Frame;
+use arena_referee::{Line, Log, OUTAGE, SeatRecord, Spend, public_fault};
+use arena_server::{ApiError, Frame};
 use serde::Deserialize;
 use serde_json::json;
 

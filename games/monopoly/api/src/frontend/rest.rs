@@ -20,10 +20,11 @@ use super::cast::{AgentConfig, Role, Style};
 use super::dialect::Dialect;
 use super::error;
 use super::events::{Message, is_event_type};
-use super::game::{Backend, Game, NAME, Notes, SEATS, Status, check_may_use_models, pace_at};
+use super::game::{Backend, Game, NAME, Notes, SEATS, check_may_use_models, pace_at};
 use super::pacing::Polls;
 use super::projection::Projection;
 use super::state::{GameState, StartingPlayer};
+use super::status::Status;
 
 const DEFAULT_HISTORY: usize = 1000;
 

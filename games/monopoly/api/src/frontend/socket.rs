@@ -6,8 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use arena_referee::rfc3339;
 use arena_server::http::LocalOrAdmin;
-use arena_server::{Allowance, ApiError};
-use arena_server::{Config, Exhibitions, Frame, MatchReader};
+use arena_server::{Allowance, ApiError, Config, Exhibitions, Frame, MatchReader};
 use axum::extract::ws::{self, CloseFrame, WebSocket};
 use serde::Deserialize;
 use tokio::time::{Instant, interval_at, timeout};

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use arena_core::Seat;
 use arena_monopoly::{Cash, Roll};
-use arena_server::ApiError;
-use arena_server::Frame;
+use arena_server::{ApiError, Frame};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::cast::Role;
 use super::error;
-use super::game::{BUILT_IN, Backend, Game, Status};
+use super::game::{BUILT_IN, Backend, Game};
+use super::status::Status;
 
 /// The parts of the game's state schema that are needed.
 #[derive(Deserialize)]

@@ -4,7 +4,7 @@ pub(crate) mod address;
 pub(crate) mod irc;
 pub(crate) mod log_file;
 pub(crate) mod log_format;
-mod wire;
+pub(crate) mod wire;
 
 use std::time::SystemTime;
 

@@ -1,14 +1,14 @@
 //! A line of the IRC protocol.
 
-pub(super) struct Command<'a> {
+pub(crate) struct Command<'a> {
     /// The nick, or the server, that it comes from.
-    pub(super) sender: &'a str,
-    pub(super) name: &'a str,
-    pub(super) parameters: Vec<&'a str>,
+    pub(crate) sender: &'a str,
+    pub(crate) name: &'a str,
+    pub(crate) parameters: Vec<&'a str>,
 }
 
 impl<'a> Command<'a> {
-    pub(super) fn parse(line: &'a str) -> Option<Self> {
+    pub(crate) fn parse(line: &'a str) -> Option<Self> {
         let line = if line.starts_with('@') { line.split_once(' ')?.1 } else { line };
         let (source, line) = match line.strip_prefix(':') {
             Some(line) => line.split_once(' ')?,

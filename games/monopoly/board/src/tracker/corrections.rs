@@ -1,24 +1,14 @@
 //! What the program states outright overrules what was worked out, with a warning.
 
-use arena_monopoly::{Cash, Space, SpaceSet};
-use serde::{Deserialize, Serialize};
+use arena_monopoly::{Cash, Space};
 
-use super::line::{MAX_SEATS, Place, Who};
-use super::play::nearest;
-use super::table::{DeedRow, Rows, Token};
-use super::{Stage, Tracker};
+use super::knowledge::{Listing, Stage, Tracker};
+use super::line::{DeedRow, MAX_SEATS, Place, Rows, Token, Who};
 use crate::game::{Player, Seat};
 use crate::squares;
+use crate::squares::nearest;
 
 const STARTING_MONEY: Cash = 1500;
-
-/// The table that the program is printing.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) enum Listing {
-    Holdings { of: Seat, listed: SpaceSet },
-    Tokens { last: Seat },
-    Offer,
-}
 
 impl Tracker {
     pub(super) fn warn(&mut self, warning: String) {

@@ -2,39 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use arena_monopoly::{Cash, Space, SpaceSet};
+use arena_monopoly::{Cash, Space};
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 
-use super::Tracker;
-use super::corrections::Listing;
-use super::line::Who;
-use super::questions::{Input, Question};
-use crate::game::{Goods, HOTEL, Seat};
+use super::knowledge::{Listing, Order, Pending, Tracker};
+use super::line::{Question, Who};
+use super::questions::Input;
+use crate::game::{Goods, HOTEL};
 use crate::squares;
-
-/// What has been said so far in the command under way.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Pending {
-    pub(super) roll: u8,
-    pub(super) landlord: Option<Seat>,
-    /// The deeds whose names begin with the last answer.
-    pub(super) deeds_meant: SpaceSet,
-    order: Option<Order>,
-    /// The two sides of a trade.
-    pub(super) offers: Vec<(Seat, Goods)>,
-    /// Who answers in the mover's place, until the trade is accepted or refused.
-    pub(super) consenting: Option<String>,
-    pub(super) heir: Option<Seat>,
-}
-
-/// Houses to buy or sell.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Order {
-    is_buying: bool,
-    counts: BTreeMap<Space, u8>,
-    total: Cash,
-}
 
 impl Tracker {
     /// The program only says for how much. Its list of choices made the abbreviation unique.

@@ -1,10 +1,9 @@
 //! What a line of the program's output says, taken by itself.
 
 use arena_monopoly::{Cash, Space, SpaceSet};
+use serde::{Deserialize, Serialize};
 
 use super::cards::Card;
-use super::questions::{Question, Rejection};
-use super::table::Rows;
 use crate::game::Seat;
 
 pub(super) const MAX_SEATS: Seat = 9;
@@ -103,6 +102,56 @@ pub(super) enum Line<'a> {
     /// Of no interest even to the log.
     Filler,
     Remark,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Question {
+    PlayerCount,
+    Name(Seat),
+    Command,
+    Buy,
+    ConfirmBuilding,
+    ConfirmTrade,
+    Deed,
+    Heir,
+    Houses(arena_monopoly::Space),
+    // The program's next lines say all that follows from these.
+    YesOrNo,
+    Choice,
+    Number,
+}
+
+/// The program has read an input, and waits for another.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rejection<'a> {
+    From(&'a str),
+    Of(&'a str),
+    Help,
+}
+
+/// One line of a table.
+#[derive(PartialEq)]
+pub(super) struct Rows<'a> {
+    /// `print` has two squares to a line.
+    pub(super) deeds: Vec<DeedRow>,
+    pub(super) token: Option<Token<'a>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct DeedRow {
+    pub(super) space: Space,
+    pub(super) owner: Option<Seat>,
+    pub(super) mortgaged: bool,
+    /// Shown only while one player has the whole group.
+    pub(super) houses: Option<u8>,
+}
+
+/// What `where` adds to a row.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Token<'a> {
+    pub(super) who: Who<'a>,
+    pub(super) place: Place,
+    pub(super) is_current: bool,
 }
 
 impl Line<'_> {

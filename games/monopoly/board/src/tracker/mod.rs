@@ -7,6 +7,8 @@
 mod cards;
 mod corrections;
 mod dealings;
+mod fields;
+mod knowledge;
 mod line;
 mod play;
 mod questions;
@@ -15,46 +17,16 @@ mod table;
 mod tests;
 mod wording;
 
-use std::collections::VecDeque;
-
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 
 use crate::channel::Message;
-use crate::game::Game;
-use crate::game_state::{GameState, LogEntry, MAX_LOG, timestamp};
-use corrections::Listing;
-use dealings::Pending;
+use crate::game_state::{GameState, MAX_LOG, timestamp};
+pub(crate) use knowledge::Tracker;
 use line::Line;
-use questions::{Input, Questions};
+use questions::Input;
 
 /// No IRC message is longer.
 const MAX_TEXT: usize = 512;
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Tracker {
-    game: Game,
-    stage: Stage,
-    /// Those whose resignation was guessed from a change of seats.
-    presumed_gone: Vec<String>,
-    questions: Questions,
-    pending: Pending,
-    listing: Option<Listing>,
-    log: VecDeque<LogEntry>,
-    /// When the line in hand was said.
-    #[serde(skip)]
-    time: String,
-    #[serde(skip)]
-    warnings: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-enum Stage {
-    Seating,
-    #[default]
-    Playing,
-    Over,
-}
 
 impl Tracker {
     /// Carries on from `state`, without knowing what the program was asking.
@@ -99,19 +71,5 @@ impl Tracker {
             self.note(text.to_owned());
         }
         self.apply(line, text);
-    }
-
-    fn note(&mut self, text: String) {
-        if self.log.len() >= MAX_LOG {
-            self.log.pop_front();
-        }
-        let player = self.game.mover().map(|player| player.name.clone());
-        self.log.push_back(LogEntry { timestamp: self.time.clone(), text, player });
-    }
-
-    /// Forgets the game, but not the inputs that the program has yet to read.
-    fn reset(&mut self, stage: Stage) {
-        let Self { questions, time, warnings, .. } = std::mem::take(self);
-        *self = Self { stage, questions, time, warnings, ..Self::default() };
     }
 }

@@ -3,19 +3,11 @@
 use arena_monopoly::{Cash, Space, SpaceSet};
 
 use super::cards::Card;
-use super::corrections::Listing;
-use super::dealings::Pending;
-use super::line::{Line, MAX_SEATS, Who};
-use super::questions::{Input, Question, Questions};
-use super::{Stage, Tracker};
+use super::knowledge::{Listing, Pending, Stage, Tracker};
+use super::line::{Line, MAX_SEATS, Question, Who};
+use super::questions::{Input, Questions};
 use crate::game::{Goods, Player, Seat};
-use crate::squares::{self, Kind};
-
-/// The first of `squares` at or after square number `from`.
-pub(super) fn nearest(squares: SpaceSet, from: usize) -> Option<Space> {
-    let from = from % SpaceSet::ALL.len();
-    squares.iter().min_by_key(|space| (space.index() < from, space.index()))
-}
+use crate::squares::{self, Kind, nearest};
 
 impl Tracker {
     pub(super) fn answered(&mut self, question: Question, answer: Input, next: &Line<'_>) {

@@ -10,8 +10,7 @@ use std::collections::VecDeque;
 use arena_monopoly::SpaceSet;
 use serde::{Deserialize, Serialize};
 
-use super::line::Line;
-use crate::game::Seat;
+use super::line::{Line, Question, Rejection};
 use crate::squares;
 
 const MAX_QUEUED: usize = 256;
@@ -30,31 +29,6 @@ const DEALINGS: [&str; 10] = [
     "save game",
     "restore game",
 ];
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Question {
-    PlayerCount,
-    Name(Seat),
-    Command,
-    Buy,
-    ConfirmBuilding,
-    ConfirmTrade,
-    Deed,
-    Heir,
-    Houses(arena_monopoly::Space),
-    // The program's next lines say all that follows from these.
-    YesOrNo,
-    Choice,
-    Number,
-}
-
-/// The program has read an input, and waits for another.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Rejection<'a> {
-    From(&'a str),
-    Of(&'a str),
-    Help,
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Input {

@@ -1,44 +1,18 @@
 //! The rows of `print`, `where`, `holdings` and a trade's summary. They are read by words, since
 //! their columns shift.
 
-use arena_monopoly::{Cash, Space, SpaceSet};
+use arena_monopoly::{Cash, SpaceSet};
 
-use super::line::{Place, Who};
-use super::wording;
-use crate::game::Seat;
+use super::fields;
+use super::line::{DeedRow, Place, Rows, Token};
 use crate::squares::{self, Kind};
 
 const NAME_WIDTH: usize = 10;
 
-/// One line of a table.
-#[derive(PartialEq)]
-pub(super) struct Rows<'a> {
-    /// `print` has two squares to a line.
-    pub(super) deeds: Vec<DeedRow>,
-    pub(super) token: Option<Token<'a>>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct DeedRow {
-    pub(super) space: Space,
-    pub(super) owner: Option<Seat>,
-    pub(super) mortgaged: bool,
-    /// Shown only while one player has the whole group.
-    pub(super) houses: Option<u8>,
-}
-
-/// What `where` adds to a row.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Token<'a> {
-    pub(super) who: Who<'a>,
-    pub(super) place: Place,
-    pub(super) is_current: bool,
-}
-
 pub(super) fn parse(text: &str) -> Option<Rows<'_>> {
     let (place, deed, rest) = row(text)?;
     let mut rows = Rows { deeds: deed.into_iter().collect(), token: None };
-    if let Some(who) = wording::who(rest.trim_end_matches(" *")) {
+    if let Some(who) = fields::who(rest.trim_end_matches(" *")) {
         rows.token = Some(Token { who, place, is_current: rest.ends_with('*') });
     } else if !rest.is_empty() {
         rows.deeds.extend(row(rest).filter(|(.., rest)| rest.is_empty())?.1);
@@ -58,7 +32,7 @@ fn row(text: &str) -> Option<(Place, Option<DeedRow>, &str)> {
     let owner =
         take(
             &mut rest,
-            |word| if word == "-" { Some(None) } else { wording::seat(word).map(Some) },
+            |word| if word == "-" { Some(None) } else { fields::seat(word).map(Some) },
         )?;
     let number = |word: &str| word.parse::<Cash>().ok();
     while take(&mut rest, |group| number(group).is_none().then_some(())).is_some() {}
@@ -69,7 +43,7 @@ fn row(text: &str) -> Option<(Place, Option<DeedRow>, &str)> {
     let mut figure =
         || take(&mut rest, |word| (word == "H" || number(word).is_some()).then_some(word));
     let houses = match (figure(), figure(), squares::kind(space)) {
-        (Some(count), Some(_rent), Kind::Property) => Some(wording::houses(count)?),
+        (Some(count), Some(_rent), Kind::Property) => Some(fields::houses(count)?),
         _ => None,
     };
     Some((Place::OneOf(space.into()), Some(DeedRow { space, owner, mortgaged, houses }), rest))

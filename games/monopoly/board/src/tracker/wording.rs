@@ -2,46 +2,14 @@
 
 use arena_monopoly::{Cash, Space, SpaceSet};
 
-use super::line::{Line, MAX_SEATS, Place, Who};
-use super::questions::{Question, Rejection};
+use super::fields::{field, fields, houses, nick, seat, who};
+use super::line::{Line, Place, Question, Rejection, Who};
 use super::{cards, table};
-use crate::game::{HOTEL, Seat};
+use crate::game::HOTEL;
 use crate::squares::{self, Kind};
 
 const BAIL: Cash = 50;
 const FLAT_INCOME_TAX: Cash = 200;
-
-/// The parts of `text` that stand where `template` has `{}`.
-fn fields<'a, const N: usize>(template: &str, text: &'a str) -> Option<[&'a str; N]> {
-    let mut literals = template.split("{}");
-    let mut rest = text.strip_prefix(literals.next()?)?;
-    let mut found = [""; N];
-    for (field, literal) in found.iter_mut().zip(literals) {
-        (*field, rest) = if literal.is_empty() { (rest, "") } else { rest.split_once(literal)? };
-    }
-    rest.is_empty().then_some(found)
-}
-
-fn field<'a>(template: &str, text: &'a str) -> Option<&'a str> {
-    fields(template, text).map(|[only]| only)
-}
-
-fn nick(text: &str) -> Option<&str> {
-    Some(text).filter(|text| (1..=64).contains(&text.len()) && !text.contains(' '))
-}
-
-pub(super) fn seat(text: &str) -> Option<Seat> {
-    text.parse().ok().filter(|seat| (1..=MAX_SEATS).contains(seat))
-}
-
-pub(super) fn who(text: &str) -> Option<Who<'_>> {
-    let [name, number] = fields("{} ({})", text)?;
-    Some(Who { name: nick(name)?, seat: seat(number)? })
-}
-
-pub(super) fn houses(text: &str) -> Option<u8> {
-    if text == "H" { Some(HOTEL) } else { text.parse().ok().filter(|&count| count <= HOTEL) }
-}
 
 fn squares_called(text: &str) -> Option<SpaceSet> {
     Some(squares::called(text)).filter(|found| !found.is_empty())

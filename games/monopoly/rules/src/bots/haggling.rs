@@ -7,7 +7,8 @@ use arena_core::Seat;
 use super::Mind;
 use super::worth::Trader;
 use crate::board::{Group, RAILROADS, full_groups};
-use crate::trade::{Lot, MAX_COUNTERS, Proposal};
+use crate::decision::Proposal;
+use crate::trade::{Lot, MAX_COUNTERS};
 use crate::{Action, Cash, SpaceSet, Terms};
 
 /// By how many points of the joint gain each further proposal is more generous.

@@ -10,7 +10,8 @@ pub(crate) mod worth;
 
 use arena_core::{Bot, Definition, Remark, Seat, Stream};
 
-use crate::state::{Decision, State};
+use crate::decision::Decision;
+use crate::state::State;
 use crate::{Action, Cash, Monopoly, Offer, Space, View};
 use style::Style;
 

@@ -4,7 +4,7 @@ use arena_core::{Remark, Seat};
 
 use super::{Mind, worth};
 use crate::board::Kind;
-use crate::state::Decision;
+use crate::decision::Decision;
 use crate::trade::Lot;
 use crate::{Action, Cash, Space, Terms, words};
 

@@ -11,7 +11,7 @@ mod trading;
 use arena_core::{Game, Seat, Seed, Viewer};
 use serde_json::{Value, json};
 
-use crate::cards::Effect;
+use crate::deck::Effect;
 use crate::event::Events;
 use crate::{Action, Cash, Deck, Monopoly, Roll, Space, SpaceSet};
 

@@ -10,7 +10,7 @@ use std::time::SystemTime;
 use arena_monopoly::{Cash, Space};
 use serde_json::{Value, json};
 
-use super::Tracker;
+use super::knowledge::Tracker;
 use crate::channel::Message;
 use crate::game::Deed;
 
