@@ -17,8 +17,8 @@ const MINIMUMS: [u32; 4] = [2, 10, 30, 100];
 
 fn main() {
     let holdem = GameType::from(arena_holdem::texas_holdem());
-    let (monopoly, clawpoly) =
-        (arena_monopoly::monopoly().into(), arena_monopoly::clawpoly().into());
+    let monopoly = arena_monopoly::monopoly().into();
+    let clawpoly = arena_monopoly::clawpoly().into();
     let cases = [
         (&holdem, 100, ["house", SLOPPY]),
         (&holdem, 100, ["house", "grinder"]),

@@ -15,7 +15,7 @@ static GAMES: LazyLock<Registry> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Ok(record) = Record::read(|| Ok(Box::new(bytes))) {
+    if let Ok(record) = Record::read(&|| Ok(Box::new(bytes))) {
         let _ = replay::verify(&GAMES, &record);
     }
 });

@@ -5,6 +5,7 @@ use super::*;
 
 pub(crate) const DATABASE_1: &[u8] = include_bytes!("../fixtures/format-1.db");
 pub(crate) const DATABASE_2: &[u8] = include_bytes!("../fixtures/format-2.db");
+pub(crate) const DATABASE_3: &[u8] = include_bytes!("../fixtures/format-3.db");
 
 pub(crate) fn with_database(bytes: &[u8]) -> Arena {
     let arena = Arena::new();
@@ -28,7 +29,8 @@ fn assert_every_match_replays(arena: &Arena, count: usize) {
 
 #[test]
 fn a_record_of_format_1_opens_whole() {
-    let (arena, record) = (with_database(DATABASE_1), read_json("tests/fixtures/format-1.json"));
+    let arena = with_database(DATABASE_1);
+    let record = read_json("tests/fixtures/format-1.json");
     assert_eq!(arena.json(&format!("replay {}", id(&record))), record);
     assert_eq!(arena.json("replay tests/fixtures/format-1.json"), record);
     assert_eq!(distinct(&column(&record["log"], "kind")), 7, "it has every kind of line");
@@ -55,10 +57,8 @@ fn every_match_and_tournament_of_format_1_opens() {
     let report = arena.quoted("report.html");
     let shown = arena.json(&format!("tournament --show {finished} --report {report}"));
     assert_eq!(column(&shown["overall"], "matches"), [16; 3]);
-    let (stub, mut resume) = (
-        Stub::new(models::plays),
-        arena.command(&format!("tournament --resume {suspended} --budget 9m --json")),
-    );
+    let stub = Stub::new(models::plays);
+    let mut resume = arena.command(&format!("tournament --resume {suspended} --budget 9m --json"));
     models::aim(&mut resume, &stub);
     let resumed: Value = Run::of(resume).stdout.parse().unwrap();
     assert!(resumed["ending"] == "blocks" && resumed["matches"] == 4, "{resumed}");
@@ -84,6 +84,12 @@ fn a_tournament_of_format_2_knows_its_programs_again() {
     let run = arena.run_here(&format!("tournament --resume {tournament} --json"));
     assert_eq!(run.code, 0, "{}", run.stderr);
     assert_eq!(run.stdout.parse::<Value>().unwrap()["matches"], 12);
+}
+
+/// Its tournament has every built-in bot of every game, so this also fails if one changes its play.
+#[test]
+fn every_match_of_format_3_opens_whole() {
+    assert_every_match_replays(&with_database(DATABASE_3), 382);
 }
 
 #[test]

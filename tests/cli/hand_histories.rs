@@ -40,8 +40,8 @@ fn a_bad_hand_or_file_is_reported_and_the_rest_are_played() {
     }, {"hand": 2, "finishing_stacks": [10, 8]}]);
     assert_eq!((run.code, lines(&run.stdout)), (1, expected));
 
-    let (broken, good) =
-        (arena.write("broken.phh", "variant = "), arena.write("good.phh", hand("'p2 f'")));
+    let broken = arena.write("broken.phh", "variant = ");
+    let good = arena.write("good.phh", hand("'p2 f'"));
     let run = arena.run(&format!("holdem replay {broken} {good}"));
     assert!(run.stdout.ends_with("good.phh, hand 1: 10 8 (the file says 9 9)\n"), "{}", run.stdout);
     assert!(

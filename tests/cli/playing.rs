@@ -160,7 +160,8 @@ fn a_newcomers_mistakes_are_told_what_to_do_next() {
 
 #[test]
 fn the_help_of_every_command_has_an_example_and_is_plain() {
-    let (arena, mut commands) = (Arena::new(), vec![String::new()]);
+    let arena = Arena::new();
+    let mut commands = vec![String::new()];
     while let Some(command) = commands.pop() {
         let help = arena.stdout(&format!("{command} --help"));
         let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);

@@ -6,7 +6,8 @@ use super::*;
 
 /// Plays a program in `role` against one that behaves. Returns its faults' codes and the record.
 fn faults_of(arena: &Arena, role: &str, options: &str) -> (Vec<String>, Value) {
-    let (actor, steady) = (arena.actor(role), arena.actor("plays"));
+    let actor = arena.actor(role);
+    let steady = arena.actor("plays");
     let result = arena
         .json(&format!("play texas_holdem {actor} {steady} --set format=cash --seed 1 {options}"));
     assert_eq!((&result["turns"], &result["seats"][1]["faults"]), (&json!(10), &json!(0)));

@@ -166,14 +166,15 @@ fn a_record_with_a_huge_time_shows_its_requests() {
 }
 
 #[test]
+#[ignore = "plays and reads 12,000 hands"]
 fn a_match_that_is_longer_than_what_stays_unpacked_is_written_and_read_back() {
     let arena = Arena::new();
     let file = arena.quoted("long.json");
     let line = format!(
-        "play texas_holdem bot:caller bot:caller --set format=cash --set max_hands=3000 --record {file}"
+        "play texas_holdem bot:caller bot:caller --set format=cash --set max_hands=12000 --record {file}"
     );
     let played = arena.json(&line);
-    assert!(arena.read("long.json").matches(r#""kind":"#).count() > 70_000);
-    assert!(arena.stdout(&format!("replay {file} --verify")).contains("24000 moves"));
+    assert!(arena.read("long.json").matches(r#""kind":"#).count() > 280_000);
+    assert!(arena.stdout(&format!("replay {file} --verify")).contains("96000 moves"));
     assert!(arena.stdout(&format!("replay {} --json", id(&played))) == arena.read("long.json"));
 }

@@ -47,7 +47,8 @@ fn one_hand_shows_its_own_stderr_and_refused_replies() {
         arena.actor("muses")
     ));
     let shown = arena.stdout(&format!("replay {} --turn 3 --seat 0", id(&played)));
-    let (notes, tries) = (fields(&shown, "stderr"), fields(&shown, "tried"));
+    let notes = fields(&shown, "stderr");
+    let tries = fields(&shown, "tried");
     assert!(
         !notes.is_empty() && notes.iter().all(|note| *note == "thinking about hand 3"),
         "{shown}"

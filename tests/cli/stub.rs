@@ -26,8 +26,8 @@ pub(crate) struct Stub {
 
 impl Stub {
     pub(crate) fn new(respond: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
-        let (listener, requests) =
-            (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<Vec<_>>>::default());
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let requests = Arc::<Mutex<Vec<_>>>::default();
         let stub = Self {
             url: format!("http://{}", listener.local_addr().unwrap()),
             requests: requests.clone(),

@@ -32,7 +32,8 @@ fn call(request: &Value) -> Reply {
 
 #[test]
 fn every_message_is_posted_in_order_and_the_urls_secrets_are_kept_nowhere() {
-    let (arena, stub) = (Arena::new(), webhook(call));
+    let arena = Arena::new();
+    let stub = webhook(call);
     let url = &stub.url;
     let secret = url.replace("//", "//user:hunter2@") + "/play?token=hunter2";
     let line = format!(
@@ -78,7 +79,8 @@ fn a_bad_reply_is_a_fault_that_quotes_it() {
 
 #[test]
 fn a_webhook_that_is_not_there_is_not_scored() {
-    let (arena, closed) = (Arena::new(), nowhere());
+    let arena = Arena::new();
+    let closed = nowhere();
     arena.refuses(
         &format!("play texas_holdem lost={closed} bot:house --json"),
         1,

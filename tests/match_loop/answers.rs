@@ -160,7 +160,8 @@ async fn no_message_holds_the_seed_or_another_seats_secret() {
     let ((first, inbox), (second, other_inbox)) = (careless(), careless());
     let record = rounds(3, [first, second]).await;
 
-    let (seed, text) = (Seed::from_number(SEED), inbox.text());
+    let seed = Seed::from_number(SEED);
+    let text = inbox.text();
     let secret = |inbox: &Inbox| inbox.field("action_request", "state")[0]["secret"].to_string();
     assert!(text.contains(&secret(&inbox)) && !text.contains(&secret(&other_inbox)));
     assert!(text.contains(&seed.hash()) && !text.contains(&seed.to_string()));

@@ -20,7 +20,9 @@ struct PortableBotAgent {
 
 /// It plays whichever game it is seated at.
 pub fn portable_bot(registry: &Registry, bot: &str) -> Box<dyn Agent> {
-    let (registry, bot, seed) = (registry.clone(), bot.to_owned(), secret_seed());
+    let registry = registry.clone();
+    let bot = bot.to_owned();
+    let seed = secret_seed();
     Box::new(PortableBotAgent { registry, bot, seed, seated: None, answers: VecDeque::new() })
 }
 

@@ -1,11 +1,14 @@
 //! The three pipes of a program, which cannot block us or flood us.
 
 use std::io::{self, PipeReader};
+use std::pin::pin;
 use std::time::Duration;
 
 use arena_programs::{Ending, ProcessorTime, Running};
 use arena_protocol::ClientMessage;
 use arena_referee::excerpt;
+use futures_util::FutureExt;
+use futures_util::future::OptionFuture;
 use rustix::buffer::spare_capacity;
 use serde::Serialize;
 use serde::de::IgnoredAny;
@@ -22,6 +25,8 @@ const MAX_BACKLOG_BYTES: usize = 4 * 1024 * 1024;
 const LAST_WORDS: Duration = Duration::from_millis(200);
 /// How long an ended program's warden gets to clean up before the match goes on without waiting.
 const CLEANING_UP: Duration = Duration::from_secs(2);
+/// Waking from sleep takes as long as a quick program's whole move, so such a program is waited for awake.
+const QUICK_ANSWER: Duration = Duration::from_micros(100);
 
 pub(crate) enum Output {
     /// A line that is a JSON object.
@@ -51,6 +56,8 @@ pub(crate) struct Process {
     stderr_is_cut: bool,
     /// How many bytes at the end of the tail have come since [`Process::recent_stderr`].
     stderr_unseen: usize,
+    /// Whether its last message came within [`QUICK_ANSWER`].
+    is_quick: bool,
 }
 
 impl Process {
@@ -74,6 +81,7 @@ impl Process {
             stderr_tail: Vec::new(),
             stderr_is_cut: false,
             stderr_unseen: 0,
+            is_quick: false,
         })
     }
 
@@ -108,8 +116,17 @@ impl Process {
 
     /// The next line that is not a log line. Nothing is lost if the future is dropped.
     pub(crate) async fn read_message(&mut self) -> Output {
+        let began = std::time::Instant::now();
+        let stay_awake = self.is_quick.then(|| stay_awake_until(began + QUICK_ANSWER));
+        let mut stay_awake = pin!(OptionFuture::from(stay_awake.map(FutureExt::fuse)));
         while self.stdout.is_some() {
-            if let Some(output) = self.step().await {
+            let output = tokio::select! {
+                biased;
+                output = self.step() => output,
+                Some(()) = &mut stay_awake => None,
+            };
+            if let Some(output) = output {
+                self.is_quick = began.elapsed() < QUICK_ANSWER;
                 return output;
             }
         }
@@ -170,7 +187,8 @@ impl Process {
     async fn step(&mut self) -> Option<Output> {
         let room = (ClientMessage::MAX_BYTES + 1 - self.line.len()) as u64;
         let stdin = self.stdin.as_mut().filter(|_| !self.backlog.is_empty());
-        let (stdout, stderr) = (self.stdout.as_mut(), self.stderr.as_mut());
+        let stdout = self.stdout.as_mut();
+        let stderr = self.stderr.as_mut();
         tokio::select! {
             Some(written) = async { Some(stdin?.write(&self.backlog).await) } => {
                 let written = written.unwrap_or(self.backlog.len());
@@ -226,6 +244,14 @@ impl Process {
             self.stderr_tail.drain(..self.stderr_tail.len() - MAX_STDERR_BYTES);
             self.stderr_is_cut = true;
         }
+    }
+}
+
+/// Gives way to every other task and thread, the program's too, but keeps this one from sleeping.
+async fn stay_awake_until(end: std::time::Instant) {
+    while std::time::Instant::now() < end {
+        std::thread::yield_now();
+        tokio::task::yield_now().await;
     }
 }
 

@@ -90,8 +90,9 @@ impl Cli {
         let chosen = matches.subcommand_name().expect("a subcommand is required");
         let set = self.command_sets.iter().find(|set| (set.has)(chosen)).expect("one set added it");
 
-        let (registry, extensions, data) =
-            (self.registry, self.extensions, matches.get_one("data").cloned());
+        let registry = self.registry;
+        let extensions = self.extensions;
+        let data = matches.get_one("data").cloned();
         let context = Context { registry, extensions, data, command };
         let Err(error) = (set.run)(&matches, &context) else { return ExitCode::SUCCESS };
         if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)

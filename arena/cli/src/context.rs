@@ -89,7 +89,7 @@ impl Context {
                 path.exists(),
                 "{file_or_id} is neither a file nor a match's whole id; see `arena list matches`"
             );
-            let record = Record::read(|| open_record(path));
+            let record = Record::read(&|| open_record(path));
             return Ok(RecordedMatch(
                 record.with_context(|| format!("{file_or_id} cannot be opened"))?,
             ));

@@ -66,6 +66,7 @@ pub struct Facts {
     pub has_secrets: bool,
     pub stakes: Option<Stakes>,
     pub text_view: Option<fn(&Value) -> Option<String>>,
+    pub perfect_information: bool,
     pub highlights: Vec<(&'static str, &'static [&'static str])>,
     pub drawing: &'static [(&'static str, &'static str)],
 }
@@ -125,7 +126,8 @@ impl<G: Game> Definition<G> {
     /// outside 1 to [`Seat::LIMIT`].
     pub fn new(name: &'static str, seats: RangeInclusive<usize>) -> Self {
         assert!(is_name(name), "{name:?} is not of small letters, digits and `_`");
-        let (fewest, most) = (*seats.start(), *seats.end());
+        let fewest = *seats.start();
+        let most = *seats.end();
         assert!(1 <= fewest && fewest <= most && most <= Seat::LIMIT, "{name} has {seats:?} seats");
         let facts = Facts {
             name,
@@ -138,6 +140,7 @@ impl<G: Game> Definition<G> {
             has_secrets: true,
             stakes: None,
             text_view: None,
+            perfect_information: false,
             highlights: Vec::new(),
             drawing: &[],
         };
@@ -220,6 +223,14 @@ impl<G: Game> Definition<G> {
     #[must_use]
     pub fn text_view(mut self, text_view: fn(&Value) -> Option<String>) -> Self {
         self.facts.text_view = Some(text_view);
+        self
+    }
+
+    /// Says that a seat's view has nothing that does not follow from a spectator's. Replays then leave
+    /// out the seats' views, and are several times quicker to make.
+    #[must_use]
+    pub fn perfect_information(mut self) -> Self {
+        self.facts.perfect_information = true;
         self
     }
 

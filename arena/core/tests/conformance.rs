@@ -98,7 +98,9 @@ impl Game for SealedBids {
     }
 
     fn new(config: &Config, seats: usize, seed: &Seed, events: &mut Events<Event>) -> Self {
-        let (bids, coins, won) = (vec![None; seats], vec![5; seats], vec![0; seats]);
+        let bids = vec![None; seats];
+        let coins = vec![5; seats];
+        let won = vec![0; seats];
         let game = Self { flaw: config.flaw, seed: *seed, round: 0, bids, coins, won };
         if game.has(Flaw::LeaksInOpening) {
             events.public(None, || Event::Hint { prize: game.prize() });

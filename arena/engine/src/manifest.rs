@@ -43,6 +43,8 @@ pub struct Abilities {
     pub portable_bots: bool,
     /// It can put a seat's view into words for a language model.
     pub text_view: bool,
+    /// A seat's view has nothing that does not follow from a spectator's.
+    pub perfect_information: bool,
 }
 
 impl Manifest {

@@ -26,6 +26,10 @@ impl Table {
         Ok(Self { game, inner, seats, progress })
     }
 
+    pub fn game(&self) -> &GameType {
+        &self.game
+    }
+
     pub fn seats(&self) -> SeatSet {
         self.seats
     }

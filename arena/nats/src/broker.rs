@@ -52,7 +52,8 @@ impl Broker {
             options = options.add_client_certificate(certificate, key).require_tls(true);
         }
         let failed = |what: &str, error: &dyn std::error::Error| {
-            let (host, port) = (address.host(), address.port());
+            let host = address.host();
+            let port = address.port();
             io::Error::other(format!("NATS at {host}:{port} {what}: {error}"))
         };
         let violation = Arc::new(SetOnce::new());

@@ -65,7 +65,8 @@ struct Label {
 impl Report {
     /// Records can be larger than the broker's messages.
     pub(crate) fn messages(&self, max_bytes: usize) -> Vec<Vec<u8>> {
-        let (report, text) = (Uuid::new_v4(), to_json(self));
+        let report = Uuid::new_v4();
+        let text = to_json(self);
         let chunks = text.as_bytes().chunks(max_bytes.saturating_sub(ENVELOPE_BYTES).max(1));
         let parts = chunks.len();
         let message =

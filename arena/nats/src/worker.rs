@@ -144,7 +144,8 @@ impl Job<'_> {
 
     /// Until the result is dropped.
     fn keep_lease(&self, run: &Run, message: Message) -> JoinSet<()> {
-        let (mut lease, period) = (JoinSet::new(), run.orders.cached_info().config.ack_wait / 4);
+        let mut lease = JoinSet::new();
+        let period = run.orders.cached_info().config.ack_wait / 4;
         let renewing = async move {
             loop {
                 sleep(period).await;

@@ -5,6 +5,7 @@ use arena_engine::{Entry, Registry};
 use arena_protocol::Json;
 use arena_referee::replay::Replay;
 use arena_referee::{Line, MatchHeader, Narrator, Sight, Spend};
+use json_patch::Patch;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
@@ -18,9 +19,10 @@ pub struct Step {
     notes: Vec<Note>,
     /// A JSON Patch of the picture so far, which starts as `{}`. The picture has the spectator's
     /// `state`, `to_act`, and by player id `wealth`, `status` and `secrets`: the fields in which that
-    /// seat's state differs. It stays empty if the match was played under other rules.
+    /// seat's state differs. A game of perfect information has no `secrets` but your own, while you
+    /// play. The picture stays empty if the match was played under other rules.
     #[schemars(with = "Vec<Value>")]
-    patch: json_patch::Patch,
+    patch: Patch,
 }
 
 /// A line of the log.
@@ -88,13 +90,24 @@ impl Timeline {
     /// The last step of a log that ends with a whole move. Talk before a move waits for that move.
     pub fn last_step(&mut self) -> Option<Step> {
         std::mem::take(&mut self.is_played).then(|| {
+            let patch = self.update_picture();
             let table = self.replay.as_ref().map(|replay| &replay.table);
-            let picture = table.and_then(|table| Picture::of(table, self.sight).ok());
-            let patch = Picture::patch(self.picture.as_ref(), picture.as_ref());
-            self.picture = picture;
             let turn = self.turn.or(table.map(|table| table.turn())).unwrap_or(0);
             Step { turn, notes: std::mem::take(&mut self.notes), patch }
         })
+    }
+
+    fn update_picture(&mut self) -> Patch {
+        let mut patch = Patch::default();
+        let is_updated = self.replay.as_ref().is_some_and(|Replay { table, .. }| {
+            let picture =
+                self.picture.get_or_insert_with(|| Picture::new(table, self.sight, &mut patch));
+            picture.update(table, &mut patch).is_ok()
+        });
+        if let Some(picture) = self.picture.take_if(|_| !is_updated) {
+            picture.erase(&mut patch);
+        }
+        patch
     }
 
     fn note(&self, entry: &Entry) -> Option<Note> {

@@ -17,7 +17,7 @@ const KEPT: usize = 32;
 /// How many lines are packed together.
 const CHUNK: usize = 1024;
 /// A log with fewer lines than this is not worth packing.
-const MAX_UNPACKED: usize = 64 * CHUNK;
+const MAX_UNPACKED: usize = 256 * CHUNK;
 
 /// This is part of the stored format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

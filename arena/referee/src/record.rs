@@ -67,7 +67,7 @@ impl Record {
     /// Reads the JSON that `open` gives, without holding all of it. If it is no record, it is opened
     /// again to learn whether that is because it is of a newer format.
     pub fn read<'a>(
-        open: impl Fn() -> io::Result<Box<dyn Read + 'a>>,
+        open: &dyn Fn() -> io::Result<Box<dyn Read + 'a>>,
     ) -> Result<Self, RecordError> {
         #[derive(Deserialize)]
         struct Version {

@@ -48,6 +48,7 @@ pub enum SeatInput {
 }
 
 /// What an agent is to be told, once the log so far is stored.
+#[expect(clippy::large_enum_variant, reason = "most effects are messages")]
 pub enum Effect {
     Send(ServerMessage),
     /// Its decision is over: by its `own_move`, or else without it.

@@ -32,7 +32,8 @@ impl Spend {
 
 impl From<&Call> for Spend {
     fn from(Call { usage, usd, .. }: &Call) -> Self {
-        let (input_tokens, output_tokens) = (usage.input_tokens, usage.output_tokens);
+        let input_tokens = usage.input_tokens;
+        let output_tokens = usage.output_tokens;
         Self { calls: 1, input_tokens, output_tokens, usd: usd.unwrap_or(0.0) }
     }
 }

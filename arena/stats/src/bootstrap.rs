@@ -223,7 +223,8 @@ mod tests {
 
     #[test]
     fn games_count_by_their_weights_and_not_by_their_matches() {
-        let (short, long) = (duel(0, 1, 30, 10), duel(0, 1, 1000, 3000));
+        let short = duel(0, 1, 30, 10);
+        let long = duel(0, 1, 1000, 3000);
         let pooled = |weight| gap(&rate(2, &[(weight, vec![&short]), (1.0, vec![&long])]).overall);
         assert!(pooled(1.0).abs() < 1e-3);
         assert!((pooled(3.0) - 400.0 * (5.0f64 / 3.0).log10()).abs() < 0.1);
@@ -231,7 +232,8 @@ mod tests {
 
     #[test]
     fn a_line_up_that_played_on_has_no_more_say_than_the_others() {
-        let (first, second) = (duel(0, 1, 90, 10), duel(1, 2, 90, 10));
+        let first = duel(0, 1, 90, 10);
+        let second = duel(1, 2, 90, 10);
         let with = |third| gap(&rate(3, &[(1.0, vec![&first, &second, &third])]).overall);
         assert!((with(duel(2, 0, 60, 40)) - with(duel(2, 0, 6000, 4000))).abs() < 1e-3);
     }

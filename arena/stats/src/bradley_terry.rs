@@ -14,7 +14,8 @@ pub(super) type Wins = Vec<Vec<f64>>;
 pub(super) fn fit(wins: &Wins, strengths: &mut [f64]) {
     let agents = strengths.len();
     for _ in 0..if agents > 1 { MAX_STEPS } else { 0 } {
-        let (mut slope, mut curvature) = (vec![0.0; agents], vec![vec![0.0; agents]; agents]);
+        let mut slope = vec![0.0; agents];
+        let mut curvature = vec![vec![0.0; agents]; agents];
         for (a, b) in (0..agents).tuple_combinations() {
             let chance = 1.0 / (1.0 + (strengths[b] - strengths[a]).exp());
             let surplus = wins[a][b] * (1.0 - chance) - wins[b][a] * chance;

@@ -33,7 +33,8 @@ impl Glicko {
     }
 
     fn after(self, games: impl Iterator<Item = (Self, f64)>, weight: f64) -> Self {
-        let (mut precision, mut surprise) = (self.deviation.powi(-2), 0.0);
+        let mut precision = self.deviation.powi(-2);
+        let mut surprise = 0.0;
         for (opponent, score) in games {
             // A result against an opponent of unsure strength says less.
             let slope = Q / (1.0 + 3.0 * (Q * opponent.deviation / PI).powi(2)).sqrt();
@@ -69,7 +70,8 @@ mod tests {
         let mut covered = 0;
         for _ in 0..200 {
             let strengths: [f64; 8] = std::array::from_fn(|agent| 1150.0 + 100.0 * agent as f64);
-            let (mut ratings, mut agents) = ([Glicko::UNKNOWN; 8], [0, 1, 2, 3, 4, 5, 6, 7]);
+            let mut ratings = [Glicko::UNKNOWN; 8];
+            let mut agents = [0, 1, 2, 3, 4, 5, 6, 7];
             for _ in 0..matches {
                 random.shuffle(&mut agents);
                 let table = &agents[..seats];

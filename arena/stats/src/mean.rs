@@ -28,7 +28,8 @@ impl Sample {
 
     /// The variance of the mean, by the delta method. It needs two blocks.
     fn variance(&self) -> f64 {
-        let (mean, blocks) = (self.mean(), f64::from(self.blocks));
+        let mean = self.mean();
+        let blocks = f64::from(self.blocks);
         let residue = self.total_squared - mean * (2.0 * self.product - mean * self.weight_squared);
         residue.max(0.0) / (self.weight * self.weight) * blocks / (blocks - 1.0)
     }
@@ -77,11 +78,13 @@ impl Mean {
     /// A 95% interval for a share: Wilson's, for as many coin tosses as would be this precise. It
     /// stays between 0 and 1, and does not shrink to nothing for an agent that has never won.
     pub fn share_interval(&self) -> Option<(f64, f64)> {
-        let (share, variance) = (self.value, self.error?.powi(2));
+        let share = self.value;
+        let variance = self.error?.powi(2);
         let spread = share * (1.0 - share);
         let per_toss = if spread > 0.0 { variance / spread } else { 1.0 / f64::from(self.blocks) };
         let pull = self.t().powi(2) * per_toss;
-        let (centre, radius) = (share + pull / 2.0, (pull * spread + pull * pull / 4.0).sqrt());
+        let centre = share + pull / 2.0;
+        let radius = (pull * spread + pull * pull / 4.0).sqrt();
         let bound = |bound: f64| (bound / (1.0 + pull)).clamp(0.0, 1.0);
         Some((bound(centre - radius).min(share), bound(centre + radius).max(share)))
     }

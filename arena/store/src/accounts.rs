@@ -83,7 +83,8 @@ impl Store {
     /// A damaged policy is replaced by the default one, and named in the second list.
     pub fn accounts(&self) -> Result<(Vec<AccountRow>, Vec<Damage>)> {
         let sql = "SELECT number, id, name, invitation, key_hash, policy FROM agents";
-        let (mut accounts, mut damages) = (Vec::new(), Vec::new());
+        let mut accounts = Vec::new();
+        let mut damages = Vec::new();
         for (number, Id(id), name, invitation, key, policy) in
             self.db.rows::<(_, _, _, _, Option<_>, JsonColumn)>(sql, [])?
         {
@@ -108,7 +109,8 @@ impl Store {
         description: &str,
     ) -> Result<Option<AccountRow>> {
         let AccountRow { id, name, invitation, key, policy, .. } = &account;
-        let (lower_name, key) = (name.to_lowercase(), key.map(|key| key.0));
+        let lower_name = name.to_lowercase();
+        let key = key.map(|key| key.0);
         let number = self.db.value(
             "INSERT INTO agents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)
          ON CONFLICT (lower_name) DO NOTHING RETURNING number",

@@ -109,7 +109,7 @@ impl Store {
                 StoredMatch::SummaryOnly(summary_in(&summary, &id.to_string())?)
             }
             Some((_, Some(packed))) => {
-                let record = Record::read(|| Ok(Box::new(gzip::unpack(&packed))));
+                let record = Record::read(&|| Ok(Box::new(gzip::unpack(&packed))));
                 StoredMatch::Whole(record.map_err(|problem| Damage::new("match", id, problem))?)
             }
         }))

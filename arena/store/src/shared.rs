@@ -17,6 +17,9 @@ use crate::{Store, StoreError};
 /// How many reads that may take their time run at once.
 const READERS: usize = 4;
 const MAX_WRITES_PER_COMMIT: usize = 512;
+/// After a commit of this many writes the next waits for [`GATHERING`], so that more share its sync.
+const BUSY_WRITES: usize = 8;
+const GATHERING: Duration = Duration::from_millis(1);
 const CHECKPOINT_PAUSE: Duration = Duration::from_millis(250);
 /// Under steady writes only a checkpoint by the writer lets the log start over.
 const MAX_WAL_PAGES: u32 = 16_384;
@@ -179,8 +182,12 @@ fn commit_all(
             }
             Ok(replies)
         })?;
+        let is_busy = replies.len() >= BUSY_WRITES;
         replies.into_iter().for_each(|reply| reply());
         let _ = committed.try_send(());
+        if is_busy {
+            std::thread::sleep(GATHERING);
+        }
     }
     Ok(())
 }

@@ -203,7 +203,8 @@ impl Agenda {
     }
 
     fn choose_line_ups(&mut self) {
-        let (plan, round) = (&self.plan, self.rounds_tallied);
+        let plan = &self.plan;
+        let round = self.rounds_tallied;
         let is_wanted = |&(contest, line_up): &(usize, usize)| match &plan.contests[contest] {
             // With nobody to be compared with, an agent plays until its score can be trusted.
             alone if alone.pairs.is_empty() => {

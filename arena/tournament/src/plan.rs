@@ -94,7 +94,8 @@ impl Plan {
 
     /// The block with this [`Block::index`].
     pub fn block_at(&self, index: u32) -> Block {
-        let (round, place) = (index / self.blocks_per_round(), index % self.blocks_per_round());
+        let round = index / self.blocks_per_round();
+        let place = index % self.blocks_per_round();
         let (contest, line_up) = self.line_ups().nth(place as usize).expect("it is in the round");
         self.block(contest, line_up, round)
     }

@@ -99,7 +99,8 @@ fn row(
     let Rating { value, interval: (low, high), ranks, .. } = rating.unwrap_or(Rating::UNKNOWN);
     let [rating, low, high] = [value, low, high].map(|elo| (elo * 10.0).round() / 10.0);
     let sum = |count: fn(&AgentTally) -> u64| tallies.iter().map(|tally| count(tally)).sum::<u64>();
-    let (blocks, missed) = (sum(|tally| tally.blocks), sum(|tally| tally.missed));
+    let blocks = sum(|tally| tally.blocks);
+    let missed = sum(|tally| tally.missed);
     Row {
         place: 0,
         agent: name.into(),
@@ -218,7 +219,8 @@ impl Game<'_> {
     /// The pairs, and the matches that would decide them all.
     fn pairs(&self) -> (Vec<Pair>, u64) {
         let Self { contest, tally, sequence, .. } = self;
-        let (seats, counts_luck) = (contest.setup.seats() as u64, contest.counts_luck());
+        let seats = contest.setup.seats() as u64;
+        let counts_luck = contest.counts_luck();
         let pairs_in =
             |agents: &Vec<usize>| agents.iter().copied().sorted().tuple_combinations::<(_, _)>();
         let meetings = contest.line_ups.iter().flat_map(pairs_in).counts();

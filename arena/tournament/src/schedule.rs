@@ -61,7 +61,8 @@ pub(crate) fn rounds_per_cycle(seats: impl Iterator<Item = usize>) -> u32 {
 /// everyone else equally often: one player stays put and the rest follow the rows of a Williams
 /// square, each forwards and then backwards.
 pub(crate) fn circle(seats: usize, round: u32) -> impl Iterator<Item = usize> {
-    let (others, round) = (seats - 1, round as usize);
+    let others = seats - 1;
+    let round = round as usize;
     let row = (0..others).map(move |step| {
         let place = if round % 2 == 0 { step } else { others - 1 - step };
         let zigzag = if place % 2 == 1 { place.div_ceil(2) } else { others - place / 2 };
@@ -93,7 +94,8 @@ pub(crate) fn round_robin(entrants: &[usize], seats: usize) -> Vec<Vec<usize>> {
         return all.collect();
     }
     let count = entrants.len();
-    let (mut met, mut played) = (vec![vec![0u32; count]; count], vec![0u32; count]);
+    let mut met = vec![vec![0u32; count]; count];
+    let mut played = vec![0u32; count];
     let mut line_ups = Vec::new();
     while (0..count).tuple_combinations().any(|(a, b)| met[a][b] == 0) {
         let mut table: Vec<usize> = Vec::new();
@@ -121,7 +123,8 @@ mod tests {
     #[test]
     fn everyone_takes_each_seat_and_follows_each_other_equally_often() {
         for seats in 2..=9 {
-            let (mut sat, mut followed) = (Vec::new(), Vec::new());
+            let mut sat = Vec::new();
+            let mut followed = Vec::new();
             for round in 0..2 * (seats as u32 - 1) {
                 let circle = circle(seats, round).map(Some).collect();
                 let block = Block {
@@ -139,7 +142,8 @@ mod tests {
                     followed.extend(seating.into_iter().circular_tuple_windows::<(_, _)>());
                 }
             }
-            let (sat, followed) = (sat.into_iter().counts(), followed.into_iter().counts());
+            let sat = sat.into_iter().counts();
+            let followed = followed.into_iter().counts();
             assert_eq!((sat.len(), followed.len()), (seats * seats, seats * (seats - 1)));
             assert!(sat.values().all_equal() && followed.values().all_equal(), "{seats} seats");
         }
@@ -149,7 +153,8 @@ mod tests {
     fn the_schedule_of_format_1_stands() {
         let circles = (0..6).map(|round| circle(4, round).join("")).join(" ");
         let field = (0..13).collect_vec();
-        let (tables, challenges) = (round_robin(&field, 4), gauntlet(3, &field, 6));
+        let tables = round_robin(&field, 4);
+        let challenges = gauntlet(3, &field, 6);
         let written = |tables: &[Vec<usize>]| {
             tables
                 .iter()

@@ -66,8 +66,9 @@ fn verdicts(info: &GameInfo, rows: &[Row], pairs: &Pairs<'_>) -> Vec<String> {
         let with = |wanted: &[Verdict]| {
             ranked.iter().filter(|(.., pair)| wanted.contains(&pair.verdict)).count()
         };
-        let (won, equal, open) =
-            (with(&[Verdict::A, Verdict::B]), with(&[Verdict::Equal]), with(&[Verdict::Undecided]));
+        let won = with(&[Verdict::A, Verdict::B]);
+        let equal = with(&[Verdict::Equal]);
+        let open = with(&[Verdict::Undecided]);
         told.push(format!(
             "{} pairs were judged: {won} with a winner, {equal} equal, {open} undecided.",
             ranked.len()
@@ -107,7 +108,8 @@ fn verdict(info: &GameInfo, first: &str, second: &str, pair: &Pair) -> String {
 
 fn cycle(rows: &[Row], pairs: &Pairs<'_>) -> Option<String> {
     let beats = |a: usize, b: usize| {
-        let (a, b) = (&*rows[a].agent, &*rows[b].agent);
+        let a = &*rows[a].agent;
+        let b = &*rows[b].agent;
         pairs.get(&(a, b)).is_some_and(|pair| pair.winner() == Some(a))
     };
     // Every cycle has a win against the ranking, and those are few.
@@ -159,7 +161,8 @@ fn disagreements(info: &GameInfo, rows: &[Row]) -> impl Iterator<Item = String> 
 }
 
 fn too_few(info: &GameInfo, rows: &[Row], pairs: &Pairs<'_>) -> Option<String> {
-    let (all, few) = (pairs.len() / 2, pairs.values().filter(|pair| pair.provisional).count() / 2);
+    let all = pairs.len() / 2;
+    let few = pairs.values().filter(|pair| pair.provisional).count() / 2;
     let least = info.min_blocks;
     let which = match (few, all) {
         (0, _) => {

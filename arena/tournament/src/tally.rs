@@ -123,7 +123,8 @@ impl Tally {
     }
 
     pub(crate) fn add(&mut self, plan: &Plan, block: &Block, outcome: BlockOutcome) {
-        let (contest, tally) = (&plan.contests[block.contest], &mut self.contests[block.contest]);
+        let contest = &plan.contests[block.contest];
+        let tally = &mut self.contests[block.contest];
         for &agent in &contest.line_ups[block.line_up] {
             tally.agents[agent].missed += u64::from(!block.entrants().contains(&agent));
         }

@@ -3,12 +3,13 @@
 mod engines;
 mod pipes;
 mod process;
+mod records;
 mod servers;
 mod starts;
 mod tournaments;
 mod workers;
 
-const SECTIONS: [(&str, fn()); 10] = [
+const SECTIONS: [(&str, fn()); 13] = [
     ("engines", engines::run),
     ("tournaments", tournaments::beside_the_engine),
     ("growth", tournaments::growth),
@@ -18,6 +19,9 @@ const SECTIONS: [(&str, fn()); 10] = [
     ("spectators", servers::spectators),
     ("memory", servers::memory),
     ("leaderboard", servers::leaderboard),
+    ("records", records::run),
+    ("viewers", servers::long_matches::viewers),
+    ("reconnecting", servers::long_matches::reconnecting),
     ("workers", workers::run),
 ];
 

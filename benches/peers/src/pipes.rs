@@ -7,7 +7,7 @@ use crate::process::{Process, arena, best_of};
 
 /// The argument that makes this program the agent.
 pub const AS_AGENT: &str = "--agent";
-const BLOCKS: u32 = 50;
+const BLOCKS: u32 = 100;
 /// Heads-up against a caller it moves once on each street, in both legs of 100 hands.
 const ROUND_TRIPS: u32 = BLOCKS * 2 * 100 * 4;
 /// About as long as a request.
@@ -29,8 +29,8 @@ pub fn run() {
 
 fn echo() {
     let mut cat = Command::new("cat").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut to, mut from) =
-        (cat.stdin.take().unwrap(), BufReader::new(cat.stdout.take().unwrap()));
+    let mut to = cat.stdin.take().unwrap();
+    let mut from = BufReader::new(cat.stdout.take().unwrap());
     let mut line = "x".repeat(LINE_BYTES) + "\n";
     for _ in 0..ROUND_TRIPS {
         to.write_all(line.as_bytes()).unwrap();

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use tempfile::{TempDir};
+use tempfile::TempDir;
 
 /// No load runs for longer.
 pub const TIME_LIMIT: Duration = Duration::from_secs(600);
@@ -34,7 +34,8 @@ impl Process {
 
     /// Waits for its success, and returns its peak memory in megabytes.
     pub fn finish(&mut self) -> f64 {
-        let (began, mut peak) = (Instant::now(), 0.0);
+        let began = Instant::now();
+        let mut peak = 0.0;
         loop {
             peak = self.peak_megabytes().unwrap_or(peak);
             if let Some(status) = self.0.try_wait().unwrap() {

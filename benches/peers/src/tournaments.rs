@@ -1,9 +1,9 @@
 //! Whole `arena tournament` processes, with their store and statistics.
 
+use arena_core::Seed;
 use arena_engine::{BotLimit, GameType, Setup};
-use arena_core::{Seed};
 
-use crate::engines::{PERSONALITIES};
+use crate::engines::PERSONALITIES;
 use crate::process::{Process, arena, best_of, seconds};
 
 const PASSES: usize = 5;
@@ -20,10 +20,11 @@ pub fn beside_the_engine() {
         ("Hold'em, house and grinder", &holdem, &["house", "grinder"], 500),
         ("Monopoly, the personalities", &monopoly, &PERSONALITIES, 2000),
     ] {
-        let setup = game.set_up(game.tournament_defaults(), bots.len()).unwrap();
+        let setup = game.set_up(&game.manifest().tournament_defaults, bots.len()).unwrap();
         let matches = blocks * bots.len() as u64;
         let command = |jobs| {
-            let (game, seats) = (game.name(), bots.len());
+            let game = game.name();
+            let seats = bots.len();
             let mut words = format!("tournament --game {game} --seats {seats} --blocks {blocks}");
             words.extend(bots.iter().zip(0..).map(|(bot, n)| format!(" --agent a{n}=bot:{bot}")));
             Process::start(&mut arena(&format!("{words} --seed 1 --jobs {jobs}"))).finish();

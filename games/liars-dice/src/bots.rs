@@ -57,8 +57,8 @@ impl Bot<LiarsDice> for House {
 
 /// The chance that `bid` is true.
 fn odds(view: &View, bid: Bid) -> f64 {
-    let (needed, unseen) =
-        (bid.quantity.saturating_sub(bid.count_in(view.your_dice())), unseen(view));
+    let needed = bid.quantity.saturating_sub(bid.count_in(view.your_dice()));
+    let unseen = unseen(view);
     let by_luck = at_least(needed, unseen, chance_per_die(bid));
     let if_backed =
         at_least(needed.saturating_sub(1), unseen.saturating_sub(1), chance_per_die(bid));

@@ -33,7 +33,8 @@ pub(crate) fn narrate(event: &Event, player: Option<Seat>, names: &Names) -> Str
             let [bid, found] =
                 [*bid_quantity, *actual_count].map(|quantity| Bid { quantity, face: *bid_face });
             let shows = |(&seat, cup)| format!("{} shows {}", &names[seat], join(cup, " "));
-            let (cups, loser) = (join(all_dice.iter().map(shows), ", "), &names[*loser]);
+            let cups = join(all_dice.iter().map(shows), ", ");
+            let loser = &names[*loser];
             format!("{who} challenges {bid} and finds {found} ({cups}); {loser} loses a die")
         }
         Event::PlayerEliminated { .. } => format!("{who} is out"),

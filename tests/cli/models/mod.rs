@@ -143,7 +143,8 @@ fn lines<'a>(record: &'a Value, kind: &'a str) -> Vec<&'a Value> {
 
 #[test]
 fn every_provider_plays_every_game_by_copying_a_listed_move() {
-    let (arena, stub) = (Arena::new(), Stub::new(plays));
+    let arena = Arena::new();
+    let stub = Stub::new(plays);
     let agents = PROVIDERS.map(|provider| format!("llm:{provider}/m")).join(" ");
     for (game, settings) in [
         ("texas_holdem", "format=cash"),
@@ -268,7 +269,8 @@ fn requests_have_each_providers_fields_and_usage_is_read_alike() {
 
 #[test]
 fn an_agent_can_have_its_own_address_and_key_and_a_local_server_needs_none() {
-    let (arena, stub) = (Arena::new(), Stub::new(plays));
+    let arena = Arena::new();
+    let stub = Stub::new(plays);
     let agents = format!(
         "agents = ['llm:ollama/org/m:7b?base_url={0}/v1', {{ agent = 'llm:openai/m', model = {{ \
          base_url = '{0}/v1', key_variable = 'OTHER_KEY' }} }}]",
@@ -325,7 +327,8 @@ fn talk_reaches_a_model_as_one_quoted_line_and_thoughts_and_cards_do_not() {
 
 #[test]
 fn a_model_plays_on_a_server_through_connect() {
-    let (server, stub) = (server::Server::start(""), Stub::new(plays));
+    let server = server::Server::start("");
+    let stub = Stub::new(plays);
     let run = run(
         &Arena::new(),
         &stub,

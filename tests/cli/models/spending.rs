@@ -51,7 +51,8 @@ fn a_budget_stops_a_tournament_after_whole_rounds_and_resuming_pays_for_no_reply
 fn an_outage_suspends_a_tournament_and_costs_the_model_nothing() {
     let ((standings, calls), arena, is_up) =
         (unbroken(), Arena::new(), Arc::new(AtomicBool::new(false)));
-    let (recovered, answered) = (is_up.clone(), Arc::new(AtomicUsize::new(0)));
+    let recovered = is_up.clone();
+    let answered = Arc::new(AtomicUsize::new(0));
     let count = answered.clone();
     let stub = Stub::new(move |request| {
         match request.number < calls / 2 || recovered.load(Ordering::SeqCst) {
@@ -76,7 +77,8 @@ fn an_outage_suspends_a_tournament_and_costs_the_model_nothing() {
 
 #[test]
 fn a_dry_run_calls_nobody_and_comes_near_the_real_count() {
-    let (arena, stub) = (Arena::new(), Stub::new(plays));
+    let arena = Arena::new();
+    let stub = Stub::new(plays);
     let line = "tournament --game texas_holdem --set texas_holdem.max_hands=10 --agent \
         'llm:openai/m?input_price=1&output_price=20' --agent bot:caller --blocks 3 --seed 1";
     let estimate = arena.json(&format!("{line} --dry-run"));
@@ -94,7 +96,8 @@ fn a_dry_run_calls_nobody_and_comes_near_the_real_count() {
 
 #[test]
 fn calls_to_one_provider_are_limited_however_many_jobs_there_are() {
-    let (in_flight, most) = (AtomicUsize::new(0), Arc::new(AtomicUsize::new(0)));
+    let in_flight = AtomicUsize::new(0);
+    let most = Arc::new(AtomicUsize::new(0));
     let peak = most.clone();
     let stub = Stub::new(move |request| {
         peak.fetch_max(in_flight.fetch_add(1, Ordering::SeqCst) + 1, Ordering::SeqCst);

@@ -100,7 +100,8 @@ impl Agent {
     }
 
     pub(crate) fn answer(&mut self, request: &Value, action: Value) {
-        let (match_id, request_id) = (&request["match_id"], &request["request_id"]);
+        let match_id = &request["match_id"];
+        let request_id = &request["request_id"];
         self.send(json!({
             "type": "action",
             "match_id": match_id,

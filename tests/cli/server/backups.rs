@@ -65,7 +65,7 @@ fn a_running_server_is_backed_up_and_no_file_is_overwritten() {
 
 #[test]
 #[ignore = "needs sqlite3"]
-fn a_dump_of_either_format_can_be_restored() {
+fn a_dump_of_any_format_can_be_restored() {
     let through_dump = |arena: &Arena| {
         arena.shell("sqlite3 data/arena.db .dump | sqlite3 restored.db");
         arena.path("restored.db")
@@ -74,11 +74,11 @@ fn a_dump_of_either_format_can_be_restored() {
     let playing = in_mid_match(&server);
     assert_resumes(&[("arena.db", through_dump(&server.arena))], playing);
 
-    let old = Arena::new();
-    old.write("data/arena.db", crate::formats::DATABASE_1);
-    let restored = Arena::new();
-    restored.write("data/arena.db", std::fs::read(through_dump(&old)).unwrap());
-    assert_eq!(restored.json("list matches"), old.json("list matches"));
+    for database in [formats::DATABASE_1, formats::DATABASE_2] {
+        let old = formats::with_database(database);
+        let restored = formats::with_database(&std::fs::read(through_dump(&old)).unwrap());
+        assert_eq!(restored.json("list matches"), old.json("list matches"));
+    }
 }
 
 #[test]

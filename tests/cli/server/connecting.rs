@@ -10,7 +10,8 @@ fn connect(server: &Server, arguments: &str) -> String {
 
 #[test]
 fn a_program_and_a_built_in_bot_meet_and_each_registers_once() {
-    let (server, home) = (Server::start(SHORT), Arena::new());
+    let server = Server::start(SHORT);
+    let home = Arena::new();
     for _ in 0..2 {
         let lines = ["'mine=cmd:python3 examples/bot.py'", "bot:house"].map(|agent| {
             connect(&server, &format!("{agent} --game texas_holdem --mode ranked --matches 2"))
@@ -37,10 +38,8 @@ fn a_program_and_a_built_in_bot_meet_and_each_registers_once() {
 
 #[test]
 fn its_program_sees_one_unbroken_match_across_restarts_of_the_server() {
-    let (server, home) = (
-        Server::start("games.texas_holdem.config = { format = 'cash', max_hands = 60 }"),
-        Arena::new(),
-    );
+    let server = Server::start("games.texas_holdem.config = { format = 'cash', max_hands = 60 }");
+    let home = Arena::new();
     let line = connect(
         &server,
         &format!(
@@ -80,7 +79,8 @@ fn its_program_sees_one_unbroken_match_across_restarts_of_the_server() {
 
 #[test]
 fn nonsense_costs_what_it_costs_at_a_local_table() {
-    let (server, home) = (Server::start(SHORT), Arena::new());
+    let server = Server::start(SHORT);
+    let home = Arena::new();
     let run = home.run(&connect(
         &server,
         &format!("{} --game texas_holdem --mode practice --matches 1", home.actor("babbles")),
@@ -99,7 +99,8 @@ fn nonsense_costs_what_it_costs_at_a_local_table() {
 
 #[test]
 fn what_trying_again_cannot_mend_is_an_error() {
-    let (server, home) = (Server::start(SHORT), Arena::new());
+    let server = Server::start(SHORT);
+    let home = Arena::new();
     server.register("taken");
     for (arguments, reason) in [
         ("taken=bot:house --game texas_holdem", r#"the name "taken" is taken"#),
@@ -124,7 +125,8 @@ fn what_trying_again_cannot_mend_is_an_error() {
 
 #[test]
 fn without_a_game_a_bot_waits_for_a_tournament_and_plays_all_its_games() {
-    let (server, home) = (Server::start(""), Arena::new());
+    let server = Server::start("");
+    let home = Arena::new();
     std::thread::scope(|scope| {
         let playing = scope.spawn(|| home.stdout(&connect(&server, "mine=bot:house --matches 6")));
         assert!(eventually(|| server.call("GET /api/agents/mine", "", Value::Null).0 == 200));

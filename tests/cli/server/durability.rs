@@ -49,7 +49,8 @@ fn play_by_socket(
     done: &AtomicBool,
     mut random: Stream,
 ) -> Memory {
-    let (mut memory, mut last_answer) = (Memory::default(), None::<Value>);
+    let mut memory = Memory::default();
+    let mut last_answer = None::<Value>;
     let join = json!({"type": "join_queue", "data": {"game": game}});
     while !done.load(Ordering::SeqCst) || server.process.lock().unwrap().is_some() {
         let Some(mut agent) = Agent::connect(server, key) else {
@@ -145,8 +146,9 @@ fn after_sixty_kills_every_move_result_and_stake_counts_once() {
         games.clawpoly.config.max_turns = 12
         rating_wait = '1ms'
         limits = { rated_per_day = 9999, requests_per_second = 9999, messages_per_second = 9999 }";
-    let (server, done, seed) =
-        (&Server::start(config), &AtomicBool::new(false), Seed::from_number(1));
+    let server = &Server::start(config);
+    let done = &AtomicBool::new(false);
+    let seed = Seed::from_number(1);
     let games = [
         "clawpoly",
         "clawpoly",
@@ -196,7 +198,8 @@ fn after_sixty_kills_every_move_result_and_stake_counts_once() {
             column(&matches, "status").len(),
             "it heard the end of every match"
         );
-        let (mut wins, mut rated) = (0, 0);
+        let mut wins = 0;
+        let mut rated = 0;
         for (session, match_id) in &memory.ends {
             let record = server.get(&format!("/api/matches/{match_id}/record"));
             let seat = column(&record["seats"], "agent")
@@ -243,7 +246,8 @@ fn after_sixty_kills_every_move_result_and_stake_counts_once() {
 
 /// Holds what a seat saw against the record, and returns the names of its moves.
 fn check_seat(record: &Value, seat: usize, seen: Option<&BTreeMap<u64, Value>>) -> Vec<Value> {
-    let (me, log) = (json!(format!("p{seat}")), record["log"].as_array().unwrap());
+    let me = json!(format!("p{seat}"));
+    let log = record["log"].as_array().unwrap();
     let is_shown = |line: &&Value| {
         line["kind"] == "talk" || line["audience"] == "everyone" || line["audience"]["only"] == me
     };
@@ -304,7 +308,8 @@ fn a_match_whose_rules_changed_is_void_and_its_stakes_go_back() {
 fn a_full_disk_stops_play_and_the_match_resumes_once_there_is_room() {
     let server =
         Server::stopped("games.texas_holdem.config = { format = 'cash', max_hands = 300 }");
-    let (arena, mut cramped) = (server.command(), Command::new("sh"));
+    let arena = server.command();
+    let mut cramped = Command::new("sh");
     cramped
         .args(["-c", r#"trap "" XFSZ; ulimit -f 2000; exec "$@""#, "sh"])
         .arg(arena.get_program())
@@ -384,4 +389,18 @@ fn a_database_of_format_2_is_served_whole() {
     server.launch(server.command());
     assert_eq!(column(&server.get("/api/leaderboards/texas_holdem")["agents"], "draws"), [1, 1]);
     assert_eq!(column(&server.get("/api/matches?status=live")["matches"], "game"), ["monopoly"]);
+}
+
+#[test]
+fn a_database_of_format_3_is_served_whole() {
+    let server = Server::stopped("");
+    server.arena.write("data/arena.db", formats::DATABASE_3);
+    server.launch(server.command());
+    let ladder = server.get("/api/leaderboards/clawpoly");
+    assert_eq!(column(&ladder["agents"], "balance"), [130, 90, 90, 90]);
+    let live = server.get("/api/matches?status=live");
+    assert_eq!(column(&live["matches"], "game"), ["texas_holdem"]);
+    let hosted = text(&server.get("/api/tournaments")["tournaments"][0]["tournament_id"]);
+    let standings = server.get(&format!("/api/tournaments/{hosted}"));
+    assert_eq!(column(&standings["overall"], "missed"), [0, 0, 4]);
 }

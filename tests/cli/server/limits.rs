@@ -178,7 +178,8 @@ fn a_spectator_that_stops_reading_is_dropped_while_the_match_goes_on() {
 
 #[test]
 fn the_openapi_document_allows_no_body_or_number_that_is_refused() {
-    let (server, paths) = (Server::start(""), read_json("schemas/openapi.json")["paths"].take());
+    let server = Server::start("");
+    let paths = read_json("schemas/openapi.json")["paths"].take();
     for path in ["/api/agents/register", "/api/invitations", "/api/game/start"] {
         let (status, _) = server.call(&format!("POST {path}"), &server.token(), Value::Null);
         let is_refused = status == 400;

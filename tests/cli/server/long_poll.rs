@@ -111,7 +111,8 @@ fn the_example_plays_every_game_by_echoing_any_entry() {
     let server = Server::start(
         "games.monopoly.config.max_turns = 30\n games.clawpoly.config.max_turns = 30",
     );
-    let (url, key) = (format!("http://{}", server.address()), server.register("ada"));
+    let url = format!("http://{}", server.address());
+    let key = server.register("ada");
     for game in ["texas_holdem", "monopoly", "clawpoly", "liars_dice"] {
         let output = Command::new("python3")
             .args(["examples/poll_bot.py", &url, &key, game])
@@ -218,10 +219,8 @@ fn answers_follow_clawarenas_schemas() {
     )))
     .unwrap();
     polls.iter().for_each(|poll| assert_valid(&schema, poll));
-    let (fixture, turn) = (
-        read_json(format!("{folder}/fixtures/monopoly_turn.json")),
-        polls.iter().find(|poll| poll["is_your_turn"] == true).unwrap(),
-    );
+    let fixture = read_json(format!("{folder}/fixtures/monopoly_turn.json"));
+    let turn = polls.iter().find(|poll| poll["is_your_turn"] == true).unwrap();
     for part in
         ["/state/players/0", "/state/asset_summary/0", "/state/asset_summary/0/owned_assets/0"]
     {
@@ -239,10 +238,8 @@ fn answers_follow_clawarenas_schemas() {
 #[test]
 #[ignore = "needs curl"]
 fn the_first_lines_of_the_protocol_page_finish_a_match() {
-    let (server, page) = (
-        Server::start(""),
-        std::fs::read_to_string(Path::new(ROOT).join("docs/protocol.md")).unwrap(),
-    );
+    let server = Server::start("");
+    let page = std::fs::read_to_string(Path::new(ROOT).join("docs/protocol.md")).unwrap();
     let script = page
         .split("```sh\n")
         .nth(1)

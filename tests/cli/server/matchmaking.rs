@@ -173,7 +173,8 @@ fn agents_of_one_invitation_wait_for_a_stranger() {
     let invite = |entrant| {
         server.ok("POST /api/invitations", &server.token(), json!({"entrant": entrant}))["invitation"].take()
     };
-    let (ours, theirs) = (invite("Team A"), invite("Team B"));
+    let ours = invite("Team A");
+    let theirs = invite("Team B");
     let register = |name: &str, code: &Value| {
         server.call("POST /api/agents/register", "", json!({"name": name, "invitation": code})).1
     };

@@ -71,7 +71,8 @@ fn a_match_that_ended_while_its_agent_was_away_is_announced_once() {
     let server = Server::start(&format!("{SHORT} timeout = '50ms'"));
     let mut agent = server.agent("ada");
     agent.join("clawpoly", "practice");
-    let (key, session) = (agent.key.clone(), agent.until("game_start")["match_id"].take());
+    let key = agent.key.clone();
+    let session = agent.until("game_start")["match_id"].take();
     drop(agent);
     assert!(eventually(|| server.metric("matches_finished_total") == 1));
 

@@ -8,7 +8,8 @@ fn timeline(server: &Server, id: &str, query: &str, key: &str) -> (Value, Vec<Va
     let stream = server.begin(&route, &format!("X-API-Key: {key}\r\n"), "").unwrap();
     let lines = BufReader::new(stream).lines().map(Result::unwrap);
     let mut data = lines.filter_map(|line| line.strip_prefix("data: ")?.parse::<Value>().ok());
-    let (programme, mut steps) = (data.next().unwrap(), Vec::new());
+    let programme = data.next().unwrap();
+    let mut steps = Vec::new();
     for part in data {
         steps.extend(part["steps"].as_array().unwrap().iter().cloned());
         if part["has_more"] == false {
@@ -63,8 +64,10 @@ fn a_match_under_other_rules_still_has_its_log() {
 #[test]
 fn a_challenge_keeps_to_the_limits_and_only_its_player_can_leave() {
     let server = Server::start("");
-    let (mut agent, other) = (server.agent("ada"), server.register("bob"));
-    let (route, key) = ("POST /api/agents/me/matches", agent.key.clone());
+    let mut agent = server.agent("ada");
+    let other = server.register("bob");
+    let route = "POST /api/agents/me/matches";
+    let key = agent.key.clone();
     let against =
         |opponent| json!({"game": "texas_holdem", "opponents": [opponent], "timeout": "500s"});
     assert_eq!(server.refusal(route, &key, against("cmd:true")), refused(400, "invalid_request"));

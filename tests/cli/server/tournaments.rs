@@ -23,7 +23,8 @@ fn with_players(server: &Server, names: &[&str], test: impl FnOnce()) {
     std::thread::scope(|scope| {
         let _ending = Ending(&is_over, server);
         for name in names {
-            let (mut agent, is_over) = (server.agent(name), &is_over);
+            let mut agent = server.agent(name);
+            let is_over = &is_over;
             scope.spawn(move || {
                 while !is_over.load(Ordering::Relaxed) {
                     match agent.next() {
@@ -199,7 +200,8 @@ fn one_whose_rules_have_changed_ends_and_is_unsealed() {
     let found = server.get(&path);
     assert!(text(&found["findings"][0]).contains("have changed from revision 0"));
     assert!(server.ok(&record, "", Value::Null)["seed"].is_string());
-    let (id, report) = (&found["tournament_id"], server.arena.quoted("r.html"));
+    let id = &found["tournament_id"];
+    let report = server.arena.quoted("r.html");
     let shown = server.arena.stdout(&format!("tournament --show {id} --report {report}"));
     assert!([shown, server.arena.read("r.html")].iter().all(|text| text.contains("no standings")));
 }

@@ -169,7 +169,8 @@ fn matches_come_in_pages_with_those_of_commands_on_the_same_folder() {
         .arena
         .stdout("tournament --game texas_holdem --agent bot:caller --agent bot:random --blocks 3");
     let live = exhibition(&server, 60_000);
-    let (mut ids, mut query) = (Vec::new(), Some(String::new()));
+    let mut ids = Vec::new();
+    let mut query = Some(String::new());
     while let Some(before) = query {
         let page = server.get(&format!("/api/matches?limit=3{before}"));
         ids.extend(column(&page["matches"], "match_id"));

@@ -11,10 +11,8 @@ fn a_tournament_that_lacks_matches_is_resumed_to_the_same_standings() {
         "tournament --game texas_holdem --set texas_holdem.max_hands=5 \
         --game clawpoly --max-matches 9000",
     );
-    let (show, resume) = (
-        format!("tournament --show {}", id_of(&whole)),
-        format!("tournament --resume {}", id_of(&whole)),
-    );
+    let show = format!("tournament --show {}", id_of(&whole));
+    let resume = format!("tournament --resume {}", id_of(&whole));
     assert_eq!(arena.json(&show), whole);
     let database = rusqlite::Connection::open(arena.path("data/arena.db")).unwrap();
     database
@@ -48,7 +46,8 @@ fn a_killed_tournament_loses_and_repeats_no_finished_match() {
         arena.actor("dawdles")
     );
     let stored = || column(&arena.json("list matches"), "match_id");
-    let (mut next, mut kept) = (line.clone(), Vec::new());
+    let mut next = line.clone();
+    let mut kept = Vec::new();
     for _ in 0..3 {
         let mut child = arena.command(&next).stdout(Stdio::null()).spawn().unwrap();
         assert!(eventually(|| stored().len() > kept.len()));
@@ -79,7 +78,8 @@ fn the_report_and_the_csv_keep_names_as_text_and_point_to_real_hands() {
         arena.quoted("r.html"),
         arena.quoted("t.csv")
     ));
-    let (page, csv) = (arena.read("r.html"), arena.read("t.csv"));
+    let page = arena.read("r.html");
+    let csv = arena.read("t.csv");
     assert!(csv.starts_with("game,place,agent,rating,low,high,") && csv.lines().count() == 7);
     assert!(csv.contains(r#","'@SUM(A1), ""x""","#), "{csv}");
     assert!(

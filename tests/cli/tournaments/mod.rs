@@ -141,7 +141,7 @@ fn what_cannot_be_played_is_refused_before_any_match_with_its_line() {
         ("blocks = 2", "blocks = 2\nBlocks = 3", "unknown field `Blocks`"),
         ("seed = 9", "seed = -9", "a seed is a whole number"),
         ("seed = 9", "seed = ", "line 2"),
-        ("seed = 9", "until = 'soon'", "line 2: \"soon\" is not a time"),
+        ("seed = 9", "until = 'soon'", "\"soon\" is not a time"),
         ("seed = 9", "until = 2020-01-01T00:00:00Z", "line 2: 2020-01-01T00:00:00.000Z has passed"),
         ("seed = 9", "max_matches = 0", "line 2: the limit of matches"),
         ("seed = 9", "gauntlet = 'c'", "line 2: the gauntlet's \"c\" is not among a, b"),

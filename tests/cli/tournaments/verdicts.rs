@@ -46,7 +46,8 @@ fn too_few_blocks_decide_nothing_however_clear_the_lead() {
 fn a_limit_says_how_much_more_is_needed_and_can_be_raised() {
     let arena = Arena::new();
     let line = format!("tournament {POKER} --agent bot:grinder --agent bot:maniac");
-    let (cut, whole) = (arena.json(&format!("{line} --max-matches 221")), arena.json(&line));
+    let cut = arena.json(&format!("{line} --max-matches 221"));
+    let whole = arena.json(&line);
     assert_eq!((&cut["ending"], &cut["matches"]), (&json!("max_matches"), &json!(220)));
     assert!(
         cut["more_matches"].as_u64() > Some(0)

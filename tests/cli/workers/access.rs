@@ -8,7 +8,8 @@ use super::*;
 
 /// Checks that a worker is turned away with each of `wrong`, and that `right` plays a tournament.
 fn admits_only(cluster: &Cluster, right: &str, wrong: &[String]) {
-    let (_broker, arena) = (cluster.broker(), &cluster.arena);
+    let _broker = cluster.broker();
+    let arena = &cluster.arena;
     for flags in wrong {
         let run = arena.run(&format!("worker {flags}"));
         assert!(run.code == 1 && run.stderr.contains("cannot be used"), "{}", run.stderr);
@@ -44,10 +45,8 @@ fn a_password_and_certificates_are_needed_and_enough() {
     });
     let Cluster { arena, address } = &cluster;
     let [cert, key] = ["cert.pem", "key.pem"].map(|name| arena.quoted(name));
-    let (url, identity) = (
-        format!("--nats tls://ann:open%40sesame@{address}"),
-        format!("--nats-cert {cert} --nats-key {key}"),
-    );
+    let url = format!("--nats tls://ann:open%40sesame@{address}");
+    let identity = format!("--nats-cert {cert} --nats-key {key}");
     let all = format!("{url} --nats-ca {cert} {identity}");
     let wrong = [
         all.replace("open%40", "shut"),

@@ -32,7 +32,8 @@ impl Cluster {
     fn new(settings: impl Fn(&Arena) -> String) -> Self {
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
         let arena = Arena::new();
-        let (store, more) = (arena.quoted("jetstream"), settings(&arena));
+        let store = arena.quoted("jetstream");
+        let more = settings(&arena);
         arena.write(
             "nats.conf",
             format!("listen: {address}\njetstream {{ store_dir: {store} }}\n{more}"),
@@ -84,7 +85,8 @@ impl Cluster {
 fn killing_a_worker_the_coordinator_and_the_broker_changes_no_result() {
     // Every record is larger than a message.
     let cluster = Cluster::new(|_| "max_payload: 2048".into());
-    let (mut broker, agent) = (cluster.broker(), cluster.ponderer(0.01));
+    let mut broker = cluster.broker();
+    let agent = cluster.ponderer(0.01);
     let line =
         format!("tournament {POKER} --agent {agent} --set texas_holdem.max_hands=4 --blocks 40");
     let worker = |name| cluster.start(name, &format!("worker --jobs 1 --allow {agent}"));
@@ -96,7 +98,8 @@ fn killing_a_worker_the_coordinator_and_the_broker_changes_no_result() {
     drop(workers.pop());
     more_than(12);
     drop(coordinator);
-    let (kept, asked) = (cluster.stored(), || cluster.arena.read("notes").len());
+    let kept = cluster.stored();
+    let asked = || cluster.arena.read("notes").len();
     let asked_before = asked();
     assert!(eventually(|| asked() > asked_before + 200), "the workers go on");
 
@@ -122,7 +125,8 @@ fn killing_a_worker_the_coordinator_and_the_broker_changes_no_result() {
 #[ignore = "needs nats-server"]
 fn a_tournament_that_stops_when_decided_ends_as_a_local_one() {
     let cluster = Cluster::new(|_| String::new());
-    let (_broker, _worker) = (cluster.broker(), cluster.start("worker", "worker"));
+    let _broker = cluster.broker();
+    let _worker = cluster.start("worker", "worker");
     let line = format!(
         "tournament {POKER} --agent bot:maniac --agent bot:caller --set texas_holdem.max_hands=20"
     );
@@ -136,7 +140,8 @@ fn a_tournament_that_stops_when_decided_ends_as_a_local_one() {
 #[ignore = "needs nats-server"]
 fn a_block_that_outlasts_its_lease_is_played_once_and_only_where_allowed() {
     let cluster = Cluster::new(|_| String::new());
-    let (_broker, agent) = (cluster.broker(), cluster.ponderer(2.5));
+    let _broker = cluster.broker();
+    let agent = cluster.ponderer(2.5);
     let line = format!(
         "tournament {POKER} --agent mine=cmd:elsewhere --set texas_holdem.max_hands=1 --blocks 1 --json"
     );
@@ -164,7 +169,8 @@ fn a_block_that_outlasts_its_lease_is_played_once_and_only_where_allowed() {
 #[ignore = "needs nats-server"]
 fn a_block_that_kills_every_worker_is_reported() {
     let cluster = Cluster::new(|_| String::new());
-    let (_broker, agent) = (cluster.broker(), cluster.arena.noting_actor("kills_arena"));
+    let _broker = cluster.broker();
+    let agent = cluster.arena.noting_actor("kills_arena");
     let line = format!("tournament {POKER} --agent {agent} --blocks 1 --lease 1s --json");
     let coordinator = cluster.start("out", &line);
     let worker = || cluster.start("worker", &format!("worker --jobs 1 --allow {agent}"));
@@ -200,19 +206,25 @@ fn a_block_that_is_handed_back_is_no_failed_try() {
     assert_eq!((code, &standings["matches"]), (0, &json!(2)));
 }
 
+const SMALL_STORE: &str = "accounts { SMALL { jetstream { max_file: 20000 }, users: [{ user: ann }] } }\nno_auth_user: ann";
+
 #[test]
 #[ignore = "needs nats-server"]
 fn a_broker_that_is_full_is_not_waited_for_in_silence() {
-    let limits = "accounts { SMALL { jetstream { max_file: 20000 }, users: [{ user: ann }] } }\nno_auth_user: ann";
-    let cluster = Cluster::new(|_| limits.into());
+    let cluster = Cluster::new(|_| SMALL_STORE.into());
     let _broker = cluster.broker();
     let line = format!(
         "tournament {POKER} --agent bot:caller --blocks 2000 --nats nats://{}",
         cluster.address
     );
     cluster.arena.refuses(&line, 1, "NATS refuses to store a message");
+}
 
-    // Here the orders fit, but not the record that the worker sends back.
+#[test]
+#[ignore = "needs nats-server"]
+fn a_worker_whose_result_does_not_fit_the_broker_says_so_and_declines() {
+    let cluster = Cluster::new(|_| SMALL_STORE.into());
+    let _broker = cluster.broker();
     let line = format!(
         "tournament {POKER} --agent bot:caller --blocks 1 --set texas_holdem.max_hands=2000"
     );

@@ -42,7 +42,9 @@ pub(crate) struct ModelAgent {
 
 impl ModelAgent {
     pub(crate) fn new(name: String, model: Model, models: Models) -> Self {
-        let (seed, calling, heard) = (Seed::from_number(0), JoinSet::new(), VecDeque::new());
+        let seed = Seed::from_number(0);
+        let calling = JoinSet::new();
+        let heard = VecDeque::new();
         Self {
             name,
             model,
@@ -155,15 +157,15 @@ impl Question {
 
     /// The move goes through the prompt's notation, as a model's would.
     fn pretend(&self, action: &Tagged) -> Vec<Incoming> {
-        let (text, mut usage) =
-            (json!({"action": notation::print(action)}).to_string(), Usage::default());
+        let text = json!({"action": notation::print(action)}).to_string();
+        let mut usage = Usage::default();
         usage.output_tokens = TYPICAL_REPLY_TOKENS;
         self.read(self.with_usage(Completion { text, flaw: None, usage }))
     }
 
     fn with_usage(&self, mut completion: Completion) -> Completion {
-        let (usage, estimate) =
-            (&mut completion.usage, |chars: usize| chars.div_ceil(CHARS_PER_TOKEN) as u64);
+        let usage = &mut completion.usage;
+        let estimate = |chars: usize| chars.div_ceil(CHARS_PER_TOKEN) as u64;
         usage.model = format!("{:.100}", self.model.name);
         if usage.input_tokens == 0 {
             usage.input_tokens = estimate(self.prompt.system.len() + self.prompt.user.len());

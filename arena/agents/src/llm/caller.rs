@@ -54,8 +54,10 @@ impl Models {
 
 impl Caller {
     pub(super) fn new(model: Model, models: Models) -> Result<Self, String> {
-        let (provider, endpoint) = (model.provider()?, model.endpoint()?);
-        let (client, was_reached) = (http::client(&endpoint.base_url)?, models.are_known.into());
+        let provider = model.provider()?;
+        let endpoint = model.endpoint()?;
+        let client = http::client(&endpoint.base_url)?;
+        let was_reached = models.are_known.into();
         Ok(Self { model, models, provider, endpoint, client, was_reached, rest: Mutex::default() })
     }
 
@@ -121,7 +123,8 @@ impl Caller {
     }
 
     async fn attempt(&self, prompt: &Prompt, time: Duration) -> Result<Completion, Failure> {
-        let (format, provider) = (self.provider.format, self.provider.name);
+        let format = self.provider.format;
+        let provider = self.provider.name;
         let broken = |error: reqwest::Error| {
             let is_wrong = error.is_builder()
                 || error.is_connect() && !self.was_reached.load(Ordering::Relaxed);
@@ -135,7 +138,8 @@ impl Caller {
         let request = format.request(&self.client, &self.endpoint, &self.model, prompt);
         let response = request.timeout(time).send().await.map_err(broken)?;
         let was_reached = self.was_reached.swap(true, Ordering::Relaxed);
-        let (status, asked) = (response.status(), retry_after(response.headers()));
+        let status = response.status();
+        let asked = retry_after(response.headers());
         let mut body = match http::body(response, MAX_REPLY_BYTES).await {
             Ok(body) => String::from_utf8_lossy(&body).into_owned(),
             Err(BodyError::TooLong) => "more than a megabyte".into(),

@@ -21,7 +21,8 @@ fn parse_params(text: &str) -> Result<Settings, String> {
     if text.trim_start().starts_with('{') {
         return serde_json::from_str(text).map_err(|_| unreadable());
     }
-    let (mut params, mut rest) = (Settings::new(), text.trim());
+    let mut params = Settings::new();
+    let mut rest = text.trim();
     while !rest.is_empty() {
         let (key, after) = rest.split_once('=').ok_or_else(unreadable)?;
         let mut values = Deserializer::from_str(after).into_iter::<Value>();
@@ -54,7 +55,8 @@ pub(super) fn parse_reply(text: &str) -> Result<(Tagged, Remark), String> {
     };
     let action = action.as_str().ok_or("the reply has no `action`")?.trim();
     let (kind, inline) = action.split_once(' ').unwrap_or((action, ""));
-    let (kind, mut data) = (kind.to_lowercase(), parse_params(inline)?);
+    let kind = kind.to_lowercase();
+    let mut data = parse_params(inline)?;
     data.extend(match params {
         Value::Null => Settings::new(),
         // Models fill the field even for a move that takes nothing. The rules ask for what is missing.

@@ -41,7 +41,9 @@ pub(super) struct Briefing {
 
 impl Briefing {
     pub(super) fn new(start: &GameStart, registry: &Registry, persona: Option<&str>) -> Self {
-        let (rules, me, seats) = (&start.rules, start.your_player_id, start.players.len());
+        let rules = &start.rules;
+        let me = start.your_player_id;
+        let seats = start.players.len();
         let points =
             rules.phases.iter().chain(&rules.key_rules).map(|rule| format!("- {rule}")).join("\n");
         let moves = rules
@@ -59,8 +61,8 @@ impl Briefing {
             rules.summary,
             seats.saturating_sub(1)
         );
-        let (text, kinds) =
-            (json!({"type": "string"}), rules.available_actions.keys().collect_vec());
+        let text = json!({"type": "string"});
+        let kinds = rules.available_actions.keys().collect_vec();
         let schema = json!({
             "type": "object",
             "properties": {
@@ -94,10 +96,8 @@ impl Briefing {
             .as_ref()
             .and_then(|game| game.text_view(&request.state))
             .unwrap_or_else(|| request.state.to_string());
-        let (history, moves) = (
-            self.history.iter().join("\n"),
-            request.legal_actions.iter().map(notation::print).join("\n"),
-        );
+        let history = self.history.iter().join("\n");
+        let moves = request.legal_actions.iter().map(notation::print).join("\n");
         let retry = request
             .retry
             .as_ref()

@@ -30,11 +30,12 @@ impl Format {
         model: &Model,
         prompt: &Prompt,
     ) -> RequestBuilder {
-        let (base, name, settings) =
-            (endpoint.base_url.as_str().trim_end_matches('/'), &model.name, &model.settings);
+        let base = endpoint.base_url.as_str().trim_end_matches('/');
+        let name = &model.name;
+        let settings = &model.settings;
         let Prompt { system, user, .. } = prompt;
-        let (limit, effort) =
-            (settings.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS), &settings.reasoning_effort);
+        let limit = settings.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS);
+        let effort = &settings.reasoning_effort;
         let schema = prompt.schema.as_ref().filter(|_| settings.structured != Some(false));
         let (url, mut body) = match self {
             Self::OpenAi { limit_field } => (
@@ -151,8 +152,8 @@ impl Format {
                 usage.reasoning_tokens = count("/usageMetadata/thoughtsTokenCount");
                 usage.output_tokens =
                     count("/usageMetadata/candidatesTokenCount") + usage.reasoning_tokens;
-                let (candidate, blocked) =
-                    (&reply["candidates"][0], reply["promptFeedback"]["blockReason"].as_str());
+                let candidate = &reply["candidates"][0];
+                let blocked = reply["promptFeedback"]["blockReason"].as_str();
                 blocked.map(drop).or(candidate.as_object().map(drop))?;
                 (
                     joined(&candidate["content"]["parts"], |part| part["thought"] != true),

@@ -29,7 +29,8 @@ impl Gate {
     }
 
     pub(super) async fn pass(&self) {
-        let (arrived, mut changes) = (Instant::now(), self.0.subscribe());
+        let arrived = Instant::now();
+        let mut changes = self.0.subscribe();
         loop {
             let (state, held) = *changes.borrow_and_update();
             let opening = held.max(arrived + state.pace.min(LONGEST_PACE));

@@ -49,10 +49,8 @@ impl Games {
                 ["bots".into(), game.manifest().bots.join(", ")],
                 ["settings".into(), settings.collect::<Vec<_>>().join(" ")],
             ];
-            let (gap, facts) = (
-                if index > 0 { "\n" } else { "" },
-                table(&["seats", &game.manifest().seats_in_words()], rows),
-            );
+            let gap = if index > 0 { "\n" } else { "" };
+            let facts = table(&["seats", &game.manifest().seats_in_words()], rows);
             writeln!(io::stdout(), "{gap}{}: {}\n{facts}", game.name(), setup.rules().name)?;
         }
         Ok(())

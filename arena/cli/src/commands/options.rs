@@ -115,7 +115,8 @@ impl NatsOptions {
         let Some(url) = self.nats else { return Ok(None) };
         // Not through clap, which would quote the password.
         let address = url.parse().map_err(|_| wrong_usage("write --nats as nats://HOST:PORT"))?;
-        let (credentials, authority) = (self.nats_creds, self.nats_ca);
+        let credentials = self.nats_creds;
+        let authority = self.nats_ca;
         Ok(Some(Broker {
             address,
             credentials,

@@ -139,13 +139,13 @@ impl Play {
 }
 
 fn note_first_faults(record: &Record) {
-    for (index, occupant) in record.summary.header.seats.iter().enumerate() {
+    for (index, seat_record) in record.summary.header.seats.iter().enumerate() {
         let first = record.log.lines().find_map(|line| match &line.entry {
             Entry::Fault { seat, message, .. } if seat.index() == index => Some(message.clone()),
             _ => None,
         });
         if let Some(message) = first {
-            note(&format!("the first fault of {}: {message}", occupant.agent));
+            note(&format!("the first fault of {}: {message}", seat_record.agent));
         }
     }
 }

@@ -63,9 +63,15 @@ impl Serve {
         let token = admin_token_from_environment();
         tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
 
-        let runtime = tokio::runtime::Runtime::new()?;
+        // One core is left to the store's thread and the built-in bots.
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads((cores - 1).max(1))
+            .enable_all()
+            .build()?;
         let served = runtime.block_on(async {
-            let (stop, registry) = (interruption()?, context.registry.clone());
+            let stop = interruption()?;
+            let registry = context.registry.clone();
             let opened = Server::open(
                 registry,
                 &context.extensions,

@@ -134,7 +134,8 @@ pub(super) fn check_refusals<G: Game>(
     let mut probed = game.clone();
     let mut refused = Vec::new();
     for probe in probes {
-        let (mut attempt, mut events) = (probed.clone(), Events::kept());
+        let mut attempt = probed.clone();
+        let mut events = Events::kept();
         let Err(refusal) = attempt.apply(seat, probe, &mut events) else { continue };
         let is_code =
             refusal.code.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
@@ -150,7 +151,8 @@ pub(super) fn check_refusals<G: Game>(
     }
     // One more move brings out what no view shows, such as dice that a refusal used up.
     let trace = |mut game: G| {
-        let (before, mut events) = (snapshot(&game, seats), Events::kept());
+        let before = snapshot(&game, seats);
+        let mut events = Events::kept();
         let played = game.apply(seat, &game.default_action(seat), &mut events);
         (before, played, fingerprint(&events.take()))
     };

@@ -47,7 +47,8 @@ impl<'a, G: Game> Trial<'a, G> {
             1 => Policy::BuiltIn((0..seats).map(|_| random.choose(&definition.bots).1()).collect()),
             _ => Policy::Stubborn(random.seed()),
         };
-        let (history, probes) = (Vec::new(), Vec::new());
+        let history = Vec::new();
+        let probes = Vec::new();
         Self {
             schemas,
             config,

@@ -47,6 +47,7 @@ fn manifest_of<G: Game>(Definition { facts, bots, rebuild, .. }: &Definition<G>)
         abilities: Abilities {
             portable_bots: rebuild.is_some(),
             text_view: facts.text_view.is_some(),
+            perfect_information: facts.perfect_information,
         },
     }
 }

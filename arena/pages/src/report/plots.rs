@@ -64,7 +64,8 @@ pub(super) fn convergence(info: &GameInfo, all: &[Convergence]) -> Markup {
 }
 
 fn funnel(info: &GameInfo, Convergence { a, b, looks, .. }: &Convergence) -> Markup {
-    let (first, last) = (looks[0], looks[looks.len() - 1]);
+    let first = looks[0];
+    let last = looks[looks.len() - 1];
     let along = Scale::new([first, last].map(|look| f64::from(look.blocks).ln()), (46.0, 312.0));
     let x = |blocks: u32| along.at(f64::from(blocks).ln());
     // The first intervals are so wide that they would flatten the rest.
@@ -77,9 +78,11 @@ fn funnel(info: &GameInfo, Convergence { a, b, looks, .. }: &Convergence) -> Mar
     let middle = looks.iter().map(|look| point(look, look.low.midpoint(look.high))).join(" ");
     let is_clear_of_zero = |value: &f64| (y.at(*value) - y.at(0.0)).abs() > 12.0;
     let ticks = [y.values.0, y.values.1].into_iter().filter(is_clear_of_zero).chain([0.0]);
-    let (low, high) = (info.lead(last.low.into()), info.lead(last.high.into()));
+    let low = info.lead(last.low.into());
+    let high = info.lead(last.high.into());
     let label = format!("{low:.1} to {high:.1} after {} blocks", last.blocks);
-    let (top, bottom) = (y.at(info.margin), y.at(-info.margin));
+    let top = y.at(info.margin);
+    let bottom = y.at(-info.margin);
     html! {
         figure {
             figcaption { b { (a) } " over " b { (b) } }

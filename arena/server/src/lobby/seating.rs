@@ -55,7 +55,8 @@ fn tables(
             continue;
         };
         let distance = |(rating, _): &(i64, usize)| rating.abs_diff(key(host).0);
-        let (above, below) = (free.range(key(host)..), free.range(..key(host)).rev());
+        let above = free.range(key(host)..);
+        let below = free.range(..key(host)).rev();
         let nearest = above.merge_by(below, |a, b| distance(a) <= distance(b)).take(REACH);
         let near = nearest.take_while(|key| distance(key) as f64 <= gap).map(|&(_, index)| index);
         // Agents of one entrant could throw matches to each other.

@@ -3,9 +3,9 @@
 mod ours;
 mod theirs;
 
-use std::hint::{black_box};
+use std::hint::black_box;
 
-use crate::process::{best_of};
+use crate::process::best_of;
 
 pub const PERSONALITIES: [&str; 4] = ["shark", "professor", "hustler", "turtle"];
 const PASSES: usize = 15;
@@ -38,6 +38,7 @@ pub fn run() {
 
 fn compare(name: &str, ours: Work, theirs: Work) {
     let seconds = best_of(PASSES, [&|| _ = black_box(ours()), &|| _ = black_box(theirs())]);
-    let (ours, theirs) = (f64::from(ours()) / seconds[0], f64::from(theirs()) / seconds[1]);
+    let ours = f64::from(ours()) / seconds[0];
+    let theirs = f64::from(theirs()) / seconds[1];
     println!("  {name:34}{ours:>14.0}{theirs:>14.0}{:>8.2}", ours / theirs);
 }

@@ -4,7 +4,7 @@ use arena_core::{Bot, Seed, Stream};
 use arena_engine::{BotLimit, Entry, GameType, Setup, Table};
 use arena_holdem::{Action, Holdem, Offer, View};
 use arena_monopoly::{self as monopoly, Monopoly};
-use serde_json::{json};
+use serde_json::json;
 
 use super::{Policy, Work};
 
@@ -66,7 +66,8 @@ pub fn holdem(seats: usize, policy: Policy) -> Work {
 pub fn monopoly(bots: [&'static str; 4]) -> Work {
     let setup =
         GameType::from(monopoly::monopoly().bot("builder", Builder)).set_up(&Default::default(), 4);
-    let (setup, bots) = (setup.expect("valid settings"), bots.map(Some));
+    let setup = setup.expect("valid settings");
+    let bots = bots.map(Some);
     let log = play(&setup, &bots, true).flat_map(|mut table| table.take_log());
     let actions = log.filter(|(_, entry)| matches!(entry, Entry::Action { .. })).count() as u32;
     Box::new(move || {

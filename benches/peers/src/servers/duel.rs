@@ -1,12 +1,12 @@
 //! Two sockets that play one match as quickly as they are allowed to.
 
-use std::time::{Duration};
+use std::time::Duration;
 
 use futures_util::{SinkExt, StreamExt};
-use tokio::net::{TcpStream};
+use tokio::net::TcpStream;
 use tokio::time::{Instant, sleep_until};
-use tokio_tungstenite::tungstenite::client::{IntoClientRequest};
-use tokio_tungstenite::tungstenite::protocol::{WebSocketConfig};
+use tokio_tungstenite::tungstenite::client::IntoClientRequest;
+use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Message, Utf8Bytes};
 use tokio_tungstenite::{WebSocketStream, client_async_with_config};
 
@@ -54,7 +54,9 @@ impl Duel {
     /// Move `n` waits until `start + n * pace`. Returns how long after each move the next was asked
     /// for, or the end announced.
     pub async fn play(&mut self, start: Instant, pace: Duration) -> Vec<Duration> {
-        let (mut waits, mut sent, mut seats_told) = (Vec::new(), None::<Instant>, 0);
+        let mut waits = Vec::new();
+        let mut sent = None::<Instant>;
+        let mut seats_told = 0;
         while seats_told < 2 {
             let [first, second] = &mut self.sockets;
             let (seat, message) = tokio::select! {

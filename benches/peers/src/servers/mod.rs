@@ -1,17 +1,18 @@
 //! Servers under load from this process, on loopback.
 
 mod duel;
+pub mod long_matches;
 mod ours;
 mod theirs;
 
-use std::time::{Duration};
+use std::time::Duration;
 
-use futures_util::{StreamExt};
-use futures_util::stream::{FuturesUnordered};
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 use tokio::time::{Instant, timeout};
 
 use crate::process::{Process, TIME_LIMIT};
-use duel::{Duel};
+use duel::Duel;
 
 const MATCHES: u32 = 100;
 const HANDS: u32 = 25;
@@ -35,8 +36,9 @@ struct Speed {
 impl Speed {
     /// Plays all `duels` at once, each with a move every `pace`, evenly staggered.
     async fn of(server: &Process, duels: &mut [Duel], pace: Duration) -> Self {
-        let (cpu, began, stagger) =
-            (server.cpu_seconds(), Instant::now(), pace / duels.len() as u32);
+        let cpu = server.cpu_seconds();
+        let began = Instant::now();
+        let stagger = pace / duels.len() as u32;
         let playing =
             duels.iter_mut().zip(0..).map(|(duel, n)| duel.play(began + stagger * n, pace));
         let mut waits = playing.collect::<FuturesUnordered<_>>().concat().await;

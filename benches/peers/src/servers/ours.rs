@@ -1,13 +1,13 @@
 //! `arena serve`, with its limits lifted.
 
-use std::io::{Write};
+use std::io::Write;
 
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::{TcpStream};
+use tokio::net::TcpStream;
 
 use super::duel::{Cue, Duel, Socket};
-use crate::pipes::{check_or_call};
+use crate::pipes::check_or_call;
 use crate::process::{Process, arena};
 
 const LIMITS: &str = "[limits]
@@ -49,12 +49,22 @@ impl Server {
         reply.split_once("\r\n\r\n").unwrap().1.parse().unwrap()
     }
 
-    /// A new agent, connected.
-    pub async fn agent(&mut self) -> Socket {
+    /// Returns the key of a new agent.
+    pub async fn register(&mut self) -> String {
         self.agents += 1;
         let form = json!({"name": format!("agent-{}", self.agents)}).to_string();
         let agent = &self.json("POST /api/agents/register", &form).await["agent"];
-        Socket::open(&self.address, "/api/ws", agent["api_key"].as_str()).await
+        agent["api_key"].as_str().unwrap().into()
+    }
+
+    pub async fn connect(&self, key: &str) -> Socket {
+        Socket::open(&self.address, "/api/ws", Some(key)).await
+    }
+
+    /// A new agent, connected.
+    pub async fn agent(&mut self) -> Socket {
+        let key = self.register().await;
+        self.connect(&key).await
     }
 
     /// Two new agents in a ranked match of Hold'em.
@@ -70,7 +80,7 @@ impl Server {
     }
 }
 
-fn join_queue(game: &str, mode: &str) -> String {
+pub fn join_queue(game: &str, mode: &str) -> String {
     json!({"type": "join_queue", "data": {"game": game, "mode": mode}}).to_string()
 }
 

@@ -58,7 +58,9 @@ impl Commands for Holdem {
 /// A bad hand or file does not stop the others from being played.
 fn replay(context: &Context, files: &[PathBuf], json: bool) -> Result<()> {
     let mut out = BufWriter::new(io::stdout());
-    let (mut problems, mut played, mut failed) = (Vec::new(), 0, 0);
+    let mut problems = Vec::new();
+    let mut played = 0;
+    let mut failed = 0;
     for path in files {
         let read = |text: String| {
             let hint =

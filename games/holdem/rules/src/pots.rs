@@ -43,7 +43,8 @@ pub(crate) fn award<S: Ord>(
 /// are divided as one, so that the first winner does not take an odd chip from each.
 pub(crate) fn pay(pots: &Pots, button: Seat, stacks: &mut PerSeat) {
     for alike in pots.chunk_by(|a, b| a.winners == b.winners) {
-        let (chips, winners) = (alike.iter().map(|pot| pot.chips).sum::<Chips>(), alike[0].winners);
+        let chips = alike.iter().map(|pot| pot.chips).sum::<Chips>();
+        let winners = alike[0].winners;
         let ways = winners.len() as Chips;
         for (seat, place) in winners.clockwise_from(button).zip(0..) {
             stacks[seat.index()] += chips / ways + Chips::from(place < chips % ways);

@@ -33,7 +33,8 @@ struct Player {
 
 pub(crate) fn rebuild(config: &Config, state: &Value) -> Option<Holdem> {
     let seen = Seen::deserialize(state).ok().filter(|seen| seen.players.len() <= MAX_SEATS)?;
-    let (seats, seed) = (SeatSet::all(seen.players.len()), Seed::from_number(0));
+    let seats = SeatSet::all(seen.players.len());
+    let seed = Seed::from_number(0);
     let having = |statuses: &[&str]| {
         seats
             .iter()

@@ -148,7 +148,9 @@ impl Holdem {
     }
 
     fn settle(&mut self, events: &mut Events<Event>) {
-        let (live, before, pot) = (self.betting.live, self.betting.stacks, self.betting.pot());
+        let live = self.betting.live;
+        let before = self.betting.stacks;
+        let pot = self.betting.pot();
         let shown = if live.len() > 1 { live } else { SeatSet::EMPTY };
         let mut hands = [None; MAX_SEATS];
         for seat in shown.iter() {

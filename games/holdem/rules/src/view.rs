@@ -198,7 +198,8 @@ struct Player {
 
 impl From<View<'_>> for HoldemState {
     fn from(view: View<'_>) -> Self {
-        let (game, betting) = (view.game, &view.game.betting);
+        let game = view.game;
+        let betting = &view.game.betting;
         let start_chips = game.is_cash().then_some(game.config.starting_chips);
         let (small_blind, big_blind) = game.config.blinds(game.hand);
         let player = |seat: Seat| Player {

@@ -51,7 +51,8 @@ pub(crate) fn narrate(event: &Event, player: Option<Seat>, names: &Names) -> Str
             let seated = chips.iter().filter(|(_, chips)| **chips > 0);
             let stacks: Vec<_> =
                 seated.map(|(&seat, chips)| format!("{} {chips}", &names[seat])).collect();
-            let (button, stacks) = (&names[*dealer], stacks.join(", "));
+            let button = &names[*dealer];
+            let stacks = stacks.join(", ");
             format!("Hand {hand_num}, blinds {small_blind}/{big_blind}, button {button}: {stacks}")
         }
         Event::Ante { amount } => format!("{who} antes {amount}"),

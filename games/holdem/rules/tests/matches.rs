@@ -29,7 +29,8 @@ fn play(
     seed: u64,
     mut inspect: impl FnMut(&Holdem, Seat, &[Offer]),
 ) -> (Holdem, Vec<(Option<Seat>, Event)>) {
-    let (seed, mut events) = (Seed::from_number(seed), Events::kept());
+    let seed = Seed::from_number(seed);
+    let mut events = Events::kept();
     let mut game = Holdem::new(&serde_json::from_value(config).unwrap(), seats, &seed, &mut events);
     let mut random = seed.stream("test", 0);
     while let Some(seat) = game.to_act().first() {

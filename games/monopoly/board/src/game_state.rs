@@ -109,7 +109,8 @@ impl GameState {
             }
         };
         let square = |id: Space| {
-            let (deed, kind) = (game.deeds.get(&id), squares::kind(id));
+            let deed = game.deeds.get(&id);
+            let kind = squares::kind(id);
             BoardSquare {
                 id,
                 name: squares::name(id).to_owned(),

@@ -36,9 +36,11 @@ struct Counts {
 
 impl Session {
     pub(crate) fn resume(files: Files, format: LogFormat, game_nick: String) -> Result<Self> {
-        let (progress, counts) = (files.load()?, Counts::default());
+        let progress = files.load()?;
+        let counts = Counts::default();
         let saved = watch::Sender::new(files.save(&progress)?);
-        let (has_news, is_listening) = (false, false);
+        let has_news = false;
+        let is_listening = false;
         Ok(Self { files, format, game_nick, progress, saved, has_news, is_listening, counts })
     }
 
@@ -49,7 +51,8 @@ impl Session {
 
     /// Runs until the source has nothing more to report.
     pub(crate) async fn follow(&mut self, mut reports: mpsc::Receiver<Heard>) -> Result<()> {
-        let (mut ticks, mut saved_at) = (time::interval(SAVE_EVERY), Instant::now());
+        let mut ticks = time::interval(SAVE_EVERY);
+        let mut saved_at = Instant::now();
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             tokio::select! {

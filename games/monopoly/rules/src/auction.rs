@@ -30,7 +30,8 @@ impl State {
     }
 
     pub(crate) fn auction_offers(&self, auction: &Auction, offers: &mut Vec<Offer>) {
-        let (min, max) = (auction.min_bid(), self[auction.bidder].cash);
+        let min = auction.min_bid();
+        let max = self[auction.bidder].cash;
         let amount = max.min(auction.high_bid + SUGGESTED_STEP);
         offers.extend((max >= min).then_some(Offer::Bid { amount, min, max }));
         offers.push(Offer::PassBid);

@@ -105,7 +105,8 @@ pub(crate) const UTILITIES: SpaceSet = set(&[12, 28]);
 
 /// The streets of each [`Group`].
 const STREETS: [SpaceSet; 8] = {
-    let (mut groups, mut index) = ([SpaceSet::EMPTY; 8], 0);
+    let mut groups = [SpaceSet::EMPTY; 8];
+    let mut index = 0;
     while index < SPACES {
         if let Kind::Street { group, .. } = BOARD[index].2 {
             groups[group as usize] = groups[group as usize].with(Space::at(index));
@@ -124,7 +125,8 @@ struct Deed {
 }
 
 static DEEDS: [Deed; SPACES] = {
-    let (mut deeds, mut index) = ([Deed { price: 0, house_cost: 0, group: SpaceSet::EMPTY }; _], 0);
+    let mut deeds = [Deed { price: 0, house_cost: 0, group: SpaceSet::EMPTY }; _];
+    let mut index = 0;
     while index < SPACES {
         deeds[index] = match BOARD[index].2 {
             Kind::Street { group, price, .. } => {

@@ -65,7 +65,8 @@ impl State {
     /// The rules for a street whose whole group `seat` owns.
     #[inline]
     fn may_build(&self, seat: Seat, space: Space) -> Result<(), Refusal> {
-        let (group, level) = (space.group(), self.level(space));
+        let group = space.group();
+        let level = self.level(space);
         Refusal::unless(level < HOTEL, "fully_built", "that street has a hotel")?;
         let is_clear = (group & self.mortgaged).is_empty();
         Refusal::unless(is_clear, "group_mortgaged", "a street of that group is mortgaged")?;
@@ -89,11 +90,13 @@ impl State {
             "you may build only on a whole colour group",
         )?;
         self.may_build(seat, space)?;
-        let (houses, cost) = (self.level(space) + 1, space.house_cost());
+        let houses = self.level(space) + 1;
+        let cost = space.house_cost();
         self[seat].cash -= cost;
         self.set_level(space, houses);
         events.public(seat, || {
-            let (place, cash_changes) = (self.place(space), gain(seat, -cost));
+            let place = self.place(space);
+            let cash_changes = gain(seat, -cost);
             match houses {
                 HOTEL => Event::HotelBuilt { place, cost, cash_changes },
                 _ => Event::HouseBuilt { place, houses, cost, cash_changes },

@@ -9,8 +9,10 @@ use crate::{Cash, Deck, Event, Monopoly, SpaceSet};
 
 impl Monopoly {
     pub(crate) fn draw_card(&mut self, deck: Deck, events: &mut Events) {
-        let (card, state) = (self.luck.draw(deck), &mut self.state);
-        let (seat, here) = (state.turn.seat, state.current().position);
+        let card = self.luck.draw(deck);
+        let state = &mut self.state;
+        let seat = state.turn.seat;
+        let here = state.current().position;
         events.reveal(seat, || Event::CardDrawn {
             deck,
             description: card.text(state.config.edition),

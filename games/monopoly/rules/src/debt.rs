@@ -91,7 +91,8 @@ impl Monopoly {
         let state = &mut self.state;
         let deeds = state[debtor].deeds;
         state.sell_outright(debtor, deeds, events);
-        let (cash, cards) = (state[debtor].cash, state[debtor].jail_cards.take());
+        let cash = state[debtor].cash;
+        let cards = state[debtor].jail_cards.take();
         state.move_cash(debtor, creditor, cash);
         state.solvent = state.solvent.without(debtor);
         state[debtor].jail = None;

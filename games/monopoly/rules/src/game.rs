@@ -13,7 +13,8 @@ use crate::{
 
 impl Monopoly {
     fn deal_opening_deeds(&mut self, seed: &Seed, events: &mut Events) {
-        let (state, mut deeds) = (&mut self.state, board::deeds().collect::<Vec<Space>>());
+        let state = &mut self.state;
+        let mut deeds = board::deeds().collect::<Vec<Space>>();
         seed.stream("deeds", 0).shuffle(&mut deeds);
         for (seat, hand) in
             state.seats().iter().zip(deeds.chunks(state.config.opening_deeds.into()))

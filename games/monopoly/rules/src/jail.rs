@@ -69,7 +69,8 @@ impl Monopoly {
 
     /// Doubles free the player, who moves by them and does not roll again.
     pub(crate) fn roll_in_jail(&mut self, roll: Roll, events: &mut Events) {
-        let (seat, state) = (self.state.turn.seat, &mut self.state);
+        let seat = self.state.turn.seat;
+        let state = &mut self.state;
         if roll.doubles {
             state.release(seat, Release::RolledDoubles, events);
             return self.move_by(roll, events);

@@ -75,6 +75,7 @@ fn complete(game: Definition<Monopoly>) -> Definition<Monopoly> {
             ("board.js", include_str!("../drawing/board.js")),
             ("trade.js", include_str!("../drawing/trade.js")),
         ])
+        .perfect_information()
         .rebuild(rebuild::rebuild)
         .text_view(text_view::text_view)
         .highlights("property_changes", PROPERTY)

@@ -53,7 +53,8 @@ impl Monopoly {
     }
 
     pub(crate) fn advance_to(&mut self, space: Space, arrival: Arrival, events: &mut Events) {
-        let (seat, passes_go) = (self.state.turn.seat, space < self.state.current().position);
+        let seat = self.state.turn.seat;
+        let passes_go = space < self.state.current().position;
         let steps = if let Arrival::Dice(total) = arrival { Some(total as i8) } else { None };
         self.state.put_token(space, steps, events);
         if passes_go {
@@ -118,7 +119,8 @@ impl State {
     }
 
     pub(crate) fn buy(&mut self, space: Space, events: &mut Events) -> Result<(), Refusal> {
-        let (seat, price) = (self.turn.seat, space.price());
+        let seat = self.turn.seat;
+        let price = space.price();
         self.can_pay(seat, price)?;
         self[seat].cash -= price;
         self.convey(space.into(), Some(seat));

@@ -3,7 +3,7 @@
 use std::ops::{BitAnd, BitOr, Sub};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 pub(crate) const SPACES: usize = 40;
 
@@ -57,8 +57,9 @@ impl From<Space> for u8 {
 }
 
 /// A set of spaces, written as a list of their numbers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(from = "Vec<Space>", into = "Vec<Space>")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(from = "Vec<Space>")]
+#[schemars(with = "Vec<Space>")]
 pub struct SpaceSet(u64);
 
 impl SpaceSet {
@@ -153,6 +154,13 @@ impl FromIterator<Space> for SpaceSet {
 impl From<Vec<Space>> for SpaceSet {
     fn from(spaces: Vec<Space>) -> Self {
         spaces.into_iter().collect()
+    }
+}
+
+// Going through a `Vec` would allocate for the digest of every trade.
+impl Serialize for SpaceSet {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
     }
 }
 

@@ -95,7 +95,9 @@ impl Board<'_> {
 }
 
 pub(crate) fn text_view(state: &Value) -> Option<String> {
-    let (board, you, bank) = (Board(&state["board"]), state.get("you")?, &state["bank"]);
+    let board = Board(&state["board"]);
+    let you = state.get("you")?;
+    let bank = &state["bank"];
     let mut lines = vec![format!(
         "Turn {} of {}. A number after # is a space_id.",
         state["turn_number"], state["max_turns"]

@@ -106,13 +106,15 @@ impl State {
     pub(crate) fn answer_offers(&self, proposal: &Proposal, offers: &mut Vec<Offer>) {
         offers.extend([Offer::AcceptTrade, Offer::RejectTrade, Offer::RejectTradeForTurn]);
         if proposal.counters < MAX_COUNTERS {
-            let (to_agent_id, terms) = (proposal.from.index() as u8, proposal.terms.reversed());
+            let to_agent_id = proposal.from.index() as u8;
+            let terms = proposal.terms.reversed();
             offers.push(Offer::CounterTrade { to_agent_id, terms });
         }
     }
 
     pub(crate) fn check_terms(&self, from: Seat, to: Seat, terms: &Terms) -> Result<(), Refusal> {
-        let (offered, requested) = (terms.offered(), terms.requested());
+        let offered = terms.offered();
+        let requested = terms.requested();
         let empty_sides = [offered, requested].iter().filter(|lot| **lot == Lot::default()).count();
         Refusal::unless(empty_sides < 2, "empty_trade", "a trade needs at least one item")?;
         let is_barred_gift = empty_sides == 1 && self.config.edition == Edition::Clawpoly;

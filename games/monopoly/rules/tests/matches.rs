@@ -54,7 +54,8 @@ fn nine_in_ten_games_among_the_personalities_end_in_bankruptcy() {
 
 #[test]
 fn each_personality_bids_builds_mortgages_and_trades_in_its_own_way() {
-    let (game, mut counts) = (monopoly().into(), BTreeMap::new());
+    let game = monopoly().into();
+    let mut counts = BTreeMap::new();
     for number in 0..100 {
         let (bots, mut table) = play(&game, PERSONALITIES, number, true);
         let (_, quiet) = play(&game, PERSONALITIES, number, false);

@@ -14,7 +14,9 @@ fn whole_games(server: &Server) -> Vec<(String, Vec<Value>)> {
 
 #[test]
 fn whole_games_follow_the_published_schemas_and_their_events_add_up_to_their_state() {
-    let (server, mut kinds, mut lines) = (Server::start(""), Vec::new(), Vec::new());
+    let server = Server::start("");
+    let mut kinds = Vec::new();
+    let mut lines = Vec::new();
     for (game, events) in whole_games(&server) {
         assert!(
             events
@@ -22,7 +24,8 @@ fn whole_games_follow_the_published_schemas_and_their_events_add_up_to_their_sta
                 .map(|event| event["sequence"].as_u64().unwrap())
                 .eq(0..events.len() as u64)
         );
-        let (mut cash, mut open_trades) = (BTreeMap::new(), 0);
+        let mut cash = BTreeMap::new();
+        let mut open_trades = 0;
         for event in &events {
             for (player, change) in event["data"]["cash_changes"].as_object().into_iter().flatten()
             {
@@ -41,7 +44,8 @@ fn whole_games_follow_the_published_schemas_and_their_events_add_up_to_their_sta
                     .map(|line| (event["data"]["player_id"].clone(), text(line))),
             );
         }
-        let (state, over) = (server.get(&format!("{game}/state")), &events.last().unwrap()["data"]);
+        let state = server.get(&format!("{game}/state"));
+        let over = &events.last().unwrap()["data"];
         assert_eq!(
             (&state["status"], column(&state["players"], "cash")),
             (&json!("finished"), cash.into_values().map(Value::from).collect())
@@ -88,7 +92,8 @@ fn answers_and_events_have_the_keys_of_the_specifications_examples() {
         examples.filter_map(|block| uncommented(block).parse().ok()).collect();
 
     let server = Server::start("");
-    let (mut ours, games) = (Vec::new(), whole_games(&server));
+    let mut ours = Vec::new();
+    let games = whole_games(&server);
     ours.extend(games.iter().flat_map(|(_, events)| events.clone()));
     ours.extend([
         viewer(&server, "", &games[0].0).next().unwrap(),
@@ -167,8 +172,8 @@ fn a_viewer_gets_a_snapshot_and_then_every_later_event_once() {
     let events = finished(&server, &game);
     for mut viewer in viewers {
         until(&mut viewer, "game_over");
-        let (sync, next) =
-            (&viewer.heard[0], viewer.heard[0]["data"]["next_sequence"].as_u64().unwrap() as usize);
+        let sync = &viewer.heard[0];
+        let next = viewer.heard[0]["data"]["next_sequence"].as_u64().unwrap() as usize;
         assert!(
             sync["event"] == "game_state_sync"
                 && sync["sequence"] == 0

@@ -19,7 +19,8 @@ fn a_paused_game_survives_a_restart_and_its_seed_decides_it() {
     server.stop("-KILL");
     server.revive();
 
-    let (state, so_far) = (server.get(&format!("{game}/state")), history(&server, &game));
+    let state = server.get(&format!("{game}/state"));
+    let so_far = history(&server, &game);
     assert_eq!(
         [&state["status"], &state["speed"], &state["turn_phase"]],
         [&json!("paused"), &json!(3.0), &json!("PRE_ROLL")]

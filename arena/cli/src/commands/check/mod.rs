@@ -67,7 +67,8 @@ impl Check {
         if games.is_empty() {
             games = context.games_for(&self.agent)?;
         }
-        let (models, mut faulty) = (self.model_options.models(context, [&self.agent])?, 0);
+        let models = self.model_options.models(context, [&self.agent])?;
+        let mut faulty = 0;
         for game in &games {
             let findings =
                 until_interrupted(self.examine(game, &models))?.context("interrupted")??;

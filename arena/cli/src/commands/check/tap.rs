@@ -81,7 +81,8 @@ impl Tap {
     }
 
     fn note(&mut self, code: &str, message: &str) {
-        let (offers, answer) = (self.offers.clone(), self.answer.take());
+        let offers = self.offers.clone();
+        let answer = self.answer.take();
         self.findings().note(code, message, offers, answer);
     }
 

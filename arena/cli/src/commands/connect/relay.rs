@@ -74,7 +74,8 @@ impl Relay {
 
     /// Returns once the last match has been played.
     pub(super) async fn run(&mut self, mut socket: Socket) -> Result<(), Failure> {
-        let (mut heard, mut is_pinged) = (Instant::now(), false);
+        let mut heard = Instant::now();
+        let mut is_pinged = false;
         while self.matches_left != Some(0) {
             let lost_at = self.playing.as_ref().and_then(|playing| playing.lost_at);
             let reply = tokio::select! {
@@ -135,7 +136,8 @@ impl Relay {
             }
             (ServerMessage::GameStart(_), Some(playing)) => playing.lost_at = None,
             (ServerMessage::GameStart(start), None) => {
-                let (session_id, seat) = (start.match_id, start.your_player_id);
+                let session_id = start.match_id;
+                let seat = start.your_player_id;
                 self.end_match().await?;
                 note(&format!("Playing {} as {seat}", start.game));
                 self.agent.begin(&secret_seed()).map_err(|reason| self.cannot_start(reason))?;

@@ -167,16 +167,14 @@ impl Replay {
         let reviewing = review(&setup, record, seat, self.turn, other.as_mut());
         let decisions = until_interrupted(reviewing)?.context("interrupted")??;
 
-        let (agent, other) = (
-            format!("{} ({seat})", record.summary.header.seats[seat.index()].agent),
-            self.ask.as_ref().map(AgentSpec::name),
-        );
+        let agent = format!("{} ({seat})", record.summary.header.seats[seat.index()].agent);
+        let other = self.ask.as_ref().map(AgentSpec::name);
         let is_brief = other.is_some() && self.turn.is_none();
         for decision in decisions.iter().filter(|decision| !is_brief || decision.differs()) {
             decisions::write(out, &agent, decision, other.as_deref())?;
         }
-        let (all, differing) =
-            (decisions.len(), decisions.iter().filter(|decision| decision.differs()).count());
+        let all = decisions.len();
+        let differing = decisions.iter().filter(|decision| decision.differs()).count();
         let conclusion = match other {
             _ if all == 0 => format!("{agent} had no decision to make."),
             Some(other) => {

@@ -121,8 +121,8 @@ fn ranking(game: Option<&GameInfo>, rows: &[Row]) -> String {
             ("Agent".into(), row.label()),
         ];
         let mut add = |heading: &str, figure: Option<Figure>, format: &dyn Fn(f64) -> String| {
-            let (figure, mark) =
-                (figure.filter(|_| row.blocks > 0), if row.provisional { "?" } else { "" });
+            let figure = figure.filter(|_| row.blocks > 0);
+            let mark = if row.provisional { "?" } else { "" };
             let interval = figure
                 .and_then(Figure::interval)
                 .map(|(low, high)| format!("[{}, {}]{mark}", format(low), format(high)));

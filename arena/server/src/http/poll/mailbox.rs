@@ -142,7 +142,8 @@ impl Mailbox {
 
 impl Seated {
     fn reply(&self, request: &ActionRequest, sent: &Move) -> ActionReply {
-        let (mut params, mut say) = (sent.params.clone(), None);
+        let mut params = sent.params.clone();
+        let mut say = None;
         // serde_json gives one such key a meaning of its own, if it comes first.
         params.retain(|key, _| !key.starts_with('$'));
         if sent.action != "chat" {

@@ -104,7 +104,8 @@ struct Presence {
 }
 
 async fn presence(me: Me, headers: HeaderMap) -> Json<Presence> {
-    let (socket, asker) = (me.account.connection::<Socket>(), aifight::instance(&headers));
+    let socket = me.account.connection::<Socket>();
+    let asker = aifight::instance(&headers);
     let instance_matches =
         socket.as_ref().is_some_and(|socket| asker.is_some() && socket.instance == asker);
     Json(Presence { connected: socket.is_some(), instance_matches })

@@ -18,7 +18,8 @@ pub(super) struct Equity([f64; DEALS]);
 
 impl Equity {
     pub(super) fn deal(view: &View<'_>, hole: [Card; 2], random: &mut Stream) -> Self {
-        let (seen, opponents) = (view.board(), view.live().len() - 1);
+        let seen = view.board();
+        let opponents = view.live().len() - 1;
         let unseen = |card: &Card| !hole.contains(card) && !seen.contains(card);
         let mut deck: ArrayVec<Card, 52> = Card::deck().into_iter().filter(unseen).collect();
         let mut deals: [_; DEALS] = std::array::from_fn(|_| {

@@ -64,11 +64,13 @@ impl House {
         offers: &[Offer],
         random: &mut Stream,
     ) -> (Action, &'static str) {
-        let (hole, street) = (view.hole().expect("a seat that must act has cards"), view.street());
+        let hole = view.hole().expect("a seat that must act has cards");
+        let street = view.street();
         let after_me =
             |last| view.live().clockwise_from(last).skip_while(|&seat| seat != me).count() - 1;
-        let (pot, call, folds) =
-            (view.pot() as f64, to_call(offers) as f64, self.reads.fold_rate(street));
+        let pot = view.pot() as f64;
+        let call = to_call(offers) as f64;
+        let folds = self.reads.fold_rate(street);
         self.equity = None;
         if street == Street::Preflop && view.current_bet() <= view.big_blind() {
             let behind = after_me(view.last_to_act());
@@ -85,12 +87,14 @@ impl House {
             };
         }
 
-        let (equities, range) = (Equity::deal(view, hole, random), self.reads.range);
+        let equities = Equity::deal(view, hole, random);
+        let range = self.reads.range;
         let equity = *self.equity.insert(equities.against(range));
         // How far it is ahead of the hands that would call: 0 at an even share, 1 if it cannot lose.
         let par = 1.0 / view.live().len() as f64;
         let edge = (equities.against(range * (1.0 - folds)) - par) / (1.0 - par);
-        let (has_position, is_heads_up) = (after_me(view.button()) == 0, view.live().len() == 2);
+        let has_position = after_me(view.button()) == 0;
+        let is_heads_up = view.live().len() == 2;
         if edge > if call > 0.0 { 0.5 } else { 0.05 } {
             // Those who seldom fold are made to pay more.
             let size = if folds < 0.2 && edge > 0.4 { 4.0 * edge } else { 0.65 + edge / 2.0 };

@@ -53,7 +53,8 @@ fn phase(street: Street) -> usize {
 impl Reads {
     /// Takes in what has happened since the bot's last move.
     pub(super) fn update(&mut self, view: &View<'_>, me: Seat) {
-        let (street, is_new_hand) = (view.street(), view.hand() != self.hand);
+        let street = view.street();
+        let is_new_hand = view.hand() != self.hand;
         if is_new_hand {
             (self.hand, self.range) = (view.hand(), 1.0);
         }
@@ -64,8 +65,8 @@ impl Reads {
             .find(|&seat| view.bet(seat) == view.current_bet() && view.bet(seat) > forced);
 
         if let Some((then, is_answer_seen)) = self.raised.take() {
-            let (habits, is_raised_back) =
-                (&mut self.habits[phase(then)], !is_new_hand && then == street);
+            let habits = &mut self.habits[phase(then)];
+            let is_raised_back = !is_new_hand && then == street;
             if is_answer_seen {
                 habits.folds.note(is_new_hand);
                 habits.raises.note(is_raised_back);

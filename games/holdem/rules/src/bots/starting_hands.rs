@@ -6,7 +6,8 @@ use crate::Card;
 
 /// Within a few points of the per cent that they win against one random hand.
 fn merit([first, second]: [Card; 2]) -> u8 {
-    let (high, low) = (first.rank().max(second.rank()), first.rank().min(second.rank()));
+    let high = first.rank().max(second.rank());
+    let low = first.rank().min(second.rank());
     let tenths = match high - low {
         0 => 440 + 30 * u32::from(high),
         gap => {
@@ -21,7 +22,8 @@ fn merit([first, second]: [Card; 2]) -> u8 {
 /// The share of all starting hands that are at least as good: near 0 for aces, and 1 for the worst.
 pub(super) fn top_share(hole: [Card; 2]) -> f64 {
     static AT_LEAST: LazyLock<[u16; 256]> = LazyLock::new(|| {
-        let (deck, mut counts) = (Card::deck(), [0; 256]);
+        let deck = Card::deck();
+        let mut counts = [0; 256];
         for (index, &first) in deck.iter().enumerate() {
             for &second in &deck[..index] {
                 counts[..=usize::from(merit([first, second]))]

@@ -51,7 +51,8 @@ impl<'a> Written<'a> {
         let mut deals = BTreeMap::new();
         let mut actions = Vec::new();
         // Hands are shown when the betting ends, which may be before the last cards of the board.
-        let (mut betting_ends, mut current_bet) = (0, *big_blind);
+        let mut betting_ends = 0;
+        let mut current_bet = *big_blind;
         let mut finishing_stacks = None;
         for (player, event) in events {
             let player = player.and_then(number);

@@ -187,7 +187,8 @@ impl Replay {
 
     fn claim(&self, seat: Seat) -> Claim {
         let known = |cards: &Cards| cards.iter().flatten().copied().collect::<Vec<_>>();
-        let (hole, board) = (known(&self.holes[seat.index()]), known(&self.board));
+        let hole = known(&self.holes[seat.index()]);
+        let board = known(&self.board);
         match self.mucked.iter().position(|&mucked| mucked == seat) {
             Some(order) => Claim::Mucked(order),
             None if hole.len() == 2 && board.len() == 5 => Claim::Shown(best_hand(&hole, &board)),

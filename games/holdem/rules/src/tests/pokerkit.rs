@@ -18,7 +18,8 @@ fn random_hand(number: u64) -> String {
     let mut sizes: Vec<Chips> = (1..*random.choose(&[60, 200, 1000])).collect();
     let seats = 2 + random.below(8) as usize;
     let stacks = random.deal(&mut sizes, seats);
-    let (button, mut events) = (Seat::new(random.below(seats as u32) as usize), Events::kept());
+    let button = Seat::new(random.below(seats as u32) as usize);
+    let mut events = Events::kept();
     let mut game =
         Holdem::start(&config, &seed, stacks, button, Deal::new(&seed, 1, seats), &mut events);
     while let Some(seat) = game.to_act().first() {

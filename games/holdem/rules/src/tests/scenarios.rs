@@ -26,8 +26,10 @@ fn deal(config: serde_json::Value, board: &str, seats: &[&str]) -> Hand {
         stacks.push(words.next().unwrap().parse().unwrap());
         cards.extend(words.map(|card| card.parse::<Card>().unwrap()));
     }
-    let (config, seed) = (serde_json::from_value(config).unwrap(), Seed::from_number(0));
-    let (button, mut events) = (Seat::new(seats.len() - 1), Events::kept());
+    let config = serde_json::from_value(config).unwrap();
+    let seed = Seed::from_number(0);
+    let button = Seat::new(seats.len() - 1);
+    let mut events = Events::kept();
     let game = Holdem::start(&config, &seed, &stacks, button, Deal::stacked(&cards), &mut events);
     Hand { game, events }
 }

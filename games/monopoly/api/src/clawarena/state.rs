@@ -14,8 +14,10 @@ struct View(Value);
 
 pub(super) fn of(turn: &Turn, legal_actions: &[LegalAction], advice: Value) -> Value {
     let view = View(with_agent_ids(turn.request.state.parse().unwrap_or_default()));
-    let (state, me) = (&view.0, view.player(&view.0["you"]["id"]));
-    let (you, pending) = (&state["you"], &state["pending"]);
+    let state = &view.0;
+    let me = view.player(&view.0["you"]["id"]);
+    let you = &state["you"];
+    let pending = &state["pending"];
     let when = |kind: &str, value: &Value| {
         if pending["type"] == kind { value.clone() } else { Value::Null }
     };

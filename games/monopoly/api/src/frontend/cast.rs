@@ -207,10 +207,8 @@ impl Role {
                 ALIASES.iter().map(|alias| alias.0).join(", ")
             )
         };
-        let (mut model, character) = (
-            catalogue.model(&self.model).ok_or_else(unknown)?.clone(),
-            self.personality.character(),
-        );
+        let mut model = catalogue.model(&self.model).ok_or_else(unknown)?.clone();
+        let character = self.personality.character();
         if model.is_configured() && !may_use_models {
             tracing::warn!(
                 "a bot plays in place of {model}: models need the admin token, or `arena serve --frontend`"

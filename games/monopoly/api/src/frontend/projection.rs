@@ -69,7 +69,9 @@ impl Projection {
     /// The events that `log` has gained. A frame never ends within a move.
     pub(super) fn advance(&mut self, log: &Log) -> Vec<Message> {
         let lines: Vec<_> = log.since(std::mem::replace(&mut self.lines, log.end())).collect();
-        let (mut messages, mut current, mut is_played) = (Vec::new(), Move::default(), false);
+        let mut messages = Vec::new();
+        let mut current = Move::default();
+        let mut is_played = false;
         for line in lines.iter().map(|line| &**line) {
             if is_played && !matches!(line.entry, Entry::Event { .. }) {
                 self.tell(std::mem::take(&mut current), log, &mut messages);

@@ -52,7 +52,8 @@ mod tests {
             ("ircs://example.test/#monop", "example.test", 6697, true, "#monop"),
             ("irc://[::1]:7000/%23%23monop", "::1", 7000, false, "##monop"),
         ] {
-            let (host, channel) = (host.to_owned(), channel.to_owned());
+            let host = host.to_owned();
+            let channel = channel.to_owned();
             assert_eq!(Address::parse(text), Ok(Address { host, port, uses_tls, channel }));
         }
         for text in ["host/a", "http://host/a", "irc://host", "irc://host/#", "irc://h/a%0D%0AQUIT"]

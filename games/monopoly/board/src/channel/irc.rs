@@ -116,8 +116,10 @@ impl Visit<'_> {
     }
 
     async fn listen(mut self) -> Result<Infallible> {
-        let (mut splitter, mut buffer) = (Splitter::default(), [0; 4096]);
-        let (began, mut has_pinged) = (Instant::now(), false);
+        let mut splitter = Splitter::default();
+        let mut buffer = [0; 4096];
+        let began = Instant::now();
+        let mut has_pinged = false;
         loop {
             ensure!(self.is_in || began.elapsed() < PATIENCE, "the channel was not joined in time");
             let Ok(read) = timeout(PATIENCE, self.stream.read(&mut buffer)).await else {
@@ -144,7 +146,9 @@ impl Visit<'_> {
         match (*name, &parameters[..]) {
             ("PING", [.., token]) => self.send(&format!("PONG :{token}")).await?,
             ("PRIVMSG", [target, text]) if is_here(target) => {
-                let (time, nick, text) = (SystemTime::now(), sender.to_string(), plain(text));
+                let time = SystemTime::now();
+                let nick = sender.to_string();
+                let text = plain(text);
                 self.reports.send(Heard::Message(Message { time, nick, text })).await?;
             }
             // The welcome names the nick as the server has it.

@@ -33,7 +33,8 @@ impl LogFile {
 
     /// Blocks until the log ends, or nobody takes the reports.
     pub(crate) fn read(mut self, reports: &Reports) -> io::Result<()> {
-        let (mut splitter, mut buffer) = (Splitter::default(), vec![0; 64 << 10]);
+        let mut splitter = Splitter::default();
+        let mut buffer = vec![0; 64 << 10];
         let report = |heard| reports.blocking_send(heard).is_ok();
         report(Heard::Listening(true));
         while !reports.is_closed() {

@@ -81,7 +81,9 @@ fn date(text: &str) -> Option<String> {
 /// From `--- Log opened Sun Mar 01 20:15:07 2026` or `--- Day changed Mon Mar 02 2026`.
 fn irssi_date(line: &str) -> Option<String> {
     let mut words = line.split_whitespace().skip(4);
-    let (month, day, year) = (words.next()?, words.next()?, words.last()?);
+    let month = words.next()?;
+    let day = words.next()?;
+    let year = words.last()?;
     let month = MONTHS.iter().position(|name| *name == month)? + 1;
     date(&format!("{year}{month:02}{day:0>2}"))
 }
@@ -106,7 +108,8 @@ mod tests {
         ] {
             let mut format = LogFormat::of_file(Path::new(file));
             let read: Vec<_> = log.lines().filter_map(|line| format.read(line)).collect();
-            let (nick, text) = ("monop".to_owned(), "\t$40 <per> House".to_owned());
+            let nick = "monop".to_owned();
+            let text = "\t$40 <per> House".to_owned();
             assert_eq!(read, [Message { time, nick, text }], "{log}");
         }
     }

@@ -17,7 +17,8 @@ impl<'a> Command<'a> {
         let (words, last) =
             line.split_once(" :").map_or((line, None), |(it, last)| (it, Some(last)));
         let mut words = words.split(' ').filter(|word| !word.is_empty());
-        let (sender, name) = (source.split(['!', '@']).next()?, words.next()?);
+        let sender = source.split(['!', '@']).next()?;
+        let name = words.next()?;
         Some(Self { sender, name, parameters: words.chain(last).collect() })
     }
 }

@@ -40,7 +40,9 @@ impl Tracker {
             }
             _ => self.start_over("this is another game"),
         }
-        let (name, money, location) = (name.to_owned(), STARTING_MONEY, Space::GO);
+        let name = name.to_owned();
+        let money = STARTING_MONEY;
+        let location = Space::GO;
         self.presumed_gone.retain(|gone| *gone != name);
         self.game.players.push(Player { name, seat, money, location, jail: None, cards: 0 });
         self.game.players.sort_by_key(|player| player.seat);
@@ -168,7 +170,8 @@ impl Tracker {
         match self.listing.take() {
             Some(Listing::Holdings { of, listed }) => {
                 for space in (self.game.estate(of) - listed).iter() {
-                    let (owner, name) = (self.game.name_of(of), squares::name(space));
+                    let owner = self.game.name_of(of);
+                    let name = squares::name(space);
                     self.warn(format!("{name} does not belong to {owner}"));
                     self.game.convey(space, None);
                 }

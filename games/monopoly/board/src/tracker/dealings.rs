@@ -111,7 +111,9 @@ impl Tracker {
         // The program goes on to say `Trade is done!`, which is not about any earlier offer.
         let Pending { heir, .. } = std::mem::take(&mut self.pending);
         let Some(leaver) = self.game.mover() else { return };
-        let (seat, money, cards) = (leaver.seat, leaver.money.max(0), leaver.cards);
+        let seat = leaver.seat;
+        let money = leaver.money.max(0);
+        let cards = leaver.cards;
         match heir.filter(|&heir| heir != seat) {
             _ if to_bank => {}
             Some(heir) => {

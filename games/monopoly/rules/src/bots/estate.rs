@@ -11,7 +11,8 @@ const COMFORT: Cash = 150;
 impl Mind<'_> {
     /// The best use of its cash, if there is one.
     pub(super) fn improvement(&self, offers: &[Offer]) -> Option<Action> {
-        let (state, deeds) = (self.state, self.state[self.me].deeds);
+        let state = self.state;
+        let deeds = self.state[self.me].deeds;
         let groups = full_groups(deeds);
         if groups.is_empty() && (deeds & state.mortgaged).is_empty() {
             return None;

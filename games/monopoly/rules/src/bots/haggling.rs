@@ -19,7 +19,8 @@ const PATIENCE: u32 = 8;
 impl Mind<'_> {
     /// What `terms` gain it and `partner`, in that order.
     pub(super) fn gains(&self, partner: Seat, terms: &Terms) -> (Cash, Cash) {
-        let (gives, gets) = (terms.offered(), terms.requested());
+        let gives = terms.offered();
+        let gets = terms.requested();
         (
             Trader::new(self.state, self.me).gain(gives, gets),
             Trader::new(self.state, partner).gain(gets, gives),
@@ -78,15 +79,18 @@ impl Mind<'_> {
         wanted: SpaceSet,
         share: Cash,
     ) -> Option<(Cash, Terms)> {
-        let (my_gain, their_gain) = (me.swap(given, wanted), partner.swap(wanted, given));
-        let (mine, theirs) = (my_gain(0), their_gain(0));
+        let my_gain = me.swap(given, wanted);
+        let their_gain = partner.swap(wanted, given);
+        let mine = my_gain(0);
+        let theirs = their_gain(0);
         if mine + theirs <= 0 {
             return None;
         }
         let swap = Terms::of(Lot::deeds(given), Lot::deeds(wanted));
         let terms = self.with_payment(partner.seat, swap, mine - (mine + theirs) * share / 100)?;
         let payment = terms.offer_cash - terms.request_cash;
-        let (mine, theirs) = (my_gain(payment), their_gain(-payment));
+        let mine = my_gain(payment);
+        let theirs = their_gain(-payment);
         // Only a bot that asks for more than the whole gain offers a partner a loss.
         let is_worth_asking = theirs > 0 || share > 100;
         (self.surplus((mine, theirs)) >= 0 && is_worth_asking).then_some((mine.min(theirs), terms))
@@ -103,7 +107,8 @@ impl Mind<'_> {
     }
 
     pub(super) fn answer(&self, proposal: &Proposal) -> Action {
-        let (partner, terms) = (proposal.from, proposal.terms.reversed());
+        let partner = proposal.from;
+        let terms = proposal.terms.reversed();
         let surplus = self.surplus(self.gains(partner, &terms));
         let cash_left = self.cash() - terms.offer_cash;
         if surplus >= 0 && (terms.offer_cash == 0 || cash_left >= self.style.reserve) {
@@ -128,7 +133,8 @@ fn sought(mine: SpaceSet, theirs: SpaceSet) -> impl Iterator<Item = SpaceSet> {
     let completing = full_groups(mine | theirs);
     let groups = Group::BEST_FIRST.into_iter().map(Group::streets).chain([RAILROADS]);
     groups.filter_map(move |group| {
-        let (held, lot) = (group & mine, group & theirs);
+        let held = group & mine;
+        let lot = group & theirs;
         let enough = if group == RAILROADS { 2 } else { 1 };
         let helps = completing.is_empty() || completing.includes(group);
         (helps && !lot.is_empty() && held.len() >= enough).then_some(lot)

@@ -54,7 +54,8 @@ impl Mind<'_> {
         });
         let luck = |place: u32| (moment.wrapping_mul(0x9e37_79b9) >> (8 * place)) as usize & 0xff;
 
-        let (voice, mut remark) = (self.style.name, Remark::default());
+        let voice = self.style.name;
+        let mut remark = Remark::default();
         if let Some(thought) = occasion.line(name, "all", luck(0)) {
             let aside = occasion.line("aside", voice, luck(1)).unwrap_or_default();
             remark = remark.thinking(thought_kind, format!("{thought} {aside}"));
@@ -68,7 +69,8 @@ impl Mind<'_> {
     fn occasion(&self, action: &Action) -> Option<Occasion> {
         const VALUING: (&str, &str) = ("general", "valuation");
         const ENDANGERED: (&str, &str) = ("reaction", "risk_assessment");
-        let (state, cash) = (self.state, self.cash());
+        let state = self.state;
+        let cash = self.cash();
         let about = |occasion: Occasion, space: Space| {
             occasion.with("deed", space.name(state.config.edition))
         };
@@ -113,10 +115,8 @@ impl Mind<'_> {
             }
             (_, &Action::BuildHouse { space_id, .. }) => {
                 let Kind::Street { rents, .. } = space_id.kind() else { return None };
-                let (occasion, price) = (
-                    about(Occasion::new("build", ("taunt", "strategy"), 4), space_id),
-                    space_id.house_cost(),
-                );
+                let occasion = about(Occasion::new("build", ("taunt", "strategy"), 4), space_id);
+                let price = space_id.house_cost();
                 let next = rents.get(usize::from(state.level(space_id)) + 1)?;
                 occasion
                     .with("price", price)
@@ -139,10 +139,8 @@ impl Mind<'_> {
     /// `terms` are from its own side.
     fn trade(&self, name: &'static str, partner: Seat, terms: &Terms) -> Occasion {
         let (mine, theirs) = self.gains(partner, terms);
-        let (lot, signed) = (
-            |lot: Lot| words::assets(&self.state.side(lot)),
-            |gain: Cash| format!("{}${}", if gain < 0 { '-' } else { '+' }, gain.abs()),
-        );
+        let lot = |lot: Lot| words::assets(&self.state.side(lot));
+        let signed = |gain: Cash| format!("{}${}", if gain < 0 { '-' } else { '+' }, gain.abs());
         let occasion = Occasion::new(name, ("negotiation", "trade_evaluation"), 1)
             .with("mine", signed(mine))
             .with("theirs", signed(theirs));

@@ -13,7 +13,8 @@ struct Swindler(Tycoon);
 
 impl Swindler {
     fn swindle(view: &View<'_>, random: &mut Stream) -> Option<Action> {
-        let (state, me) = (view.state, view.seat?);
+        let state = view.state;
+        let me = view.seat?;
         let partners: Vec<_> = state.trade_partners().collect();
         let partner = *partners.get(random.below(3) as usize)?;
         let mut lot = |seat: Seat| {
@@ -29,7 +30,8 @@ impl Swindler {
             lot.cash + lot.deeds.iter().map(Space::price).sum::<Cash>()
                 - state.liabilities(lot.deeds)
         };
-        let (gives, gets) = (lot(me), lot(partner));
+        let gives = lot(me);
+        let gets = lot(partner);
         let terms = Terms::of(gives, gets);
         let is_lopsided =
             worth(gets) > 2 * worth(gives) && state.check_terms(me, partner, &terms).is_ok();
@@ -68,6 +70,7 @@ fn swindlers_share(marks: &str) -> f64 {
 
 #[test]
 fn lopsided_offers_fleece_a_careless_bot_but_not_the_house() {
-    let (careless, house) = (swindlers_share("careless"), swindlers_share("house"));
+    let careless = swindlers_share("careless");
+    let house = swindlers_share("house");
     assert!(careless > 0.6 && house < 0.25, "{careless} and {house}");
 }

@@ -43,7 +43,8 @@ struct Prospect {
 static PROSPECTS: LazyLock<[Prospect; 8]> = LazyLock::new(|| {
     Group::BEST_FIRST.map(|group| {
         // The third house is the best buy; only cheap houses pay to go further.
-        let (streets, level) = (group.streets(), if group.house_cost() <= 100 { 4 } else { 3 });
+        let streets = group.streets();
+        let level = if group.house_cost() <= 100 { 4 } else { 3 };
         Prospect {
             streets,
             cost: group.house_cost() * Cash::from(level) * streets.len() as Cash,
@@ -82,7 +83,8 @@ impl Holding {
 
     /// A group earns as far as there is money to build on it, and the best groups get the money.
     fn worth_with(self, cash: Cash) -> Cash {
-        let (mut worth, mut budget) = (self.worth + cash, self.funds + cash.max(0));
+        let mut worth = self.worth + cash;
+        let mut budget = self.funds + cash.max(0);
         if !self.groups.is_empty() {
             for Prospect { streets, cost, income } in &*PROSPECTS {
                 if self.groups.includes(*streets) {

@@ -14,7 +14,8 @@ fn rest(square: usize, cards: f64) -> Vec<(usize, f64)> {
         30 => return vec![(JAILED, 1.0)],
         2 | 17 | 33 => vec![0, JAILED],
         7 | 22 | 36 => {
-            let (railroad, utility) = (next(&[5, 15, 25, 35]), next(&[12, 28]));
+            let railroad = next(&[5, 15, 25, 35]);
+            let utility = next(&[12, 28]);
             vec![0, JAILED, 5, 11, 24, 39, railroad, railroad, utility, square - 3]
         }
         _ => return vec![(square, 1.0)],
@@ -55,7 +56,8 @@ fn chain(stays_in_jail: bool) -> [f64; 40] {
 }
 
 fn simulate(stays_in_jail: bool) -> [f64; 40] {
-    let (mut landings, mut rolls) = ([0.0; 40], 0.0);
+    let mut landings = [0.0; 40];
+    let mut rolls = 0.0;
     // A deck keeps its order through a match, so many matches are needed to average over orders.
     for seed in 0..200 {
         let config = json!({"auctions": false, "starting_cash": 1_000_000, "max_turns": 5000});

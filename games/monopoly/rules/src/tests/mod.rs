@@ -31,7 +31,8 @@ fn classic(seats: usize) -> Scene {
 }
 
 fn scene(config: Value, seats: usize, seed: u64) -> Scene {
-    let (config, mut events) = (serde_json::from_value(config).unwrap(), Events::kept());
+    let config = serde_json::from_value(config).unwrap();
+    let mut events = Events::kept();
     Scene { game: Monopoly::new(&config, seats, &Seed::from_number(seed), &mut events), events }
 }
 

@@ -13,7 +13,8 @@ use crate::{Offer, Terms};
 /// Plays rich, poor and crowded matches. Whole groups are dealt out, so that buildings run short.
 fn play(mut after_move: impl FnMut(&State, &mut Scene, &mut Stream)) {
     for seed in 0..60 {
-        let (edition, cash) = (["classic", "clawpoly"][seed % 2], [300, 1500, 6000][seed % 3]);
+        let edition = ["classic", "clawpoly"][seed % 2];
+        let cash = [300, 1500, 6000][seed % 3];
         let config = json!({"edition": edition, "starting_cash": cash, "max_turns": 150});
         let mut scene = scene(config, 2 + seed % 7, seed as u64);
         let mut random = Seed::from_number(seed as u64).stream("test", 0);
@@ -63,8 +64,8 @@ fn events_account_for_every_dollar() {
     play(|before, scene, _| {
         let mut cash: Vec<i64> = before.players.iter().map(|player| player.cash.into()).collect();
         for event in scene.events.take().into_iter().map(|emitted| json!(emitted.event)) {
-            let (kind, changes) =
-                (event["type"].as_str().unwrap(), event["data"]["cash_changes"].as_object());
+            let kind = event["type"].as_str().unwrap();
+            let changes = event["data"]["cash_changes"].as_object();
             let mut total = 0;
             for (player, change) in changes.into_iter().flatten() {
                 cash[player.parse::<Seat>().unwrap().index()] += change.as_i64().unwrap();
@@ -81,9 +82,11 @@ fn events_account_for_every_dollar() {
 
 #[test]
 fn deeds_buildings_and_jail_cards_are_conserved() {
-    let (mut fewest_houses, mut phases) = (32, BTreeSet::new());
+    let mut fewest_houses = 32;
+    let mut phases = BTreeSet::new();
     play(|_, scene, random| {
-        let (state, luck) = (&scene.game.state, &scene.game.luck);
+        let state = &scene.game.state;
+        let luck = &scene.game.luck;
         for space in SpaceSet::ALL.iter() {
             let holders: Vec<_> =
                 state.seats().iter().filter(|&seat| state[seat].deeds.contains(space)).collect();

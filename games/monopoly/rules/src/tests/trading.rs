@@ -77,7 +77,8 @@ fn jail_cards_change_hands() {
 
 #[test]
 fn haggling_is_bounded() {
-    let (gift, counter) = (to_b(json!({"offer_cash": 1})), r#"counter_trade {"offer_cash": 1}"#);
+    let gift = to_b(json!({"offer_cash": 1}));
+    let counter = r#"counter_trade {"offer_cash": 1}"#;
     let scene = classic(3)
         .play(&gift)
         .play(counter)

@@ -85,7 +85,8 @@ fn no_line_can_crash_it() {
     let junk =
         ["0", "9", "255", "-2147483648", "2147483647", "99999999999", "é", "H", "(", "", " "];
     let mut random = arena_core::Seed::from_number(1).stream("lines", 0);
-    let (mut table, mut most_players) = (Table::new(), 0);
+    let mut table = Table::new();
+    let mut most_players = 0;
     for _ in 0..20_000 {
         let start = random.below(lines.len() as u32) as usize;
         for line in lines[start..].iter().take(random.below(12) as usize) {

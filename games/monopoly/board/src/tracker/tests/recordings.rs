@@ -32,7 +32,8 @@ fn replay(log: &Path, early: impl Fn(usize) -> bool) -> usize {
     let truths = truth.lines().map(|line| line.parse::<Value>().unwrap());
     let mut truths = truths.filter(|truth| line_of(truth) >= known_from).peekable();
 
-    let (bytes, mut format) = (fs::read(log).unwrap(), LogFormat::default());
+    let bytes = fs::read(log).unwrap();
+    let mut format = LogFormat::default();
     let text = String::from_utf8_lossy(&bytes);
     let messages = (1..).zip(text.lines()).filter_map(|(line, it)| Some((line, format.read(it)?)));
     let mut messages: Vec<_> = messages.collect();
@@ -45,7 +46,8 @@ fn replay(log: &Path, early: impl Fn(usize) -> bool) -> usize {
         }
     }
 
-    let (mut tracker, mut compared) = (Tracker::default(), 0);
+    let mut tracker = Tracker::default();
+    let mut compared = 0;
     for (line, message) in messages {
         let warnings = tracker.hear(&message, "monop");
         assert!(warnings.is_empty() || line <= known_from, "{log:?}:{line}: {warnings:?}");
