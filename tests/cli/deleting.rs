@@ -1,5 +1,7 @@
 //! `arena delete`, and rows that are damaged.
 
+use std::process::Stdio;
+
 use super::formats::{DATABASE_1, with_database};
 use super::*;
 
@@ -33,6 +35,35 @@ fn a_tournament_goes_whole_and_its_space_comes_back() {
     arena.stdout(&format!("replay --verify {}", id(&kept)));
     arena.stdout(&format!("delete {}", id(&kept)));
     assert_eq!(count(&arena, "matches"), 0);
+}
+
+#[test]
+fn a_tournament_that_is_being_played_is_neither_deleted_nor_played_twice() {
+    let arena = Arena::new();
+    let endless = TOURNAMENT.replace("500", "1000000");
+    let mut playing = arena.command(&endless).stdout(Stdio::null()).spawn().unwrap();
+    let has_begun = eventually(|| count(&arena, "tournaments") == 1);
+    let id = arena.json("list tournaments")[0]["tournament_id"].take();
+    let runs =
+        [format!("delete {id}"), format!("tournament --resume {id}")].map(|it| arena.run(&it));
+    let by_age = arena.run("delete --older-than 0s");
+    playing.kill().and_then(|()| playing.wait()).unwrap();
+
+    assert!(has_begun && by_age.stdout.contains("matches: 0, tournaments: 0"));
+    assert!(runs[0].stderr.contains("is being played"), "{}", runs[0].stderr);
+    assert!(runs[1].stderr.contains("another command is playing"), "{}", runs[1].stderr);
+    assert!(arena.stdout(&format!("delete {id}")).contains("tournaments: 1"));
+}
+
+#[test]
+fn a_hosted_tournament_that_cannot_be_read_is_deleted_while_no_server_runs() {
+    let arena = with_database(DATABASE_1);
+    let hosted = arena.json("list tournaments")[0]["tournament_id"].take();
+    let store = rusqlite::Connection::open(arena.path("data/arena.db")).unwrap();
+    let damage = "UPDATE tournaments SET terms = json_remove(terms, '$.agents') WHERE id = ?";
+    assert_eq!(store.execute(damage, [hosted.as_str()]), Ok(1));
+    assert!(arena.stdout(&format!("delete {hosted}")).contains("tournaments: 1"));
+    assert!(!store.prepare("PRAGMA foreign_key_check").unwrap().exists([]).unwrap());
 }
 
 #[test]

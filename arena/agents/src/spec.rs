@@ -203,7 +203,9 @@ impl AgentSpec {
             AgentKind::Webhook(_) | AgentKind::Remote(_) => REMOTE_TIMEOUT,
             AgentKind::Llm(_) => MODEL_TIMEOUT,
         };
-        let time = TimeControl::new(self.timeout, self.clock, usual);
+        // A model's time is its provider's, and says nothing of its skill.
+        let clock = self.clock.filter(|_| !matches!(self.kind, AgentKind::Llm(_)));
+        let time = TimeControl::new(self.timeout, clock, usual);
         SeatedAgent { record: self.seat_record(), time, agent: self.connect(models) }
     }
 

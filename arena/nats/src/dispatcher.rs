@@ -1,5 +1,6 @@
 //! The coordinator's side: blocks go onto the queue, and each result that comes back counts once.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::io;
@@ -46,17 +47,30 @@ impl Executor for Dispatcher<'_> {
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
             let link = self.broker.connect().await?;
             let awaited = Awaited::new(&assignment, self.tell).into();
+            let has_old_reports = Cell::new(true);
             let dispatching = async {
                 let reports = self.open(&link.context, &assignment).await?;
-                dispatch(&link.context, assignment.id, reports, tasks, &awaited, self.tell).await
+                dispatch(
+                    &link.context,
+                    assignment.id,
+                    reports,
+                    tasks,
+                    &awaited,
+                    &has_old_reports,
+                    self.tell,
+                )
+                .await
             };
             let ending = tokio::select! {
                 () = assignment.stop.stopped() => Ok(()),
                 refusal = link.forbidden() => Err(refusal),
                 ending = dispatching => ending.map_err(io::Error::other),
             };
-            // That also calls the workers off. If the broker is away, the next run finds the stream.
-            let _ = link.context.delete_stream(stream_name(assignment.id)).await;
+            // Deleting the stream calls the workers off. While it may hold what they played for an earlier
+            // run, it is left for the next.
+            if !has_old_reports.get() {
+                let _ = link.context.delete_stream(stream_name(assignment.id)).await;
+            }
             ending
         })
     }
@@ -114,6 +128,7 @@ async fn dispatch(
     reports: PullConsumer,
     mut tasks: Tasks,
     awaited: &Mutex<Awaited<'_>>,
+    has_old_reports: &Cell<bool>,
     tell: Tell<'_>,
 ) -> Result<(), async_nats::Error> {
     let orders = subject(id, ORDERS);
@@ -142,6 +157,7 @@ async fn dispatch(
         left_over = fewer;
         hear().await?;
     }
+    has_old_reports.set(false);
     let ordering = async {
         while let Some(task) = tasks.recv().await {
             let order = awaited.lock().expect(task);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use arena_protocol::Clock;
 
-use crate::{TimeControl, patience_for};
+use crate::TimeControl;
 
 pub(crate) struct SeatClock {
     control: TimeControl,
@@ -31,7 +31,7 @@ impl SeatClock {
             took: Duration::ZERO,
             startup: None,
             is_behind: false,
-            patience: patience_for(control.first_move()),
+            patience: control.patience(),
         }
     }
 
@@ -94,8 +94,10 @@ impl SeatClock {
 
     /// An answer in time earns back some patience, so that only an agent that is often slow runs out.
     pub(crate) fn note_answer(&mut self) {
-        self.is_behind = false;
-        self.patience = (self.patience + self.move_time()).min(patience_for(self.move_time()));
+        if !std::mem::take(&mut self.is_behind) {
+            let earned = self.control.bank.map_or(self.move_time(), |bank| bank.increment);
+            self.patience = (self.patience + earned).min(self.control.patience());
+        }
     }
 
     /// Notes that the time ran out, and says which limit that was.
@@ -155,6 +157,22 @@ mod tests {
         assert_eq!(clock.note_timeout(), "no answer within 1s");
         clock.end_move();
         assert_eq!(clock.bank(), Some(ms(29_000)));
+    }
+
+    #[test]
+    fn the_time_to_catch_up_is_no_second_bank() {
+        let mut clock = clock(None, Some("5m+100ms"));
+        let mut free_time = || {
+            clock.charge(clock.time_left());
+            clock.note_timeout();
+            clock.end_move();
+            let free = clock.time_left() - clock.allowance_left();
+            clock.charge(free);
+            clock.note_answer();
+            clock.end_move();
+            free
+        };
+        assert_eq!([free_time(), free_time()], [ms(20_000), ms(0)]);
     }
 
     #[test]

@@ -30,6 +30,12 @@ impl TimeControl {
     pub fn first_move(self) -> Duration {
         self.move_limit.min(self.bank.map_or(Duration::MAX, |bank| bank.start))
     }
+
+    /// How long an agent is waited for after missing a deadline.
+    pub(crate) fn patience(self) -> Duration {
+        let patience = patience_for(self.first_move());
+        if self.bank.is_some() { patience.min(LONGEST_PATIENCE) } else { patience }
+    }
 }
 
 /// How long an agent that has `move_time` for a move is waited for after missing a deadline.

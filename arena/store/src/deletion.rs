@@ -6,7 +6,7 @@ use uuid::{Builder, Uuid};
 
 use crate::Store;
 use crate::error::Result;
-use crate::folder::{DATABASE, is_served};
+use crate::folder::{DATABASE, is_claimed, is_served};
 use crate::sql::{Id, Sql};
 
 /// How much is done in one commit, and how long a running server then gets to make its own.
@@ -40,10 +40,15 @@ impl Store {
     pub fn choose_by_id(&self, id: Uuid, deletion: &mut Deletion) -> Result<Result<(), String>> {
         let sql = format!("SELECT {IS_RUNNING} FROM tournaments WHERE id = ?");
         match self.db.value(&sql, [Id(id)])? {
-            Some(true) => {
-                return Ok(Err(format!("a server has not finished tournament {id}; end it first")));
+            Some(true) if is_served(&self.folder) => {
+                return Ok(Err(format!(
+                    "tournament {id} is unfinished; end it, or stop the server"
+                )));
             }
-            Some(false) => {
+            Some(_) if is_claimed(&self.folder, id) => {
+                return Ok(Err(format!("tournament {id} is being played")));
+            }
+            Some(_) => {
                 deletion.tournaments.push(id);
                 return Ok(Ok(()));
             }
@@ -78,10 +83,9 @@ impl Store {
         let matches = "SELECT id FROM matches WHERE id < ?1 AND tournament_id IS NULL
                        UNION ALL SELECT id FROM hosted WHERE id < ?1 AND status = 'void'
                        AND iif(json_valid(terms), terms -> 'leg' IS NULL, 1)";
-        Ok(Deletion {
-            tournaments: self.ids(&tournaments, first_kept)?,
-            matches: self.ids(matches, first_kept)?,
-        })
+        let mut tournaments = self.ids(&tournaments, first_kept)?;
+        tournaments.retain(|&id| !is_claimed(&self.folder, id));
+        Ok(Deletion { tournaments, matches: self.ids(matches, first_kept)? })
     }
 
     /// How much `deletion` would delete.
@@ -110,8 +114,8 @@ impl Store {
         self.db.run(sql, []).map(drop)
     }
 
-    /// Shrinks the file, and returns by how many bytes. A store that the first release made must be
-    /// written anew for that, which would stop a running server; the answer is then `None`.
+    /// Shrinks the file, and returns by how many bytes. A store from before format 3 must be written
+    /// anew for that, so for such a store this returns `None` while a server runs.
     pub fn free_space(&self) -> Result<Option<u64>> {
         let pragma = |name| self.db.pragma_query_value(None, name, |row| row.get::<_, u32>(0));
         let size = || -> Result<u64> {

@@ -5,13 +5,25 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use uuid::Uuid;
+
 pub const ADMIN_TOKEN: &str = "admin-token";
 pub const DATABASE: &str = "arena.db";
 pub const SERVER_LOCK: &str = "server.lock";
 pub(crate) const MIGRATION_LOCK: &str = "migration.lock";
+/// It has a file for each local tournament that is being played.
+const PLAYING: &str = "playing";
 
-const FILES: &[&str] =
-    &[ADMIN_TOKEN, DATABASE, "arena.db-shm", "arena.db-wal", "keys", MIGRATION_LOCK, SERVER_LOCK];
+const FILES: &[&str] = &[
+    ADMIN_TOKEN,
+    DATABASE,
+    "arena.db-shm",
+    "arena.db-wal",
+    "keys",
+    MIGRATION_LOCK,
+    PLAYING,
+    SERVER_LOCK,
+];
 
 const STICKY: u32 = 0o1000;
 
@@ -22,8 +34,43 @@ pub fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
 
 /// Whether a server is running on `folder`.
 pub(crate) fn is_served(folder: &Path) -> bool {
+    is_locked(&folder.join(SERVER_LOCK))
+}
+
+/// Whether a command holds the [`Claim`] on this tournament.
+pub(crate) fn is_claimed(folder: &Path, tournament: Uuid) -> bool {
+    is_locked(&folder.join(PLAYING).join(tournament.to_string()))
+}
+
+fn is_locked(path: &Path) -> bool {
     let is_held = |lock: File| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock));
-    File::open(folder.join(SERVER_LOCK)).is_ok_and(is_held)
+    File::open(path).is_ok_and(is_held)
+}
+
+/// While this is held, no other command plays or deletes a tournament.
+pub struct Claim {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Claim {
+    /// Returns `None` if another command has the claim.
+    pub fn take(folder: &Path, tournament: Uuid) -> io::Result<Option<Self>> {
+        DirBuilder::new().recursive(true).mode(0o700).create(folder.join(PLAYING))?;
+        let path = folder.join(PLAYING).join(tournament.to_string());
+        let lock = File::options().append(true).create(true).mode(0o600).open(&path)?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Some(Self { path, _lock: lock })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
 }
 
 /// Makes a file that only its owner may read. It fails if there is one already.

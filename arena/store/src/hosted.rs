@@ -41,7 +41,7 @@ pub struct HostedMatch {
     pub kind: MatchKind,
     pub rated: bool,
     pub on_fault: OnFault,
-    /// With `clock`, the limits on time where they are not the server's.
+    /// This match's own limit on a move. If this and `clock` are both absent, the server's limits apply.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout: Option<Timeout>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

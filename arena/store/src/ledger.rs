@@ -72,7 +72,7 @@ impl Store {
         Ok(self.db.rows(sql, params![Id(agent), currency])?.pop())
     }
 
-    /// What `agent` has, leaving out live matches: a missing stake would show who is playing.
+    /// Returns the balance before live stakes, since a lower one would show who sits at an anonymous table.
     pub fn settled_balance(&self, stakes: &Stakes, agent: Uuid) -> Result<i64> {
         let Some((balance, _)) = self.balance(&stakes.currency, agent)? else {
             return Ok(stakes.opening_balance.into());

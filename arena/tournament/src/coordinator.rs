@@ -23,7 +23,7 @@ use crate::{
     Withdrawal,
 };
 
-/// Reports are gathered for up to ten of these, so that they share a commit.
+/// The coordinator pauses this long, up to ten times, so that reports share a commit.
 const GATHERING: Duration = Duration::from_millis(2);
 /// How soon an idle coordinator notices that it is to stop.
 const ATTENTION: Duration = Duration::from_millis(50);
@@ -314,7 +314,7 @@ impl Coordinator {
         Ok(true)
     }
 
-    /// It stops early where the executor might run out of blocks.
+    /// Collects more reports, but stops before the executor could run out of blocks.
     fn gather(&self, first: Report, reports: &Receiver<Report>) -> Vec<Report> {
         let mut gathered = vec![first];
         for _ in 0..10 {
@@ -346,8 +346,8 @@ impl Coordinator {
         Ok(())
     }
 
-    /// Stores the reports in one commit, and hands them back. A hosted block that fails is never tried
-    /// again, since its entrants have seen its deal.
+    /// Stores the reports in one commit, and hands them back. A hosted block that is reported as failed
+    /// is stored as unplayed, since its entrants have seen its deal.
     fn store_reports(&self, reports: Vec<Report>) -> Result<Vec<Report>, StoreError> {
         let id = self.id;
         let is_hosted = self.terms.is_hosted();

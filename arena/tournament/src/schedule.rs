@@ -64,7 +64,7 @@ pub(crate) fn circle(seats: usize, round: u32) -> impl Iterator<Item = usize> {
     let others = seats - 1;
     let round = round as usize;
     let row = (0..others).map(move |step| {
-        let place = if round % 2 == 0 { step } else { others - 1 - step };
+        let place = if round.is_multiple_of(2) { step } else { others - 1 - step };
         let zigzag = if place % 2 == 1 { place.div_ceil(2) } else { others - place / 2 };
         1 + (zigzag + round / 2) % others
     });

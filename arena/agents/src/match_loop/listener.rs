@@ -15,7 +15,7 @@ use tokio::time::{Instant, Sleep, sleep_until};
 use super::stopwatch::Stopwatch;
 use crate::{Agent, CannotStart};
 
-/// A stretch is at most this part of the time for a move, which is the most that a stall can cost.
+/// The time for a move is waited out in at least this many stretches. A stall costs an agent one at most.
 const STRETCHES_PER_MOVE: u32 = 16;
 const SHORTEST_STRETCH: Duration = Duration::from_millis(4);
 const LONGEST_STRETCH: Duration = Duration::from_secs(1);

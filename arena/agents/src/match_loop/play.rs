@@ -126,7 +126,7 @@ async fn start_referee(
     think(options.thinking_permits, || referee.resume(log, last_request_id)).await.map_err(failed)
 }
 
-/// Does work in which built-in bots may think for long. With `permits`, the runtime goes on without this
+/// Does work that may take long, such as built-in bots' thinking. With `permits`, the runtime goes on without this
 /// thread, so that no other match's agent is kept waiting.
 async fn think<T>(permits: Option<&Semaphore>, work: impl FnOnce() -> T) -> T {
     let Some(permits) = permits else { return work() };
@@ -309,7 +309,8 @@ impl<'a, 'o> MatchLoop<'a, 'o> {
     }
 
     async fn finish(mut self) -> Result<Record, MatchError> {
-        let summary = self.referee.finish();
+        // A seat that left long ago is owed events that must be read back from the journal.
+        let summary = think(self.options.thinking_permits, || self.referee.finish()).await;
         if let Some(journal) = &mut self.options.journal {
             journal.finish(&summary).await?;
         }

@@ -28,8 +28,8 @@ impl Stopwatch {
         self.reading.is_some()
     }
 
-    /// Takes a wait that lasted `passed`, for `listened` of which Arena was awake. Returns what the agent
-    /// is charged now; once there is a reading, that waits for the next.
+    /// Takes a wait that lasted `passed`, for `listened` of which Arena was awake. Returns the time to
+    /// charge now. After the first reading, [`Stopwatch::add_reading`] does the charging.
     pub(super) fn add_wait(&mut self, listened: Duration, passed: Duration) -> Duration {
         self.listened += listened;
         if self.reading.is_none() {

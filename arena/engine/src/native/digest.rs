@@ -14,8 +14,10 @@ pub(super) struct Digest(u64);
 impl Digest {
     #[inline]
     pub(super) fn add_move(&mut self, seat: Seat, action: &impl Serialize) {
-        self.add(seat.index() as u64);
-        action.serialize(self).expect("an action has a JSON form");
+        // Each action is hashed from a fresh start, so that the compiler works out the part for its names.
+        let mut of_action = Self::default();
+        action.serialize(&mut of_action).expect("an action has a JSON form");
+        self.add(of_action.0 ^ seat.index() as u64);
     }
 
     pub(super) fn value(&self) -> u64 {

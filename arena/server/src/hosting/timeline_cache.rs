@@ -1,4 +1,4 @@
-//! The steps of a match for one sight, worked out once for all who watch it so.
+//! Viewers who may see the same things share one timeline, which is worked out once.
 
 use std::borrow::Cow;
 use std::collections::VecDeque;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use arena_agents::AgentSpec;
 use arena_core::Seed;
-use arena_referee::{SeatRecord, Summary};
+use arena_referee::{SeatRecord, Summary, TimeControl};
 use arena_store::{HostedMatch, Leg, MatchKind, SharedStore, StoreError};
 use arena_tournament::{Block, Plan};
 use uuid::Uuid;
@@ -15,7 +15,8 @@ use crate::Config;
 use crate::accounts::{Account, Claim};
 use crate::hosting::{Host, LiveMatch, new_match};
 
-/// An entrant that answers nothing in a match, and lets this many deadlines pass, is as good as away.
+/// An entrant that answers nothing in a match, and lets this many deadlines pass or its time bank run
+/// out, counts as away.
 const DEADLINES_UNTIL_ASLEEP: u32 = 2;
 /// Unless it is heard from, it gets another chance after this many waits.
 const WAITS_ASLEEP: u32 = 10;
@@ -55,8 +56,7 @@ impl HostedBlock {
         let unplayed: Vec<_> = self.block.legs().zip(0..).skip(legs.len()).collect();
         for ((seed, seating), number) in unplayed {
             let hosted = self.hosted_leg(number, seed, &seating);
-            let move_time =
-                self.tournament.config.time_control(hosted.timeout, hosted.clock).first_move();
+            let time = self.tournament.config.time_control(hosted.timeout, hosted.clock);
             let live = self
                 .tournament
                 .host
@@ -66,7 +66,7 @@ impl HostedBlock {
                 return Ok(Err(void));
             }
             legs = self.stored_legs().await?;
-            legs.last().inspect(|summary| self.note_sleepers(summary, &seating, move_time));
+            legs.last().inspect(|summary| self.note_sleepers(summary, &seating, time));
         }
         Ok(Ok(legs))
     }
@@ -99,12 +99,14 @@ impl HostedBlock {
         SeatRecord { agent_id, ..self.tournament.plan.terms.agents[agent].seat_record() }
     }
 
-    fn note_sleepers(&self, summary: &Summary, seating: &[Option<usize>], move_time: Duration) {
+    fn note_sleepers(&self, summary: &Summary, seating: &[Option<usize>], time: TimeControl) {
+        let deadlines = time.move_limit * DEADLINES_UNTIL_ASLEEP;
+        let long_silence = time.bank.map_or(deadlines, |bank| bank.start.min(deadlines));
         let wait = self.tournament.plan.terms.wait.map_or(Duration::ZERO, |wait| wait.0);
         for (SeatRecord { faults, thinking, .. }, agent) in summary.header.seats.iter().zip(seating)
         {
             let is_silent = u64::from(*faults) == thinking.decisions
-                && Duration::from_micros(thinking.micros) >= move_time * DEADLINES_UNTIL_ASLEEP;
+                && Duration::from_micros(thinking.micros) >= long_silence;
             if let Some(account) =
                 agent.and_then(|agent| self.accounts.get(&agent)).filter(|_| is_silent)
             {

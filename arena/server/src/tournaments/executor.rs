@@ -161,7 +161,8 @@ impl ServerExecutor {
             }
         }
         let is_idle = self.playing.is_empty() && deserted.len() == self.pending.len();
-        // With nobody left to hold up, a tournament that has a deadline stays open until then.
+        // Without a deadline, an idle tournament gives up all deserted blocks. With one, it keeps later
+        // rounds for absentees who return.
         let first_kept_round = match self.tournament.plan.terms.until {
             None if is_idle => u32::MAX,
             _ => self.front + u32::from(is_over || is_idle),

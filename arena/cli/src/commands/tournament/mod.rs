@@ -13,6 +13,7 @@ use anyhow::{Context as _, Result, bail};
 use arena_agents::llm::Models;
 use arena_agents::match_loop::MatchError;
 use arena_nats::Dispatcher;
+use arena_store::folder::Claim;
 use arena_store::{SharedStore, Store};
 use arena_tournament::{
     Coordinator, Ending, Executor, Plan, Progress, Results, Terms, Threads, Venue, results_so_far,
@@ -126,6 +127,8 @@ impl Tournament {
         };
         let id = self.resume.unwrap_or_else(Uuid::now_v7);
         let store = context.open_shared_store()?;
+        let _claim = Claim::take(&context.data_folder()?, id)?
+            .ok_or_else(|| wrong_usage(format!("another command is playing tournament {id}")))?;
         let resume = format!("`arena tournament --resume {id}`");
         let (results, suspension) = play(id, &plan, executor, models, store)
             .inspect_err(|_| note(&format!("What was played is stored; go on with {resume}.")))?;
