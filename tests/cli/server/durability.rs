@@ -196,7 +196,8 @@ fn after_sixty_kills_every_move_result_and_stake_counts_once() {
         assert_eq!(
             memory.ends.len(),
             column(&matches, "status").len(),
-            "it heard the end of every match"
+            "agent-{index} heard the end of every match: {:?}",
+            column(&matches, "status")
         );
         let mut wins = 0;
         let mut rated = 0;

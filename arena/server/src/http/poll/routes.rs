@@ -22,6 +22,9 @@ use crate::metrics::{Counted, Metrics};
 use crate::{Accounts, ApiError, Catalogue, Config};
 
 const MAX_WAIT_SECONDS: u64 = 30;
+/// A result counts as told only this long after its poll was answered, so that a crash before the answer
+/// has left the server does not lose it.
+const SENDING_TIME: Duration = Duration::from_millis(250);
 
 pub(crate) fn add_routes(api: Api) -> Api {
     let error_body = |error: &ApiError| {
@@ -159,7 +162,10 @@ async fn poll(
     accounts.note_change(&me.account);
     let poll = visit.collect(wait, params.resync.as_deref() == Some("1")).await?;
     if let Some(session_id) = poll.result.as_ref().map(|over| over.session_id) {
-        accounts.mark_told(session_id);
+        tokio::spawn(async move {
+            tokio::time::sleep(SENDING_TIME).await;
+            accounts.mark_told(session_id);
+        });
     }
     Ok(Json(poll))
 }
