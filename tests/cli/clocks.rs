@@ -76,7 +76,7 @@ fn more_jobs_than_cores_cost_a_program_that_computes_nothing() {
     let jobs = 8 * std::thread::available_parallelism().unwrap().get();
     let standings = arena.json(&format!(
         "tournament --game texas_holdem --set texas_holdem.max_hands=3 --blocks {jobs} --jobs {jobs} \
-         --timeout 250ms --startup 1m --agent bot:caller --agent {}",
+         --timeout 150ms --startup 1m --agent bot:caller --agent {}",
         arena.actor("computes")
     ));
     assert_eq!(column(&standings["overall"], "faults"), [0, 0]);

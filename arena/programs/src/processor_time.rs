@@ -15,6 +15,8 @@ pub struct ProcessorTime {
     pub running: Duration,
     /// The time for which they were ready to run, but had no processor.
     pub waiting: Duration,
+    /// Whether a thread wants a processor now. Linux counts a wait only once it is over.
+    pub is_runnable: bool,
 }
 
 impl ProcessorTime {
@@ -36,6 +38,7 @@ impl ProcessorTime {
                     let total = total.get_or_insert_default();
                     total.running += Duration::from_nanos(running);
                     total.waiting += Duration::from_nanos(waiting);
+                    total.is_runnable |= fields_after_name(&read("stat")).starts_with('R');
                 }
             }
         }
@@ -47,8 +50,11 @@ impl ProcessorTime {
 /// What a process has run, with its threads and children that have ended: fields 14 to 17 of its `stat`.
 fn ticks_of(process: &str) -> u32 {
     let stat = fs::read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
-    let after_name = stat.rsplit(") ").next().unwrap_or_default();
-    after_name.split(' ').skip(11).take(4).flat_map(str::parse::<u32>).sum()
+    fields_after_name(&stat).split(' ').skip(11).take(4).flat_map(str::parse::<u32>).sum()
+}
+
+fn fields_after_name(stat: &str) -> &str {
+    stat.rsplit(") ").next().unwrap_or_default()
 }
 
 #[cfg(test)]

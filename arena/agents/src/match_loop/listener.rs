@@ -170,7 +170,7 @@ impl<'a> Listener<'a> {
             // Reading `/proc` takes longer than a quick move, so only a slower one is measured.
             let is_slow = participant.is_program && stopwatch.listened >= SHORTEST_STRETCH / 2;
             if is_slow && matches!(wake, Wake::Alarm) || has_spoken && stopwatch.has_reading() {
-                own_time += stopwatch.add_reading(agent.processor_time());
+                own_time += stopwatch.add_reading(agent.processor_time(), has_spoken);
             }
             clock_inputs.push((*seat, SeatInput::Elapsed(own_time)));
             // Messages are polled before the alarm, so at an alarm no answer is waiting.
