@@ -23,6 +23,8 @@ use crate::{CannotStart, SeatedAgent};
 
 /// How many moves built-in bots make on a shared runtime before other matches get their turn.
 const SHARED_BOT_MOVES: u64 = 64;
+/// Bots whose last moves took less than this stay on the runtime's thread, since leaving it costs as much.
+const QUICK_THINKING: Duration = Duration::from_micros(200);
 
 /// What happens when an agent cannot play, for a reason that says nothing of its skill.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -140,6 +142,7 @@ struct MatchLoop<'a, 'o> {
     options: Options<'o>,
     /// A reading of the monotonic clock, and how far into the match it was taken.
     epoch: (Instant, Duration),
+    are_bots_quick: bool,
 }
 
 impl<'a, 'o> MatchLoop<'a, 'o> {
@@ -162,7 +165,13 @@ impl<'a, 'o> MatchLoop<'a, 'o> {
         }
         let elapsed = is_resumed.then(|| header.started_at.elapsed().ok()).flatten();
         let epoch = (Instant::now(), elapsed.unwrap_or_default().max(referee.log().now()));
-        Ok(Self { referee, listener: Listener::new(participants), options, epoch })
+        Ok(Self {
+            referee,
+            listener: Listener::new(participants),
+            options,
+            epoch,
+            are_bots_quick: false,
+        })
     }
 
     async fn run(&mut self, is_resumed: bool) -> Result<(), MatchError> {
@@ -197,11 +206,16 @@ impl<'a, 'o> MatchLoop<'a, 'o> {
 
     async fn play_bots(&mut self, until_turn: Option<u32>) -> Result<(), MatchError> {
         let permits = self.options.thinking_permits;
+        let permits_needed = permits.filter(|_| !self.are_bots_quick);
         let limit = BotLimit {
             until_turn: until_turn.unwrap_or(u32::MAX),
             max_moves: permits.map_or(BOT_BATCH.max_moves, |_| SHARED_BOT_MOVES),
         };
-        think(permits, || self.handle(Input::PlayBots(limit))).await?;
+        let play = || {
+            let began = std::time::Instant::now();
+            self.handle(Input::PlayBots(limit)).map(|()| began.elapsed() < QUICK_THINKING)
+        };
+        self.are_bots_quick = think(permits_needed, play).await?;
         if self.referee.next() == Next::PlayBots {
             self.commit().await?;
         }
