@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use tempfile::{TempDir};
+use tempfile::TempDir;
 
 /// No load runs for longer.
 pub const TIME_LIMIT: Duration = Duration::from_secs(600);

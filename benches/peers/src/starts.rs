@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use crate::pipes::{AS_AGENT};
+use crate::pipes::AS_AGENT;
 use crate::process::{Process, arena, best_of};
 
 const STARTS: u32 = 1000;

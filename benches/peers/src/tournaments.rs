@@ -1,9 +1,9 @@
 //! Whole `arena tournament` processes, with their store and statistics.
 
-use arena_core::{Seed};
+use arena_core::Seed;
 use arena_engine::{BotLimit, GameType, Setup};
 
-use crate::engines::{PERSONALITIES};
+use crate::engines::PERSONALITIES;
 use crate::process::{Process, arena, best_of, seconds};
 
 const PASSES: usize = 5;

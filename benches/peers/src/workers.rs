@@ -1,8 +1,8 @@
 //! How much sooner eight workers finish than one, with an agent that thinks for 50 ms.
 
 use std::net::{TcpListener, TcpStream};
-use std::process::{Command};
-use std::time::{Duration};
+use std::process::Command;
+use std::time::Duration;
 
 use crate::process::{Process, arena, seconds};
 

@@ -3,9 +3,9 @@
 mod ours;
 mod theirs;
 
-use std::hint::{black_box};
+use std::hint::black_box;
 
-use crate::process::{best_of};
+use crate::process::best_of;
 
 pub const PERSONALITIES: [&str; 4] = ["shark", "professor", "hustler", "turtle"];
 const PASSES: usize = 15;

@@ -4,7 +4,7 @@ use arena_core::{Bot, Seed, Stream};
 use arena_engine::{BotLimit, Entry, GameType, Setup, Table};
 use arena_holdem::{Action, Holdem, Offer, View};
 use arena_monopoly::{self as monopoly, Monopoly};
-use serde_json::{json};
+use serde_json::json;
 
 use super::{Policy, Work};
 

@@ -2,10 +2,10 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use async_trait::{async_trait};
-use rand::rngs::{SmallRng};
+use async_trait::async_trait;
+use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
-use rs_poker::arena::action::{AgentAction};
+use rs_poker::arena::action::AgentAction;
 use rs_poker::arena::{Agent, GameState, GameStateBuilder, HoldemSimulationBuilder};
 
 use super::{Policy, Work};

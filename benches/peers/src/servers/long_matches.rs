@@ -1,16 +1,16 @@
 //! What a long match costs a server: to show when it is over, and to come back to while it goes on.
 
-use std::time::{Duration};
+use std::time::Duration;
 
-use futures_util::future::{join_all};
-use serde_json::{json};
-use tokio::io::{AsyncReadExt};
+use futures_util::future::join_all;
+use serde_json::json;
+use tokio::io::AsyncReadExt;
 use tokio::time::{Instant, sleep};
 
-use super::duel::{Socket};
+use super::duel::Socket;
 use super::ours::{Server, join_queue};
 use super::{in_time, several};
-use crate::pipes::{check_or_call};
+use crate::pipes::check_or_call;
 
 const VIEWERS: usize = 10;
 

@@ -5,14 +5,14 @@ pub mod long_matches;
 mod ours;
 mod theirs;
 
-use std::time::{Duration};
+use std::time::Duration;
 
-use futures_util::{StreamExt};
-use futures_util::stream::{FuturesUnordered};
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 use tokio::time::{Instant, timeout};
 
 use crate::process::{Process, TIME_LIMIT};
-use duel::{Duel};
+use duel::Duel;
 
 const MATCHES: u32 = 100;
 const HANDS: u32 = 25;

@@ -1,13 +1,13 @@
 //! `arena serve`, with its limits lifted.
 
-use std::io::{Write};
+use std::io::Write;
 
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::{TcpStream};
+use tokio::net::TcpStream;
 
 use super::duel::{Cue, Duel, Socket};
-use crate::pipes::{check_or_call};
+use crate::pipes::check_or_call;
 use crate::process::{Process, arena};
 
 const LIMITS: &str = "[limits]

@@ -1,12 +1,12 @@
 //! boardgame.io's server, and as much of Socket.IO as playing on it takes.
 
-use std::process::{Command};
+use std::process::Command;
 
-use serde::{Deserialize};
-use serde::de::{IgnoredAny};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::duel::{Cue, Duel, Socket};
-use crate::process::{Process};
+use crate::process::Process;
 
 const EVENT: &str = "42/duel,";
 
