@@ -15,7 +15,7 @@ pub enum Invariant {
     RefusalsChangeNothing,
     /// Every match ends with an outcome, whatever the agents do.
     MatchesEnd,
-    /// What a viewer is shown does not depend on what [`Game::redeal`] changes, until an event
+    /// What a viewer is shown does not depend on what `Game::redeal` changes, until an event
     /// reveals it; and `redeal` does change something.
     SecretsAreKept,
     /// The same seed and actions give the same match.
