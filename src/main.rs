@@ -10,6 +10,7 @@ fn main() -> ExitCode {
         .game(arena_liars_dice::liars_dice())
         .extension(arena_monopoly_api::extension())
         .extension(arena_monopoly_board::extension())
+        .switch(arena_holdem_cli::ALL_IN_EQUITY)
         .commands::<arena_holdem_cli::Holdem>()
         .commands::<arena_monopoly_board::Monop>()
         .run()

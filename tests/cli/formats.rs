@@ -6,6 +6,7 @@ use super::*;
 pub(crate) const DATABASE_1: &[u8] = include_bytes!("../fixtures/format-1.db");
 pub(crate) const DATABASE_2: &[u8] = include_bytes!("../fixtures/format-2.db");
 pub(crate) const DATABASE_3: &[u8] = include_bytes!("../fixtures/format-3.db");
+const DATABASE_4: &[u8] = include_bytes!("../fixtures/format-4.db");
 
 pub(crate) fn with_database(bytes: &[u8]) -> Arena {
     let arena = Arena::new();
@@ -90,6 +91,30 @@ fn a_tournament_of_format_2_knows_its_programs_again() {
 #[test]
 fn every_match_of_format_3_opens_whole() {
     assert_every_match_replays(&with_database(DATABASE_3), 382);
+}
+
+#[test]
+fn a_tournament_of_format_3_grows_and_has_luck_taken_out_of_its_old_matches() {
+    let arena = with_database(DATABASE_3);
+    let tournament = &column(&arena.json("list tournaments"), "tournament_id")[1];
+    let grown = arena.json(&format!("tournament --resume {tournament} --agent new=bot:random"));
+    assert_eq!(grown["matches"], arena.json("list tournaments")[1]["matches"]);
+    let old_pair = &grown["pairs"][0];
+    assert!(grown["matches"].as_u64() > Some(376) && old_pair["b"] != "new");
+    assert_ne!(old_pair["raw_lead"], old_pair["lead"]["value"]);
+}
+
+#[test]
+fn a_grown_tournament_of_format_4_opens_whole() {
+    let arena = with_database(DATABASE_4);
+    assert_every_match_replays(&arena, 28);
+    let tournament = &column(&arena.json("list tournaments"), "tournament_id")[0];
+    let shown = arena.json(&format!("tournament --show {tournament}"));
+    assert_eq!(
+        arena.json(&format!("tournament --resume {tournament}"))["matches"],
+        shown["matches"]
+    );
+    assert_every_match_replays(&arena, 28);
 }
 
 #[test]

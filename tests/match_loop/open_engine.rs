@@ -54,6 +54,7 @@ impl Engine for Highest {
             config: Default::default(),
             rules,
             scoring: Scoring::WinShare,
+            turn_range: None,
             dealer: Box::new(Opening),
         })
     }

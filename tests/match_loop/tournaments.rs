@@ -12,7 +12,7 @@ use super::*;
 fn a_panic_in_a_game_ends_that_match_alone() {
     let file = "seed = 1\nblocks = 30\nagents = ['a=bot:random', 'b=bot:random']\n\
                 games = [{ name = 'picks', config = { rounds = 2, panics_every = 3 } }]";
-    let spec = SpecFile::parse(file.into(), "file".into()).unwrap().spec;
+    let spec = SpecFile::parse(file.into(), "file".into(), &[]).unwrap().spec;
     let plan = spec.check(&Registry::default().with(game::picks()), Venue::Local).unwrap();
     let folder = tempfile::tempdir().unwrap();
     let store = SharedStore::open(folder.path()).unwrap();

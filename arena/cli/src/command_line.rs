@@ -9,7 +9,7 @@ use arena_server::Extension;
 use clap::{ArgMatches, CommandFactory, Parser};
 
 use crate::usage::WrongUsage;
-use crate::{Commands, Context, commands, terminal};
+use crate::{Commands, Context, Switch, commands, terminal};
 
 /// Agents play games against each other; find out which is better.
 #[derive(Parser)]
@@ -36,6 +36,7 @@ pub struct Cli {
     registry: Registry,
     extensions: Vec<Extension>,
     command_sets: Vec<CommandSet>,
+    switches: Vec<Switch>,
 }
 
 impl Default for Cli {
@@ -47,8 +48,13 @@ impl Default for Cli {
 impl Cli {
     /// The standard commands, and no games yet.
     pub fn new() -> Self {
-        Self { registry: Registry::default(), extensions: Vec::new(), command_sets: Vec::new() }
-            .commands::<commands::Standard>()
+        Self {
+            registry: Registry::default(),
+            extensions: Vec::new(),
+            command_sets: Vec::new(),
+            switches: Vec::new(),
+        }
+        .commands::<commands::Standard>()
     }
 
     /// Adds a game.
@@ -62,6 +68,14 @@ impl Cli {
     #[must_use]
     pub fn extension(mut self, extension: Extension) -> Self {
         self.extensions.push(extension);
+        self
+    }
+
+    /// Gives a game's setting a flag in `arena tournament`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn switch(mut self, switch: Switch) -> Self {
+        self.switches.push(switch);
         self
     }
 
@@ -84,6 +98,7 @@ impl Cli {
         let global = GlobalOptions::command();
         let about = global.get_about().cloned().unwrap_or_default();
         let command = self.command_sets.iter().fold(global, |command, set| (set.add_to)(command));
+        let command = self.switches.iter().fold(command, |command, switch| switch.add_to(command));
         // Adding an enum's subcommands also takes over its doc comment.
         let command = command.about(about).long_about(None);
         let matches = command.clone().get_matches();
@@ -93,7 +108,8 @@ impl Cli {
         let registry = self.registry;
         let extensions = self.extensions;
         let data = matches.get_one("data").cloned();
-        let context = Context { registry, extensions, data, command };
+        let switches = self.switches.iter().map(|&it| (it, it.is_given(&matches))).collect();
+        let context = Context { registry, extensions, data, switches, command };
         let Err(error) = (set.run)(&matches, &context) else { return ExitCode::SUCCESS };
         if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
         {

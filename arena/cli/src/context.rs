@@ -14,7 +14,7 @@ use arena_store::{SharedStore, Store, StoreError};
 use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
-use crate::wrong_usage;
+use crate::{Switch, wrong_usage};
 
 const MAX_FILE_MIB: u64 = 256;
 /// A record is read as a stream, and the longest legal match comes to a few of these.
@@ -35,6 +35,8 @@ pub struct Context {
     pub(crate) registry: Registry,
     pub(crate) extensions: Vec<Extension>,
     pub(crate) data: Option<PathBuf>,
+    /// Each with whether its flag was given.
+    pub(crate) switches: Vec<(Switch, bool)>,
     /// The whole command line's definition.
     pub(crate) command: clap::Command,
 }

@@ -10,6 +10,7 @@ mod outputs;
 mod play_by_play;
 mod remote;
 mod signals;
+mod switches;
 mod terminal;
 mod usage;
 
@@ -19,6 +20,7 @@ pub use {
     commands::listening_address,
     context::{Commands, Context, RecordedMatch},
     signals::until_interrupted,
+    switches::Switch,
     terminal::{note, printable},
     usage::wrong_usage,
 };

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::bot::Random;
-use crate::{Bot, Game};
+use crate::{Analysing, Analyst, Bot, Game};
 
 /// Config keys and their values.
 pub type Settings = serde_json::Map<String, Value>;
@@ -25,6 +25,8 @@ pub struct Definition<G: Game> {
     pub measure: Measure<G::Config>,
     #[doc(hidden)]
     pub rebuild: Option<Rebuild<G>>,
+    #[doc(hidden)]
+    pub analysing: Option<Analysing<G>>,
 }
 
 /// Reads back what a seat is sent.
@@ -67,6 +69,7 @@ pub struct Facts {
     pub stakes: Option<Stakes>,
     pub text_view: Option<fn(&Value) -> Option<String>>,
     pub perfect_information: bool,
+    pub dummies: Vec<&'static str>,
     pub highlights: Vec<(&'static str, &'static [&'static str])>,
     pub drawing: &'static [(&'static str, &'static str)],
 }
@@ -141,11 +144,17 @@ impl<G: Game> Definition<G> {
             stakes: None,
             text_view: None,
             perfect_information: false,
+            dummies: Vec::new(),
             highlights: Vec::new(),
             drawing: &[],
         };
-        let definition =
-            Self { facts, bots: Vec::new(), measure: Measure::WinShare, rebuild: None };
+        let definition = Self {
+            facts,
+            bots: Vec::new(),
+            measure: Measure::WinShare,
+            rebuild: None,
+            analysing: None,
+        };
         definition.bot("random", Random).bot("house", Random)
     }
 
@@ -194,6 +203,13 @@ impl<G: Game> Definition<G> {
     #[must_use]
     pub fn measure(self, measure: Measure<G::Config>) -> Self {
         Self { measure, ..self }
+    }
+
+    /// Has `A` follow the matches of tournaments and ladders. `weights` are those of its estimate of a
+    /// state's value. An analyst that counts no luck has none.
+    #[must_use]
+    pub fn analyst<A: Analyst<G>>(self, weights: &'static [f64]) -> Self {
+        Self { analysing: Some(Analysing::by::<A>(weights)), ..self }
     }
 
     /// Has a server's rated matches played for stakes.
@@ -268,6 +284,14 @@ impl<G: Game> Definition<G> {
         self.bots.retain(|(existing, _)| *existing != name);
         self.bots.push((name, Box::new(move || Box::new(bot.clone()))));
         self
+    }
+
+    /// Adds a [`bot`](Self::bot) that always makes the same move. Dummies are too alike to be ranked, so the
+    /// default field of a tournament leaves them out.
+    #[must_use]
+    pub fn dummy(mut self, name: &'static str, bot: impl Bot<G> + Clone + Sync + 'static) -> Self {
+        self.facts.dummies.push(name);
+        self.bot(name, bot)
     }
 
     fn reading(self, view: ViewReader<G>) -> Self

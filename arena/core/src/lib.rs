@@ -3,6 +3,7 @@
 //! A game implements [`Game`], states its facts and its [`Bot`]s in a [`Definition`], and is tested
 //! by [`conformance::check`].
 
+mod analysis;
 mod bot;
 #[cfg(feature = "conformance")]
 pub mod conformance;
@@ -18,6 +19,9 @@ mod random;
 mod schemas;
 mod viewer;
 
+#[doc(hidden)]
+pub use analysis::{Analysing, SeatAnalysis};
+pub use analysis::{Analysis, Analyst, Breakdown, TurnRange, Unit};
 pub use arena_protocol::{ParseError, Rules, Seat, SeatSet};
 pub use bot::{Bot, Remark};
 #[doc(hidden)]

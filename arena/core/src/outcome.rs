@@ -54,8 +54,8 @@ impl Outcome {
         self
     }
 
-    /// Says how much of each payoff was luck, so that tournaments can give a figure without it.
-    /// They do so when the config has `all_in_equity: true`, which `--all-in-equity` sets.
+    /// Says in the result how much of each payoff was luck. Tournaments take that out, unless the game has
+    /// an [`Analyst`](crate::Analyst).
     #[must_use]
     pub fn with_luck(mut self, luck: impl IntoIterator<Item = i64>) -> Self {
         for (standing, luck) in self.standings.iter_mut().zip(luck) {

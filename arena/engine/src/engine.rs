@@ -5,7 +5,9 @@
 
 use std::borrow::Cow;
 
-use arena_core::{Names, Outcome, Remark, Rules, Seat, SeatSet, Seed, Settings, Viewer};
+use arena_core::{
+    Analysis, Names, Outcome, Remark, Rules, Seat, SeatSet, Seed, Settings, TurnRange, Viewer,
+};
 use arena_protocol::{Json, Tagged};
 use serde_json::Value;
 
@@ -38,6 +40,8 @@ pub struct Variant {
     pub config: Settings,
     pub rules: Rules,
     pub scoring: Scoring,
+    /// It is known if the analysis of a match has the result of each turn.
+    pub turn_range: Option<TurnRange>,
     pub dealer: Box<dyn Dealer>,
 }
 
@@ -124,6 +128,14 @@ pub trait Match: Send {
 
     /// Removes and returns what was logged, each entry with its turn.
     fn take_log(&mut self) -> Vec<(u32, Entry)>;
+
+    /// Has the game's analyst follow the match, if it has one. Nobody has moved yet.
+    fn begin_analysis(&mut self, _seed: &Seed) {}
+
+    /// What the analyst has found.
+    fn take_analysis(&mut self) -> Option<Analysis> {
+        None
+    }
 
     /// A hash of the moves so far, which tells this match from any other with its seed.
     fn moves_digest(&self) -> u64;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use arena_core::{Schemas, Settings, Stakes};
+use arena_core::{Breakdown, Schemas, Settings, Stakes};
 use serde::{Deserialize, Serialize};
 
 /// All that is known of a game before a match is set up.
@@ -15,6 +15,9 @@ pub struct Manifest {
     pub default_seats: usize,
     /// The names of the built-in bots, which include `house` and `random`.
     pub bots: Vec<String>,
+    /// Those of the bots that the default field of a tournament leaves out.
+    #[serde(default)]
+    pub dummies: Vec<String>,
     pub schemas: Schemas,
     /// The settings that a user cannot change.
     #[serde(default)]
@@ -31,6 +34,9 @@ pub struct Manifest {
     /// The text of each file of its drawing, by name.
     #[serde(default)]
     pub drawing: BTreeMap<String, String>,
+    /// The figures that the analysis of a match counts.
+    #[serde(default)]
+    pub breakdowns: Vec<Breakdown>,
     #[serde(default)]
     pub abilities: Abilities,
 }
@@ -45,6 +51,10 @@ pub struct Abilities {
     pub text_view: bool,
     /// A seat's view has nothing that does not follow from a spectator's.
     pub perfect_information: bool,
+    /// It can analyse a match.
+    pub analysis: bool,
+    /// That analysis says how much of each result was luck.
+    pub luck: bool,
 }
 
 impl Manifest {

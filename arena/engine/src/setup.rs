@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arena_core::{Outcome, Rules, Seat, Seed, Settings};
+use arena_core::{Analysis, Outcome, Rules, Seat, Seed, Settings, TurnRange};
 
 use crate::error::guarded;
 use crate::{GameFailure, GameType, PortableBot, Scoring, SetupError, Table, Variant};
@@ -79,8 +79,27 @@ impl Setup {
     }
 
     /// How much of the total of [`Setup::score`] was luck.
-    pub fn luck(&self, outcome: &Outcome, seat: Seat) -> f64 {
-        self.payoff_label().map_or(0.0, |_| 100.0 * outcome.standings[seat.index()].luck as f64)
+    pub fn luck(&self, outcome: &Outcome, analysis: Option<&Analysis>, seat: Seat) -> f64 {
+        let analysed = analysis.and_then(|analysis| analysis.seats.get(seat.index()));
+        match self.variant.scoring {
+            Scoring::WinShare => analysed.map_or(0.0, |seat| seat.luck),
+            Scoring::PayoffPer100Turns { .. } => {
+                100.0 * analysed.map_or(outcome.standings[seat.index()].luck as f64, |it| it.luck)
+            }
+        }
+    }
+
+    /// A payoff for each turn, in the game's measure.
+    pub fn in_measure(&self, payoff: f64) -> f64 {
+        match self.variant.scoring {
+            Scoring::PayoffPer100Turns { unit, .. } => 100.0 * payoff / unit as f64,
+            Scoring::WinShare => payoff,
+        }
+    }
+
+    /// What one turn can do, if the game is scored by payoffs and its analysis has each turn's.
+    pub fn turn_range(&self) -> Option<TurnRange> {
+        self.variant.turn_range.filter(|_| self.payoff_label().is_some())
     }
 
     /// Starts a match. `bots` names the built-in bot of each seat that has one. Unless `is_logged`, no

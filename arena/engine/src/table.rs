@@ -1,6 +1,6 @@
 //! A match in progress, which checks what goes into the game and what comes out of it.
 
-use arena_core::{Outcome, Refusal, Seat, SeatSet, Viewer};
+use arena_core::{Analysis, Outcome, Refusal, Seat, SeatSet, Seed, Viewer};
 use arena_protocol::{Json, Tagged};
 
 use crate::error::guarded;
@@ -104,6 +104,19 @@ impl Table {
     /// Removes and returns what was logged, each entry with its turn. Faults are always logged.
     pub fn take_log(&mut self) -> Vec<(u32, Entry)> {
         self.inner.take_log()
+    }
+
+    /// Has the game's analyst follow the match from `seed`, if it has one. Nobody has moved yet.
+    pub fn begin_analysis(&mut self, seed: &Seed) -> Result<(), GameFailure> {
+        guarded(|| {
+            self.inner.begin_analysis(seed);
+            Ok(())
+        })
+    }
+
+    /// What the analyst has found.
+    pub fn take_analysis(&mut self) -> Option<Analysis> {
+        self.inner.take_analysis()
     }
 
     /// A hash of the moves so far, in hexadecimal.

@@ -95,10 +95,10 @@ impl Runs<'_> {
         let Notice::<Terms> { mut terms, .. } =
             serde_json::from_slice(notice).map_err(unreadable)?;
         let has_fresh_deals = terms.fresh_deals;
-        terms
-            .agents
-            .iter_mut()
-            .try_for_each(|agent| allow(agent, self.allowed, has_fresh_deals))?;
+        let playing: Vec<_> = (0..terms.agents.len()).filter(|&it| !terms.is_retired(it)).collect();
+        for agent in playing {
+            allow(&mut terms.agents[agent], self.allowed, has_fresh_deals)?;
+        }
         Plan::of(terms, self.registry).map_err(|error| error.to_string())
     }
 }

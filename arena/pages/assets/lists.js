@@ -45,8 +45,10 @@ export function ratingTable(standings, heading, name, board) {
   const [least, most] = [Math.min(...standings.map((row) => row.low)), Math.max(...standings.map((row) => row.high))];
   const x = (rating) => `${4 + (92 * (rating - least)) / (most - least)}%`;
   const row = (standing) => {
-    const { rating, low, high, score, matches, balance } = standing;
+    const { rating, low, high, score, without_luck, matches, balance } = standing;
     const { measure, currency } = board(standing);
+    const shown = (figure) => (measure === "win share" ? `${number(100 * figure)}%` : signed(figure));
+    const afterLuck = without_luck !== score && ` · ${shown(without_luck)} without luck`;
     const bar = h("line.range", { x1: x(low), x2: x(high), y1: "50%", y2: "50%" });
     return h(
       "tr",
@@ -58,7 +60,7 @@ export function ratingTable(standings, heading, name, board) {
       ),
       h("td.number", Math.round(rating), h("small", `${Math.round(low)} to ${Math.round(high)}`)),
       h("td.plot", h("svg.interval", { "aria-hidden": true }, bar, h("circle", { cx: x(rating), cy: "50%", r: 3.5 }))),
-      h("td.number", measure === "win share" ? `${number(100 * score)}%` : signed(score), h("small", measure)),
+      h("td.number", shown(score), h("small", measure, afterLuck)),
     );
   };
   const head = h("tr", h("th", heading), h("th.number", "Rating"), h("td.plot"), h("th.number", "Score"));

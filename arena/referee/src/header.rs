@@ -103,16 +103,25 @@ pub struct Thinking {
     pub decisions: u64,
     pub micros: u64,
     pub longest_micros: u64,
+    /// What the first decision of each match took, which for a program includes its start.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub first_micros: u64,
+}
+
+fn is_zero(micros: &u64) -> bool {
+    *micros == 0
 }
 
 impl Thinking {
     fn add(&mut self, micros: u64) {
-        self.merge(Self { decisions: 1, micros, longest_micros: micros });
+        let first_micros = if self.is_nothing() { micros } else { 0 };
+        self.merge(Self { decisions: 1, micros, longest_micros: micros, first_micros });
     }
 
     pub fn merge(&mut self, other: Self) {
         self.decisions += other.decisions;
         self.micros += other.micros;
+        self.first_micros += other.first_micros;
         self.longest_micros = self.longest_micros.max(other.longest_micros);
     }
 

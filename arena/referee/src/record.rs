@@ -2,7 +2,7 @@
 
 use std::io::{self, BufReader, Read};
 
-use arena_core::Outcome;
+use arena_core::{Analysis, Outcome};
 use serde::{Deserialize, Serialize};
 
 use crate::{Log, MatchHeader};
@@ -31,6 +31,9 @@ pub struct Summary {
     /// A hash of the moves of a match that was stored without them. Playing it again must give the same.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub moves_digest: Option<String>,
+    /// Its luck and breakdowns, if it was played for a tournament or a ladder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub analysis: Option<Analysis>,
 }
 
 #[derive(Debug, thiserror::Error)]

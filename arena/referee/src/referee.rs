@@ -71,6 +71,12 @@ impl Referee {
         Ok(Self { setup, header, table, log, is_logged, sessions, on_fault, lines_counted: 0 })
     }
 
+    /// Has the summary of a new match hold the game's analysis of it.
+    pub fn analysed(mut self) -> Result<Self, ReplayError> {
+        self.table.begin_analysis(&self.header.seed)?;
+        Ok(self)
+    }
+
     /// Takes a new match to where `log` ends. Requests are numbered from after `last_request_id`.
     pub fn resume(mut self, log: Log, last_request_id: u64) -> Result<Self, ReplayError> {
         self.sessions.iter_mut().for_each(|session| session.resume(&log, last_request_id));
@@ -180,7 +186,8 @@ impl Referee {
             session.send(ServerMessage::GameOver(over));
         }
         let moves_digest = (!self.is_logged).then(|| self.table.moves_digest());
-        Summary { format: FORMAT, header: self.header.clone(), result, moves_digest }
+        let analysis = self.table.take_analysis();
+        Summary { format: FORMAT, header: self.header.clone(), result, moves_digest, analysis }
     }
 
     pub fn into_log(self) -> Log {

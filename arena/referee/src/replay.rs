@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use arena_core::Seat;
+use arena_core::{Analysis, Seat};
 use arena_engine::{BotLimit, Entry, GameFailure, Registry, Setup, SetupError, StepError, Table};
 use arena_protocol::Json;
 
@@ -111,6 +111,27 @@ pub fn final_table(registry: &Registry, record: &Record) -> Result<Table, Replay
     Ok(replay.table)
 }
 
+/// The game's analysis of a match that was stored without one.
+pub fn analyse(setup: &Setup, record: &Record) -> Result<Option<Analysis>, ReplayError> {
+    let header = &record.summary.header;
+    let mut replay = Replay::start(setup, header, false)?;
+    replay.table.begin_analysis(&header.seed)?;
+    record.log.lines().try_for_each(|line| replay.step(&line))?;
+    Ok(replay.table.take_analysis())
+}
+
+/// The game's analysis of a match among built-in bots, of which only the result was stored.
+pub fn analyse_from_seed(
+    setup: &Setup,
+    summary: &Summary,
+) -> Result<Option<Analysis>, ReplayError> {
+    let mut table = start_among_bots(setup, &summary.header, false)?;
+    table.begin_analysis(&summary.header.seed)?;
+    table.play_bots(BotLimit::NONE)?;
+    check_recreated(summary, &table)?;
+    Ok(table.take_analysis())
+}
+
 /// The turn in which `seat` lost most of its wealth, and how much, if it lost any.
 pub fn costliest_turn(
     registry: &Registry,
@@ -135,24 +156,36 @@ pub fn costliest_turn(
 /// The whole record of a match among built-in bots, from its seed. The times are not kept.
 pub fn recreate(registry: &Registry, summary: Summary) -> Result<Record, ReplayError> {
     let header = &summary.header;
-    let setup = header.set_up(registry)?;
-    let bots = header.bots(&setup)?;
-    if bots.contains(&None) {
-        return Err(ReplayError::Ending(
-            "only its result was kept, and not all its seats had bots",
-        ));
-    }
-    let mut table = setup.start(&header.seed, &bots, true)?;
+    let mut table = start_among_bots(&header.set_up(registry)?, header, true)?;
     let mut log = Log::new(header.started_at);
     log.append(table.take_log());
     while table.outcome().is_none() {
         table.play_bots(BOT_BATCH)?;
         log.append(table.take_log());
     }
-    if table.outcome() != Some(&summary.result) || !has_same_moves(&summary, &table) {
+    check_recreated(&summary, &table)?;
+    Ok(Record::new(summary, log))
+}
+
+fn start_among_bots(
+    setup: &Setup,
+    header: &MatchHeader,
+    is_logged: bool,
+) -> Result<Table, ReplayError> {
+    let bots = header.bots(setup)?;
+    if bots.contains(&None) {
         return Err(ReplayError::Ending(
-            "only its result was kept, and the built-in bots have changed since",
+            "only its result was kept, and not all its seats had bots",
         ));
     }
-    Ok(Record::new(summary, log))
+    Ok(setup.start(&header.seed, &bots, is_logged)?)
+}
+
+fn check_recreated(summary: &Summary, table: &Table) -> Result<(), ReplayError> {
+    match table.outcome() == Some(&summary.result) && has_same_moves(summary, table) {
+        true => Ok(()),
+        false => Err(ReplayError::Ending(
+            "only its result was kept, and the built-in bots have changed since",
+        )),
+    }
 }

@@ -46,13 +46,11 @@ impl Comparisons {
     }
 }
 
-/// An agent's place on the Elo scale, with 95% ranges.
+/// An agent's place on the Elo scale, with its 95% interval.
 #[derive(Clone, Copy, Debug)]
 pub struct Rating {
     pub value: f64,
     pub interval: (f64, f64),
-    /// The best and the worst, from 1.
-    pub ranks: (usize, usize),
     /// The share of its comparisons that it won.
     pub won: Option<f64>,
 }
@@ -60,7 +58,7 @@ pub struct Rating {
 impl Rating {
     /// That of an agent that was compared with nobody.
     pub const UNKNOWN: Self =
-        Self { value: MEAN_RATING, interval: (MEAN_RATING, MEAN_RATING), ranks: (1, 1), won: None };
+        Self { value: MEAN_RATING, interval: (MEAN_RATING, MEAN_RATING), won: None };
 }
 
 /// Each list is by agent, with `None` for one that was compared with nobody.
@@ -69,20 +67,24 @@ pub struct Ratings {
     pub overall: Vec<Option<Rating>>,
 }
 
-/// Rates `agents` in each of `games`, which are a weight and line-ups, and in all of them pooled.
-pub fn rate(agents: usize, games: &[(f64, Vec<&Comparisons>)]) -> Ratings {
+/// Rates agents in each of `games`, which are a weight and line-ups. Those for which `is_pooled` is true
+/// are also rated in all the games at once, by their comparisons with each other.
+pub fn rate(is_pooled: &[bool], games: &[(f64, Vec<&Comparisons>)]) -> Ratings {
+    let agents = is_pooled.len();
+    let pooled = (0..agents).filter(|&agent| is_pooled[agent]).collect_vec();
+    let cells = || pooled.iter().copied().cartesian_product(pooled.iter().copied());
     let count = |draw: &mut dyn FnMut() -> f64| {
         games.iter().map(|(_, line_ups)| wins(agents, line_ups, draw)).collect_vec()
     };
     let observed = count(&mut || 1.0);
-    let totals = observed.iter().map(|wins| wins.iter().flatten().sum::<f64>()).collect_vec();
+    let total = |wins: &Wins| cells().map(|(a, b)| wins[a][b]).sum::<f64>();
+    let totals = observed.iter().map(total).collect_vec();
     let per_weight = totals.iter().sum::<f64>() / games.iter().map(|game| game.0).sum::<f64>();
     let with_pool = |mut tables: Vec<Wins>| {
         let mut pool = vec![vec![0.0; agents]; agents];
         for ((wins, (weight, _)), total) in tables.iter().zip(games).zip(&totals) {
             let scale = if *total > 0.0 { weight * per_weight / total } else { 0.0 };
-            let cells = pool.iter_mut().flatten().zip(wins.iter().flatten());
-            cells.for_each(|(pooled, won)| *pooled += scale * won);
+            cells().for_each(|(a, b)| pool[a][b] += scale * wins[a][b]);
         }
         tables.push(pool);
         tables
@@ -160,13 +162,11 @@ impl Fit {
         let elo = |strength: f64| MEAN_RATING + ELO_PER_LOG_ODDS * strength;
         let mut ratings = vec![None; self.observed.len()];
         for (index, &agent) in self.rated.iter().enumerate() {
-            let rank = |all: &Vec<f64>| 1 + all.iter().filter(|&&other| other > all[index]).count();
             let value = elo(self.strengths[index]);
             let (low, high) = central_95(self.resamples.iter().map(|all| elo(all[index])));
             ratings[agent] = Some(Rating {
                 value,
                 interval: (low.min(value), high.max(value)),
-                ranks: central_95(self.resamples.iter().map(rank)),
                 won: won(&self.observed, agent),
             });
         }
@@ -180,8 +180,8 @@ fn won(wins: &Wins, agent: usize) -> Option<f64> {
     (won + lost > 0.0).then(|| won / (won + lost))
 }
 
-fn central_95<T: Copy + PartialOrd>(values: impl Iterator<Item = T>) -> (T, T) {
-    let sorted = values.sorted_by(|a, b| a.partial_cmp(b).expect("a fit is finite")).collect_vec();
+fn central_95(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    let sorted = values.sorted_by(f64::total_cmp).collect_vec();
     let tail = (sorted.len() - 1) / 40;
     (sorted[tail], sorted[sorted.len() - 1 - tail])
 }
@@ -206,15 +206,14 @@ mod tests {
 
     #[test]
     fn three_wins_in_four_are_191_points_less_a_little_for_the_prior() {
-        let ratings = rate(3, &[(1.0, vec![&duel(0, 1, 75, 25)])]).overall;
+        let ratings = rate(&[true; 3], &[(1.0, vec![&duel(0, 1, 75, 25)])]).overall;
         assert!((gap(&ratings) - 400.0 * (75.5f64 / 25.5).log10()).abs() < 1e-3);
-        assert_eq!((ratings[0].unwrap().ranks, ratings[1].unwrap().ranks), ((1, 1), (2, 2)));
         assert!(ratings[2].is_none());
     }
 
     #[test]
     fn an_unbeaten_agent_has_a_finite_rating_and_a_wide_interval() {
-        let rating = rate(2, &[(1.0, vec![&duel(0, 1, 100, 0)])]).overall[0].unwrap();
+        let rating = rate(&[true; 2], &[(1.0, vec![&duel(0, 1, 100, 0)])]).overall[0].unwrap();
         assert!(
             rating.value < 2000.0 && rating.interval.1 - rating.interval.0 > 300.0,
             "{rating:?}"
@@ -225,7 +224,8 @@ mod tests {
     fn games_count_by_their_weights_and_not_by_their_matches() {
         let short = duel(0, 1, 30, 10);
         let long = duel(0, 1, 1000, 3000);
-        let pooled = |weight| gap(&rate(2, &[(weight, vec![&short]), (1.0, vec![&long])]).overall);
+        let pooled =
+            |weight| gap(&rate(&[true; 2], &[(weight, vec![&short]), (1.0, vec![&long])]).overall);
         assert!(pooled(1.0).abs() < 1e-3);
         assert!((pooled(3.0) - 400.0 * (5.0f64 / 3.0).log10()).abs() < 0.1);
     }
@@ -234,7 +234,7 @@ mod tests {
     fn a_line_up_that_played_on_has_no_more_say_than_the_others() {
         let first = duel(0, 1, 90, 10);
         let second = duel(1, 2, 90, 10);
-        let with = |third| gap(&rate(3, &[(1.0, vec![&first, &second, &third])]).overall);
+        let with = |third| gap(&rate(&[true; 3], &[(1.0, vec![&first, &second, &third])]).overall);
         assert!((with(duel(2, 0, 60, 40)) - with(duel(2, 0, 6000, 4000))).abs() < 1e-3);
     }
 }

@@ -39,8 +39,8 @@ pub(super) fn fit(wins: &Wins, strengths: &mut [f64]) {
     }
 }
 
-/// Gaussian elimination. The matrix is positive definite, so it needs no pivoting.
-fn solve(mut matrix: Vec<Vec<f64>>, mut values: Vec<f64>) -> Vec<f64> {
+/// Solves linear equations by Gaussian elimination. `matrix` is positive definite, so it needs no pivoting.
+pub fn solve(mut matrix: Vec<Vec<f64>>, mut values: Vec<f64>) -> Vec<f64> {
     for pivot in 0..values.len() {
         let (above, below) = matrix.split_at_mut(pivot + 1);
         let upper = &above[pivot][pivot..];

@@ -4,6 +4,7 @@
 
 #![doc(hidden)]
 
+mod bets;
 mod bootstrap;
 mod bradley_terry;
 mod glicko;
@@ -13,6 +14,7 @@ mod sequence;
 mod simulations;
 
 pub use bootstrap::{Comparisons, Rating, Ratings, rate};
+pub use bradley_terry::solve;
 pub use glicko::Glicko;
 pub use mean::{Mean, Sample};
-pub use sequence::{Sequence, Verdict, next_look};
+pub use sequence::{Lead, Sequence, Trend, Verdict, next_look};

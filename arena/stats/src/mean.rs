@@ -4,7 +4,7 @@
 /// sums, so that a short match counts for less than a long one.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sample {
-    blocks: u32,
+    pub(crate) blocks: u32,
     total: f64,
     weight: f64,
     total_squared: f64,
@@ -40,6 +40,8 @@ impl Sample {
 pub struct Mean {
     pub value: f64,
     pub blocks: u32,
+    /// The sum of the blocks' weights.
+    pub weight: f64,
     /// The standard error, which one block cannot give.
     pub error: Option<f64>,
     degrees_of_freedom: u32,
@@ -61,13 +63,27 @@ impl Mean {
             (means.variance(), means.blocks - 1)
         };
         let error = (degrees_of_freedom > 0).then(|| variance.sqrt());
-        (blocks > 0).then(|| Self { value: means.mean(), blocks, error, degrees_of_freedom })
+        let weight = played.iter().map(|sample| sample.weight).sum();
+        (blocks > 0).then(|| Self {
+            value: means.mean(),
+            blocks,
+            weight,
+            error,
+            degrees_of_freedom,
+        })
     }
 
-    /// The 97.5% point of Student's t, from the first terms of its series.
+    /// The 97.5% point of Student's t. From four degrees of freedom, its series is right to three decimals.
     fn t(&self) -> f64 {
-        let degrees = f64::from(self.degrees_of_freedom);
-        1.96 + (2.372 + (2.823 + 2.556 / degrees) / degrees) / degrees
+        match self.degrees_of_freedom {
+            ..=1 => 12.706,
+            2 => 4.303,
+            3 => 3.182,
+            degrees => {
+                let terms = [1.5895, 2.5558, 2.8225, 2.3723, 1.96];
+                terms.into_iter().fold(0.0, |sum, term| sum / f64::from(degrees) + term)
+            }
+        }
     }
 
     /// A 95% interval.
@@ -75,18 +91,36 @@ impl Mean {
         self.error.map(|error| (self.value - self.t() * error, self.value + self.t() * error))
     }
 
-    /// A 95% interval for a share: Wilson's, for as many coin tosses as would be this precise. It
-    /// stays between 0 and 1, and does not shrink to nothing for an agent that has never won.
+    /// A 95% interval for the mean of `units` results that lie from `least` to `most`. Results that were
+    /// all alike do not prove that no other can come, so it always leaves room for that.
+    pub fn interval_within(&self, least: f64, most: f64, units: f64) -> Option<(f64, f64)> {
+        Some(self.widened(self.interval()?, (least, most), units))
+    }
+
+    /// A 95% interval for a share: Wilson's, for as many coin tosses as would be this precise.
     pub fn share_interval(&self) -> Option<(f64, f64)> {
-        let share = self.value;
+        let share = self.value.clamp(0.0, 1.0);
         let variance = self.error?.powi(2);
         let spread = share * (1.0 - share);
-        let per_toss = if spread > 0.0 { variance / spread } else { 1.0 / f64::from(self.blocks) };
+        let per_toss = if spread > 0.0 { variance / spread } else { 0.0 };
         let pull = self.t().powi(2) * per_toss;
-        let centre = share + pull / 2.0;
-        let radius = (pull * spread + pull * pull / 4.0).sqrt();
-        let bound = |bound: f64| (bound / (1.0 + pull)).clamp(0.0, 1.0);
-        Some((bound(centre - radius).min(share), bound(centre + radius).max(share)))
+        let centre = (share + pull / 2.0) / (1.0 + pull);
+        let radius = (pull * spread + pull * pull / 4.0).sqrt() / (1.0 + pull);
+        Some(self.widened((centre - radius, centre + radius), (0.0, 1.0), self.blocks.into()))
+    }
+
+    fn widened(
+        &self,
+        (low, high): (f64, f64),
+        (least, most): (f64, f64),
+        units: f64,
+    ) -> (f64, f64) {
+        // A result that comes this often is missed by so many tries once in forty times.
+        let unseen = 1.0 - 0.025f64.powf(1.0 / units);
+        let value = self.value.clamp(least, most);
+        let low = low.min(value - unseen * (value - least));
+        let high = high.max(value + unseen * (most - value));
+        (low.max(least), high.min(most))
     }
 }
 
@@ -119,6 +153,22 @@ mod tests {
     #[test]
     fn an_agent_that_never_won_might_still_win() {
         let (low, high) = Mean::of([&sample(&[0.0; 100])]).unwrap().share_interval().unwrap();
-        assert!(low == 0.0 && (high - 0.038).abs() < 0.001, "{low} {high}");
+        assert!(low == 0.0 && (high - 0.036).abs() < 0.001, "{low} {high}");
+    }
+
+    #[test]
+    fn blocks_that_were_all_alike_still_leave_doubt() {
+        let (low, high) = Mean::of([&sample(&[0.5; 2])]).unwrap().share_interval().unwrap();
+        assert!(low < 0.1 && high > 0.9, "{low} {high}");
+    }
+
+    #[test]
+    fn students_t_is_that_of_the_tables() {
+        for (degrees, expected) in
+            [(1, 12.71), (2, 4.30), (3, 3.18), (4, 2.78), (5, 2.57), (30, 2.04)]
+        {
+            let t = Mean::of([&sample(&vec![0.0; degrees + 1])]).unwrap().t();
+            assert!((t - expected).abs() < 0.005, "{degrees}: {t}");
+        }
     }
 }

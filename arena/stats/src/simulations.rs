@@ -41,18 +41,33 @@ fn four_seats(random: &mut Stream) -> f64 {
     (0..4).map(|_| random.choose(&[0.25, -0.25, 0.0, 0.0])).sum()
 }
 
-/// The first verdict on one pair, and the blocks that it took.
-fn judge(sequence: Sequence, limit: u32, mut block: impl FnMut() -> f64) -> (Verdict, u32) {
-    let mut sample = Sample::default();
+/// The largest lead of one of those blocks.
+const LARGEST: f64 = 900.0;
+
+/// The first verdict on one pair, and the blocks that it took. A block has the units that `block` gives.
+fn judge<const UNITS: usize>(
+    sequence: Sequence,
+    limit: u32,
+    mut block: impl FnMut() -> [f64; UNITS],
+) -> (Verdict, u32) {
+    let mut lead = Lead::default();
     for blocks in 1..=limit {
-        sample.add(block(), 1.0);
-        // After every block, which is more often than a tournament looks.
-        match sequence.verdict(&Mean::of([&sample]).unwrap()) {
-            Verdict::Undecided => {}
-            verdict => return (verdict, blocks),
+        let units = block();
+        let count = UNITS as f64;
+        sequence.add(&mut lead, (units.iter().sum(), count), &units, count);
+        // This is more often than a tournament looks.
+        if blocks < 100 || blocks % 10 == 0 {
+            match sequence.verdict(&lead) {
+                Verdict::Undecided => {}
+                verdict => return (verdict, blocks),
+            }
         }
     }
     (Verdict::Undecided, limit)
+}
+
+fn has_winner((verdict, _): (Verdict, u32)) -> bool {
+    matches!(verdict, Verdict::A | Verdict::B)
 }
 
 fn percent(trials: u32, mut happens: impl FnMut(&mut Stream) -> bool) -> f64 {
@@ -62,15 +77,43 @@ fn percent(trials: u32, mut happens: impl FnMut(&mut Stream) -> bool) -> f64 {
 
 #[test]
 fn equal_agents_get_a_winner_in_at_most_5_percent_of_tournaments() {
-    for (name, block) in EVEN {
-        for pairs in [1, 6] {
-            let sequence = Sequence { pairs, margin: 0.0, min_blocks: Sequence::MIN_BLOCKS };
-            let wrong = percent(600 / pairs as u32, |random| {
-                let mut verdict = || judge(sequence, 1500, || block(random)).0;
-                (0..pairs).any(|_| matches!(verdict(), Verdict::A | Verdict::B))
+    let bounds = [LARGEST, LARGEST, LARGEST, 1.0];
+    for ((name, block), bound) in EVEN.into_iter().zip(bounds) {
+        for (pairs, bound) in [(1, Some(bound)), (6, Some(bound)), (1, None)] {
+            let sequence = Sequence { pairs, margin: 0.0, bound };
+            let wrong = percent(300 / pairs as u32, |random| {
+                (0..pairs).any(|_| has_winner(judge(sequence, 1000, || [block(random)])))
             });
-            assert!(wrong <= 5.0, "{name}, {pairs} pairs: {wrong}%");
+            assert!(wrong <= 5.0, "{name}, {pairs} pairs, bound {bound:?}: {wrong}%");
         }
+    }
+}
+
+#[test]
+fn an_agent_whose_form_changes_between_matches_gets_no_false_winner() {
+    let sequence = Sequence { pairs: 1, margin: 0.0, bound: Some(1.0) };
+    let wrong = percent(1000, |random| {
+        has_winner(judge(sequence, 60, || [*random.choose(&[0.5, -0.5]); 20]))
+    });
+    assert!(wrong <= 5.0, "{wrong}%");
+}
+
+#[test]
+fn twins_that_differ_rarely_and_by_much_are_not_called_equal() {
+    let sequence = Sequence { pairs: 1, margin: 0.002, bound: Some(1.0) };
+    let wrong = percent(200, |random| {
+        judge(sequence, 2000, || [f64::from(random.below(400) == 0)]).0 == Verdict::Equal
+    });
+    assert!(wrong <= 5.0, "{wrong}%");
+    assert_eq!(judge(sequence, 3000, || [0.0]).0, Verdict::Equal);
+}
+
+#[test]
+fn a_clean_sweep_is_decided_within_20_blocks_even_among_thirty() {
+    for pairs in [1, 435] {
+        let sequence = Sequence { pairs, margin: 0.03, bound: Some(1.0) };
+        let (verdict, blocks) = judge(sequence, 20, || [1.0]);
+        assert!(verdict == Verdict::A && blocks >= sequence.min_blocks(), "{pairs}: {blocks}");
     }
 }
 
@@ -89,12 +132,10 @@ fn a_plain_interval_would_not_keep_that_promise() {
 
 #[test]
 fn a_real_lead_is_found_about_when_it_was_forecast_and_a_tiny_one_is_equal() {
-    let sequence = Sequence { pairs: 1, margin: 0.03, min_blocks: Sequence::MIN_BLOCKS };
-    let mut early = Sample::default();
-    [0.41, -0.29].into_iter().cycle().take(40).for_each(|lead| early.add(lead, 1.0));
-    let forecast = sequence.blocks_needed(&Mean::of([&early]).unwrap()) as u32;
+    let sequence = Sequence { pairs: 1, margin: 0.03, bound: Some(1.0) };
+    let forecast = sequence.blocks_needed(Trend { lead: 0.06, spread: 0.35, units: 1.0 }) as u32;
     let with_lead = |lead, limit, verdict| {
-        percent(200, |random| judge(sequence, limit, || lead + four_seats(random)).0 == verdict)
+        percent(100, |random| judge(sequence, limit, || [lead + four_seats(random)]).0 == verdict)
     };
     assert!((40.0..75.0).contains(&with_lead(0.06, forecast, Verdict::A)), "{forecast}");
     assert_eq!(with_lead(-0.06, 5000, Verdict::B), 100.0);
@@ -136,7 +177,8 @@ fn from_300_blocks_intervals_of_ratings_cover_at_least_93_percent() {
             let times = truth.map(|elo| -uniform(&mut random).ln() / 10f64.powf(elo / 400.0));
             table.add(|a, b| f64::from(times[a] < times[b]) / 2.0);
         }
-        let ratings = rate(3, &[(1.0, vec![&table])]).overall.into_iter().flatten().zip(truth);
+        let ratings =
+            rate(&[true; 3], &[(1.0, vec![&table])]).overall.into_iter().flatten().zip(truth);
         covered += ratings
             .filter(|(rating, truth)| (rating.interval.0..rating.interval.1).contains(truth))
             .count();

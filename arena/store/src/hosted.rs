@@ -13,7 +13,7 @@ use uuid::Uuid;
 
 use crate::error::Result;
 use crate::sql::{AsJson, DAY_MS, Id, JsonColumn, Sql, now_ms};
-use crate::{Damage, PackedMatch, Store};
+use crate::{Damage, PackedMatch, Score, Store};
 
 /// How a match came about.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -79,6 +79,13 @@ pub(crate) fn hosted_in(column: &JsonColumn, id: Uuid) -> Result<HostedMatch, Da
     }
 }
 
+impl HostedMatch {
+    /// Whether it counts on a leaderboard or in a tournament.
+    pub fn is_scored(&self) -> bool {
+        self.rated || self.leg.is_some()
+    }
+}
+
 impl Store {
     /// Stores a new match, takes its stakes, and returns whether it is rated. A ranked match is, unless
     /// its line-up has been rated `rated_per_day` times today or somebody cannot pay.
@@ -123,13 +130,12 @@ impl Store {
         self.db.run("UPDATE hosted SET terms = ? WHERE id = ?", values).map(drop)
     }
 
-    /// Replaces a live match's `journal_rows` with its record. A rated match comes with each seat's
-    /// total and weight in the game's measure.
+    /// Replaces a live match's `journal_rows` with its record. A rated match comes with each seat's score.
     pub fn finish_match(
         &self,
         packed: &PackedMatch,
         journal_rows: &[i64],
-        scores: Option<&[(f64, f64)]>,
+        scores: Option<&[Score]>,
     ) -> Result<()> {
         let summary = &packed.summary;
         let id = summary.header.match_id;

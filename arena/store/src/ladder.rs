@@ -33,12 +33,23 @@ pub struct LeaderboardRow {
     pub draws: u32,
     /// The game's own measure, such as win share or big blinds per 100 hands.
     score: f64,
+    /// The score with luck taken out, which is steadier. In a game that counts no luck it is the same.
+    without_luck: f64,
     /// How many different agents it has met. A rating from few says little.
     opponents: u32,
     faults: u32,
     /// Its play money, in a game with stakes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub balance: Option<i64>,
+}
+
+/// One seat's result in a game's measure, which is `total / weight`.
+#[derive(Clone, Copy)]
+pub struct Score {
+    pub total: f64,
+    /// How much of the total was luck.
+    pub luck: f64,
+    pub weight: f64,
 }
 
 /// An agent's rating after one match, with its 95% interval.
@@ -57,8 +68,8 @@ impl Store {
         Ok(stored.map_or(Glicko::UNKNOWN, |(mean, deviation)| Glicko { mean, deviation }))
     }
 
-    /// Counts a rated match. `scores` has each seat's total and weight in the game's measure.
-    pub(crate) fn rate(&self, summary: &Summary, scores: &[(f64, f64)]) -> Result<()> {
+    /// Counts a rated match. `scores` has one for each seat.
+    pub(crate) fn rate(&self, summary: &Summary, scores: &[Score]) -> Result<()> {
         let Summary { header, result: outcome, .. } = summary;
         let game = &header.game;
         let agents = &header.agent_ids();
@@ -71,12 +82,13 @@ impl Store {
             let won = ranks[seat.index()] == 1;
             let drew = won && outcome.winners().len() > 1;
             let faults = header.seats[seat.index()].faults;
-            let (total, weight) = scores[seat.index()];
+            let Score { total, luck, weight } = scores[seat.index()];
             self.db.run(
-            "INSERT INTO ratings VALUES (?1, ?2, ?3, ?4, 1, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET
+            "INSERT INTO ratings VALUES (?1, ?2, ?3, ?4, 1, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE SET
                 rating = ?3, deviation = ?4, matches = matches + 1, wins = wins + ?5, faults = faults + ?6,
-                score_total = score_total + ?7, score_weight = score_weight + ?8, draws = draws + ?9",
-            params![game, Id(agent), mean, deviation, won, faults, total, weight, drew],
+                score_total = score_total + ?7, score_weight = score_weight + ?8, draws = draws + ?9,
+                luck_total = luck_total + ?10",
+            params![game, Id(agent), mean, deviation, won, faults, total, weight, drew, luck],
         )?;
             self.db.run(
                 "UPDATE seats SET rating = ?, deviation = ? WHERE agent = ? AND match_id = ?",
@@ -114,6 +126,7 @@ impl Store {
     ) -> Result<Vec<LeaderboardRow>> {
         let sql = format!(
         "SELECT game, agent, name, rating, deviation, matches, wins, draws, faults, coalesce(score_total / score_weight, 0.0),
+                coalesce((score_total - luck_total) / score_weight, 0.0),
                 (SELECT count(*) FROM opponents WHERE (game, agent) = (chosen.game, chosen.agent))
          FROM ({ratings}) AS chosen JOIN agents ON agents.id = agent"
     );
@@ -128,6 +141,7 @@ impl Store {
             draws,
             faults,
             score,
+            without_luck,
             opponents,
         )| {
             let (low, high) = Glicko { mean, deviation }.interval();
@@ -142,6 +156,7 @@ impl Store {
                 wins,
                 draws,
                 score,
+                without_luck,
                 opponents,
                 faults,
                 balance: None,

@@ -1,5 +1,6 @@
 //! Tournaments. Their terms and results are JSON whose shape the caller knows.
 
+use std::ops::Range;
 use std::time::SystemTime;
 
 use arena_referee::rfc3339;
@@ -21,7 +22,7 @@ pub struct StoredTournament<Terms> {
     pub terms: Terms,
     pub is_finished: bool,
     pub matches: u32,
-    /// The agent in first place overall, once it is finished.
+    /// The agent that has proven itself first overall, once it is finished.
     pub first: Option<String>,
 }
 
@@ -32,6 +33,14 @@ pub struct UnplayedBlock {
     pub present: Vec<usize>,
     /// Why it failed, or `None` if too many entrants were absent.
     pub failure: Option<String>,
+}
+
+/// How the numbers of a tournament's blocks change when its rounds get more blocks.
+pub struct Renumbering {
+    pub old_round: u32,
+    pub new_round: u32,
+    /// Places in an old round, each with how much later they come in a new one.
+    pub shifts: Vec<(Range<u32>, u32)>,
 }
 
 impl Store {
@@ -76,7 +85,9 @@ impl Store {
         let sql = "SELECT id, started_at, terms, results IS NOT NULL,
                           coalesce(sound ->> '$.standings.matches',
                                    (SELECT count(*) FROM matches WHERE tournament_id = listed.id)),
-                          sound ->> '$.standings.overall[0].agent'
+                          iif(sound ->> '$.standings.overall[0].worst_place' = 1
+                              AND sound ->> '$.standings.overall[1].place' > 1,
+                              sound ->> '$.standings.overall[0].agent', NULL)
                    FROM (SELECT *, iif(json_valid(results), results, NULL) AS sound FROM tournaments
                          ORDER BY id DESC LIMIT ?) AS listed";
         let rows = self.db.rows::<(Id, _, JsonColumn, _, _, _)>(sql, [limit])?.into_iter();
@@ -101,6 +112,30 @@ impl Store {
         let sql = "SELECT outcome FROM unplayed_blocks WHERE tournament_id = ? AND block = ?";
         let outcome = self.db.value::<JsonColumn>(sql, params![Id(id), block])?;
         Ok(outcome.map(|outcome| outcome.parse(KIND, id)).transpose()?)
+    }
+
+    pub fn matches_in(&self, tournament: Uuid) -> Result<u64> {
+        let sql = "SELECT count(*) FROM matches WHERE tournament_id = ?";
+        Ok(self.db.value::<u32>(sql, [Id(tournament)])?.unwrap_or(0).into())
+    }
+
+    /// Every block of which anything is stored, in order.
+    pub fn stored_blocks(&self, tournament: Uuid) -> Result<Vec<u32>> {
+        let sql = "SELECT block FROM matches WHERE tournament_id = ?1
+                   UNION SELECT block FROM unplayed_blocks WHERE tournament_id = ?1 ORDER BY block";
+        Ok(self.db.rows(sql, [Id(tournament)])?.into_iter().map(|(block,)| block).collect())
+    }
+
+    pub fn renumber_blocks(&self, tournament: Uuid, renumbering: &Renumbering) -> Result<()> {
+        let Renumbering { old_round, new_round, shifts } = renumbering;
+        // The new numbers are negative at first, so that none clashes with an old one.
+        let sql = "UPDATE matches SET block = -1 - (block / ?2 * ?3 + block % ?2 + ?6)
+                   WHERE tournament_id = ?1 AND block >= 0 AND block % ?2 >= ?4 AND block % ?2 < ?5";
+        for (Range { start, end }, shift) in shifts {
+            self.db.run(sql, params![Id(tournament), old_round, new_round, start, end, shift])?;
+        }
+        let sql = "UPDATE matches SET block = -1 - block WHERE tournament_id = ?";
+        self.db.run(sql, [Id(tournament)]).map(drop)
     }
 
     /// The latest block of which anything is stored.

@@ -105,6 +105,7 @@ impl<'a> BlockRunner<'a> {
             on_fault: self.plan.terms.on_fault,
             on_outage: OnOutage::Suspend,
             skip_log: leg.skip_log,
+            is_analysed: true,
             ..Options::default()
         };
         let header =

@@ -8,13 +8,9 @@ use arena_engine::Registry;
 use arena_referee::Timeout;
 use itertools::Itertools;
 
-use crate::plan::ALL_IN_EQUITY;
 use crate::{GameSpec, Plan, Spec, Terms, Until};
 
-const MAX_AGENTS: usize = 256;
-const DEFAULT_MAX_MATCHES: u64 = 50_000;
-/// Models cost money, and so get fewer unless a budget holds them.
-const DEFAULT_MAX_MODEL_MATCHES: u64 = 1_000;
+pub(crate) const MAX_AGENTS: usize = 256;
 const DEFAULT_PAYOFF_MARGIN: f64 = 5.0;
 const DEFAULT_SHARE_MARGIN: f64 = 0.03;
 const DEFAULT_WAIT: Timeout = Timeout(Duration::from_secs(60));
@@ -70,25 +66,28 @@ impl Spec {
             bot.map_err(|unknown| Place("agents", Some(index)).error(unknown))?;
         }
         if self.agents.is_empty() {
-            let bots = types().flat_map(|game| &game.manifest().bots).unique();
+            let bots = types().map(|game| game.manifest()).flat_map(|game| {
+                // In a gauntlet the dummies do not meet each other.
+                let is_entered =
+                    |bot: &&String| self.gauntlet.is_some() || !game.dummies.contains(bot);
+                game.bots.iter().filter(is_entered).collect_vec()
+            });
+            let bots = bots.unique();
             self.agents = bots.map(|name| AgentSpec::bot(name)).collect();
         }
         let agents = self.settled_agents(venue)?;
         self.check_limits(venue)?;
 
-        let has_models = agents.iter().any(|agent| agent.model().is_some());
-        let usual_limit = match has_models && self.budget.is_none() {
-            true => DEFAULT_MAX_MODEL_MATCHES,
-            false => DEFAULT_MAX_MATCHES,
-        };
         let is_open_ended = self.blocks.is_none() && self.until.is_none();
-        let terms = Terms {
+        let mut terms = Terms {
             revisions: types().map(|game| game.manifest().revision).collect(),
             challenger: self.challenger(&agents)?,
             games,
             agents,
             blocks: self.blocks,
-            max_matches: self.max_matches.or(is_open_ended.then_some(usual_limit)),
+            max_matches: self.max_matches,
+            has_default_limit: is_open_ended && self.max_matches.is_none(),
+            earlier_fields: Vec::new(),
             until: self.until.map(|until| match venue {
                 // A server's clock runs on while it is down.
                 Venue::Hosted => Until::At(SystemTime::now() + until.time_left()),
@@ -102,6 +101,9 @@ impl Spec {
             secret_files: Vec::new(),
             withdrawals: Vec::new(),
         };
+        if terms.has_default_limit {
+            terms.max_matches = Some(terms.default_limit());
+        }
         let plan = Plan::of(terms, registry).map_err(|error| Place("games", None).error(error))?;
         self.check_schedule(&plan).map(|()| plan)
     }
@@ -116,9 +118,6 @@ impl Spec {
             place.ensure(is_new, format!("{} is listed twice", game.name))?;
             games.push(game);
         }
-        let has_equity = games.iter().any(|game| game.config.contains_key(ALL_IN_EQUITY));
-        let problem = "none of these games has all-in equity";
-        Place("all_in_equity", None).ensure(has_equity || !self.all_in_equity, problem)?;
         Ok(games)
     }
 
@@ -128,11 +127,7 @@ impl Spec {
         let mut settings = game.manifest().tournament_defaults.clone();
         settings.extend(asked.config.clone());
         let seats = asked.seats.unwrap_or(game.manifest().default_seats);
-        let mut setup = game.set_up(&settings, seats).map_err(|error| error.to_string())?;
-        if self.all_in_equity {
-            settings.insert(ALL_IN_EQUITY.into(), true.into());
-            setup = game.set_up(&settings, seats).unwrap_or(setup);
-        }
+        let setup = game.set_up(&settings, seats).map_err(|error| error.to_string())?;
 
         let weight = asked.weight.unwrap_or(1.0);
         if !(0.001..=1000.0).contains(&weight) {
@@ -238,8 +233,6 @@ impl Spec {
     }
 
     fn check_limits(&self, venue: Venue) -> Result<(), SpecError> {
-        let problem = "the limit of matches must be at least 1";
-        Place("max_matches", None).ensure(self.max_matches != Some(0), problem)?;
         if let Some(until) = self.until.filter(|until| until.time_left().is_zero()) {
             return Err(Place("until", None).error(format!("{} has passed", String::from(until))));
         }
@@ -248,15 +241,27 @@ impl Spec {
     }
 
     fn check_schedule(&self, plan: &Plan) -> Result<(), SpecError> {
-        let most = plan.most_rounds();
-        let problem = format!("blocks must be from 1 to {most} with these line-ups");
-        let fits = self.blocks.is_none_or(|blocks| (1..=most).contains(&blocks));
-        Place("blocks", None).ensure(fits, problem)?;
+        plan.check_limits()?;
         let idle = plan.contests.iter().find(|contest| contest.pairs.is_empty());
         match self.gauntlet.as_ref().zip(idle) {
             Some((name, contest)) => Err(Place("gauntlet", None)
                 .error(format!("{name} has nobody to play at {}", contest.name()))),
             None => Ok(()),
         }
+    }
+}
+
+impl Plan {
+    /// Refuses limits that these line-ups cannot be played to.
+    pub fn check_limits(&self) -> Result<(), SpecError> {
+        let most = self.most_rounds();
+        let problem = format!("blocks must be from 1 to {most} with these line-ups");
+        let fits = self.terms.blocks.is_none_or(|blocks| (1..=most).contains(&blocks));
+        Place("blocks", None).ensure(fits, problem)?;
+        let block = self.contests.iter().map(|contest| contest.setup.seats()).min().unwrap_or(1);
+        let problem =
+            format!("the limit of matches must be at least {block}, which make one block");
+        let fits = self.terms.max_matches.is_none_or(|most| most >= block as u64);
+        Place("max_matches", None).ensure(fits, problem)
     }
 }

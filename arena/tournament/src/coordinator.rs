@@ -17,10 +17,11 @@ use uuid::Uuid;
 use crate::agenda::Agenda;
 use crate::executor::Report;
 use crate::replies::StoredReplies;
+use crate::stored_blocks::{SoFar, StoredBlocks};
 use crate::tally::BlockOutcome;
 use crate::{
-    Assignment, Block, Cause, Ending, Executor, Plan, Results, Setback, Stop, Task, Terms,
-    Withdrawal,
+    Assignment, Block, Cause, Ending, Executor, Plan, Remaining, Results, Setback, Stop, Task,
+    Terms, Withdrawal,
 };
 
 /// The coordinator pauses this long, up to ten times, so that reports share a commit.
@@ -41,7 +42,9 @@ pub enum RunError {
 #[derive(Clone, Copy)]
 pub struct Progress<'a> {
     pub matches: u64,
-    pub undecided_pairs: usize,
+    /// How many of those this run has played.
+    pub new_matches: u64,
+    pub remaining: Remaining,
     /// Oldest first.
     pub withdrawals: &'a [Withdrawal],
 }
@@ -73,8 +76,7 @@ pub struct Coordinator {
     agenda: Arc<Mutex<Agenda>>,
     /// The plan's terms, with the withdrawals and versions that have become known since.
     terms: Terms,
-    /// No earlier run stored anything of this block or a later one.
-    first_unknown: u32,
+    stored: StoredBlocks,
     /// The rest of the round.
     waiting: VecDeque<Block>,
     /// The tasks that were found while stored blocks were counted, each with its finished legs.
@@ -82,6 +84,7 @@ pub struct Coordinator {
     /// The finished legs of each block that the executor has.
     given: HashMap<u32, Vec<Summary>>,
     matches: u64,
+    new_matches: u64,
     suspension: Option<MatchError>,
 }
 
@@ -91,27 +94,30 @@ pub fn results_so_far(
     plan: Arc<Plan>,
     store: SharedStore,
 ) -> Result<Results, StoreError> {
-    Ok(Coordinator::open(id, plan, store)?.results(Ending::Unfinished))
+    Coordinator::open(id, plan, store)?.results(Ending::Unfinished)
 }
 
 impl Coordinator {
     /// Takes up tournament `id`, new or not, and counts all that is stored of it.
     pub fn open(id: Uuid, plan: Arc<Plan>, store: SharedStore) -> Result<Self, StoreError> {
+        let stored = StoredBlocks::open(id, store.clone())?;
+        let last_stored = stored.indices.last().copied();
         let mut coordinator = Self {
             id,
-            first_unknown: store.read_now(|store| store.last_block(id))?.map_or(0, |last| last + 1),
             store,
-            agenda: Arc::new(Agenda::new(plan.clone()).into()),
+            agenda: Arc::new(Agenda::new(plan.clone(), stored.indices.clone()).into()),
+            stored,
             terms: plan.terms.clone(),
             plan,
             waiting: VecDeque::new(),
             ready: VecDeque::new(),
             given: HashMap::new(),
             matches: 0,
+            new_matches: 0,
             suspension: None,
         };
         while let Some((task, legs)) = coordinator.find_task()? {
-            let is_new = task.block.index >= coordinator.first_unknown;
+            let is_new = Some(task.block.index) > last_stored;
             coordinator.ready.push_back((task, legs));
             if is_new {
                 break;
@@ -152,7 +158,7 @@ impl Coordinator {
             ending
         })?;
 
-        let results = self.results(ending);
+        let results = self.results(ending)?;
         if ending.is_final() {
             let id = self.id;
             let stored = results.clone();
@@ -165,12 +171,23 @@ impl Coordinator {
         Ok((results, self.suspension))
     }
 
-    fn results(&self, ending: Ending) -> Results {
+    /// A tournament that has grown may stop before the rounds of all that it had stored, so those blocks are
+    /// counted here.
+    fn results(&self, ending: Ending) -> Result<Results, StoreError> {
         let mut agenda = self.agenda.lock().clone();
+        if self.terms.has_grown() {
+            let ahead =
+                agenda.stored_ahead().to_vec().into_iter().map(|index| self.plan.block_at(index));
+            for block in self.waiting.iter().cloned().chain(ahead) {
+                if let (block, SoFar::Over(outcome)) = self.stored.read(&self.plan, block)? {
+                    agenda.count_out_of_turn(&block, outcome);
+                }
+            }
+        }
         for gone in &self.terms.withdrawals {
             agenda.withdraw(gone.agent, gone.cause);
         }
-        agenda.results(self.id, ending)
+        Ok(agenda.results(self.id, ending))
     }
 
     fn store_terms(&self) -> Result<(), StoreError> {
@@ -203,9 +220,10 @@ impl Coordinator {
             if self.given.is_empty() || stop.is_stopped() || self.suspension.is_some() {
                 tasks = None;
             }
-            let undecided_pairs = self.agenda.lock().undecided_pairs();
+            let Self { matches, new_matches, .. } = *self;
+            let remaining = self.agenda.lock().remaining(matches);
             let withdrawals = &self.terms.withdrawals;
-            progress(Progress { matches: self.matches, undecided_pairs, withdrawals });
+            progress(Progress { matches, new_matches, remaining, withdrawals });
             match reports.recv_timeout(ATTENTION) {
                 Ok(first) => self.hear(self.gather(first, reports))?,
                 Err(RecvTimeoutError::Timeout) => {}
@@ -237,32 +255,22 @@ impl Coordinator {
                 self.waiting = self.agenda.lock().next_round().into();
             }
             let Some(block) = self.waiting.pop_front() else { return Ok(None) };
-            let (legs, unplayed) = match block.index < self.first_unknown {
-                true => self.store.read_now(|store| {
-                    Ok((
-                        store.legs(self.id, block.index)?,
-                        store.unplayed_block(self.id, block.index)?,
-                    ))
-                })?,
-                false => (Vec::new(), None),
+            let (begun, legs) = match self.stored.read(&self.plan, block)? {
+                (block, SoFar::Over(outcome)) => {
+                    if let BlockOutcome::Played(legs) = &outcome {
+                        self.matches += legs.len() as u64;
+                    }
+                    self.count(block, outcome);
+                    continue;
+                }
+                (block, SoFar::Begun(legs)) => (block, legs),
             };
             self.matches += legs.len() as u64;
-            if let Some(UnplayedBlock { present, failure }) = unplayed {
-                let block = block.without(|agent, _| !present.contains(&agent));
-                self.count(block, failure.map_or(BlockOutcome::Skipped, BlockOutcome::Failed));
-                continue;
-            }
-            let begun =
-                legs.first().map_or(block.clone(), |leg| self.plan.as_seated(&block, &leg.header));
-            if legs.len() == block.circle.len() {
-                self.count(begun, BlockOutcome::Played(legs));
-                continue;
-            }
             let block = self.without_withdrawn(&begun);
             let is_short = block.entrants().count() < begun.entrants().count();
             let task = self.agenda.lock().task(block, legs.len());
             if is_short && !(legs.is_empty() && task.is_wanted_among(&task.block)) {
-                self.count(task.block, BlockOutcome::Skipped);
+                self.count(task.block, BlockOutcome::Skipped { legs_played: legs.len() });
                 continue;
             }
             return Ok(Some((task, legs)));
@@ -373,6 +381,7 @@ impl Coordinator {
 
     fn add_leg(&mut self, block: u32, summary: Summary) {
         self.matches += 1;
+        self.new_matches += 1;
         self.given.entry(block).or_default().push(summary);
     }
 
@@ -383,11 +392,15 @@ impl Coordinator {
                 self.count(block, BlockOutcome::Played(legs))
             }
             // A block that ends without all its legs had another version of an entrant in some.
-            Ok(()) | Err(Setback::Deserted) => self.skip(&block),
+            Ok(()) | Err(Setback::Deserted) => self.skip(&block, legs.len()),
             Err(Setback::Withdrawn(withdrawal)) => {
                 self.withdraw(withdrawal)?;
                 // The others can still play a block that had not begun.
-                if legs.is_empty() { self.waiting.push_front(block) } else { self.skip(&block) }
+                if legs.is_empty() {
+                    self.waiting.push_front(block)
+                } else {
+                    self.skip(&block, legs.len())
+                }
             }
             Err(Setback::Failed(why)) => self.count(block, BlockOutcome::Failed(why)),
             Err(Setback::Halted(reason @ MatchError::Suspended { .. })) => {
@@ -398,7 +411,7 @@ impl Coordinator {
         Ok(())
     }
 
-    fn skip(&self, block: &Block) {
-        self.count(self.without_withdrawn(block), BlockOutcome::Skipped);
+    fn skip(&self, block: &Block, legs_played: usize) {
+        self.count(self.without_withdrawn(block), BlockOutcome::Skipped { legs_played });
     }
 }

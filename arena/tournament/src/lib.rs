@@ -8,14 +8,21 @@
 #![doc(hidden)]
 
 mod agenda;
+mod agent_tally;
 mod block_runner;
+mod breakdowns;
 mod check;
 mod coordinator;
 mod csv;
 mod estimate;
 mod executor;
+mod forecast;
+mod growth;
 mod listing;
+mod notes;
+mod placing;
 mod plan;
+mod priority;
 mod ranking;
 mod replies;
 mod schedule;
@@ -24,6 +31,7 @@ mod spec;
 mod spec_file;
 mod standings;
 mod stop;
+mod stored_blocks;
 mod tally;
 mod terms;
 mod threads;
@@ -32,10 +40,12 @@ mod until;
 mod withdrawal;
 
 pub use block_runner::BlockRunner;
+pub use breakdowns::{BreakdownRow, GameBreakdowns};
 pub use check::{SpecError, Venue};
 pub use coordinator::{Coordinator, LiveStandings, Progress, RunError, results_so_far};
 pub use estimate::{Estimate, estimate};
 pub use executor::{Assignment, Executor, Setback, Task, Tasks};
+pub use forecast::Remaining;
 pub use listing::TournamentRow;
 pub use plan::Plan;
 pub use schedule::Block;

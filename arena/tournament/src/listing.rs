@@ -9,7 +9,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Results, Terms};
+use crate::{GameBreakdowns, Results, Terms};
 
 /// A tournament in a list.
 #[derive(Serialize, JsonSchema)]
@@ -22,7 +22,7 @@ pub struct TournamentRow {
     pub finished: bool,
     /// Whether a server plays it among registered agents.
     pub hosted: bool,
-    /// The agent in first place overall, once it is finished.
+    /// The agent that has proven itself first overall, once it is finished. A tie has none.
     pub first: Option<String>,
 }
 
@@ -57,8 +57,8 @@ impl Results {
         let standings = &mut self.standings;
         standings.seed = None;
         // One name may begin with another, so the longer is replaced first.
-        let names = standings.overall.iter().map(|row| &row.agent);
-        for name in names.sorted_by_key(|name| Reverse(name.len())) {
+        let names = standings.agents().map(|row| row.agent.clone()).collect_vec();
+        for name in names.iter().sorted_by_key(|name| Reverse(name.len())) {
             for sentence in standings.findings.iter_mut().chain(&mut standings.failures) {
                 *sentence = sentence.replace(name, &public_name(name));
             }
@@ -68,6 +68,7 @@ impl Results {
             .chain(standings.pairs.iter_mut().flat_map(|pair| [&mut pair.a, &mut pair.b]))
             .chain(self.conduct.iter_mut().map(|conduct| &mut conduct.agent))
             .chain(self.convergence.iter_mut().flat_map(|plot| [&mut plot.a, &mut plot.b]))
+            .chain(self.breakdowns.iter_mut().flat_map(GameBreakdowns::names_mut))
             .for_each(publish_name);
         self
     }

@@ -1,5 +1,7 @@
 //! A tournament with its games set up and its line-ups drawn.
 
+use std::collections::HashMap;
+
 use arena_agents::AgentSpec;
 use arena_engine::{Registry, Setup, SetupError};
 use arena_referee::MatchHeader;
@@ -9,13 +11,16 @@ use itertools::Itertools;
 use crate::schedule::{self, circle};
 use crate::{Block, GameSpec, Terms};
 
-/// The setting by which a game is asked to say how much of each payoff was luck.
-pub(crate) const ALL_IN_EQUITY: &str = "all_in_equity";
 const MAX_BLOCKS_IN_ALL: u32 = 100_000_000;
+
+/// Two agents, the earlier entrant first.
+pub(crate) type Pairing = (usize, usize);
 
 pub struct Plan {
     pub terms: Terms,
     pub(crate) contests: Vec<Contest>,
+    /// By agent, how many pairs all the games had once it had been entered.
+    pairs_at_entry: Vec<usize>,
 }
 
 /// One game of a tournament. Agents are indices into [`Terms::agents`].
@@ -24,10 +29,11 @@ pub(crate) struct Contest {
     pub(crate) entrants: Vec<usize>,
     /// Fillers take the seats that a line-up leaves.
     pub(crate) line_ups: Vec<Vec<usize>>,
-    /// Those that get a verdict, the earlier entrant first.
-    pub(crate) pairs: Vec<(usize, usize)>,
+    /// Those that get a verdict.
+    pub(crate) pairs: Vec<Pairing>,
+    meetings: HashMap<Pairing, usize>,
     pub(crate) weight: f64,
-    margin: f64,
+    pub(crate) margin: f64,
 }
 
 impl Contest {
@@ -35,9 +41,32 @@ impl Contest {
         self.setup.game().name()
     }
 
-    pub(crate) fn counts_luck(&self) -> bool {
-        self.setup.config().get(ALL_IN_EQUITY) == Some(&true.into())
+    pub(crate) fn is_payoff(&self) -> bool {
+        self.setup.payoff_label().is_some()
     }
+
+    /// What turns the gap between two scores into a lead. Heads-up, the gap between two payoffs is twice
+    /// what one wins from the other.
+    pub(crate) fn lead_per_gap(&self) -> f64 {
+        if self.is_payoff() && self.setup.seats() == 2 { 0.5 } else { 1.0 }
+    }
+
+    /// The largest lead that one unit of a block can show, if the game has said.
+    pub(crate) fn bound(&self) -> Option<f64> {
+        match self.setup.turn_range() {
+            Some(range) => Some(self.setup.in_measure(range.largest) * self.lead_per_gap()),
+            None => (!self.is_payoff()).then_some(1.0),
+        }
+    }
+
+    /// How many blocks of a round `pair` shares.
+    pub(crate) fn meetings(&self, pair: Pairing) -> u32 {
+        self.meetings.get(&pair).map_or(1, |&times| times as u32)
+    }
+}
+
+pub(crate) fn pairs_in(agents: &[usize]) -> impl Iterator<Item = Pairing> + use<> {
+    agents.iter().copied().sorted().tuple_combinations()
 }
 
 impl Plan {
@@ -52,23 +81,35 @@ impl Plan {
             let can_play =
                 |agent: &AgentSpec| agent.bot_name().is_none_or(|bot| game.bot(bot).is_ok());
             let entrants = terms.agents.iter().positions(can_play).collect_vec();
-            let is_judged =
-                |&(a, b): &(usize, usize)| terms.challenger.is_none_or(|one| one == a || one == b);
+            let first_field = terms.field_of(0);
+            let line_ups =
+                schedule::line_ups(&entrants, first_field, terms.challenger, setup.seats());
+            let is_judged = |&(a, b): &Pairing| {
+                b >= first_field || terms.challenger.is_none_or(|one| one == a || one == b)
+            };
             Ok(Contest {
-                line_ups: match terms.challenger {
-                    Some(challenger) => schedule::gauntlet(challenger, &entrants, setup.seats()),
-                    None => schedule::round_robin(&entrants, setup.seats()),
-                },
-                pairs: entrants.iter().copied().tuple_combinations().filter(is_judged).collect(),
+                meetings: line_ups.iter().flat_map(|agents| pairs_in(agents)).counts(),
+                line_ups,
+                pairs: pairs_in(&entrants).filter(is_judged).collect(),
                 weight: game_spec.weight.unwrap_or_default(),
                 margin: game_spec.margin.unwrap_or_default(),
                 entrants,
                 setup,
             })
         };
-        let contests: Result<_, SetupError> =
-            terms.games.iter().zip(&terms.revisions).map(contest).collect();
-        Ok(Self { contests: contests?, terms })
+        let contests: Vec<_> = terms
+            .games
+            .iter()
+            .zip(&terms.revisions)
+            .map(contest)
+            .try_collect::<_, _, SetupError>()?;
+        let pairs_among = |agent| {
+            let pairs = contests.iter().flat_map(|contest| &contest.pairs);
+            let field = terms.field_of(agent);
+            pairs.filter(|&&(_, later)| later < field).count()
+        };
+        let pairs_at_entry = (0..terms.agents.len()).map(pairs_among).collect();
+        Ok(Self { terms, contests, pairs_at_entry })
     }
 
     pub(crate) fn block(&self, contest: usize, line_up: usize, round: u32) -> Block {
@@ -95,9 +136,20 @@ impl Plan {
     /// The block with this [`Block::index`].
     pub fn block_at(&self, index: u32) -> Block {
         let round = index / self.blocks_per_round();
-        let place = index % self.blocks_per_round();
-        let (contest, line_up) = self.line_ups().nth(place as usize).expect("it is in the round");
+        let (contest, line_up) = self.line_up_of(index);
         self.block(contest, line_up, round)
+    }
+
+    /// The contest and line-up of the block with this [`Block::index`].
+    pub(crate) fn line_up_of(&self, index: u32) -> (usize, usize) {
+        let mut place = (index % self.blocks_per_round()) as usize;
+        for (number, contest) in self.contests.iter().enumerate() {
+            match place.checked_sub(contest.line_ups.len()) {
+                Some(rest) => place = rest,
+                None => return (number, place),
+            }
+        }
+        unreachable!("the place is in the round")
     }
 
     /// `block` as its first leg was seated: an entrant who was absent or withdrawn had a filler.
@@ -114,7 +166,7 @@ impl Plan {
     pub fn most_matches(&self) -> Option<u64> {
         let per_round = self.matches_per_round();
         let by_blocks = self.terms.blocks.map(|blocks| per_round * u64::from(blocks));
-        by_blocks.into_iter().chain(self.terms.max_matches.map(|most| most.max(per_round))).min()
+        by_blocks.into_iter().chain(self.terms.max_matches).min()
     }
 
     /// The contest and number of every line-up.
@@ -138,11 +190,18 @@ impl Plan {
         MAX_BLOCKS_IN_ALL / self.blocks_per_round().max(1)
     }
 
-    pub(crate) fn sequence(&self, contest: &Contest) -> Sequence {
+    /// How `pair` is judged. It shares its risk with the pairs that there were once both had been entered,
+    /// so a later entrant reopens no verdict.
+    pub(crate) fn sequence(&self, contest: &Contest, (_, later): Pairing) -> Sequence {
         Sequence {
-            pairs: self.contests.iter().map(|contest| contest.pairs.len()).sum(),
+            pairs: self.pairs_at_entry[later],
             margin: contest.margin,
-            min_blocks: Sequence::MIN_BLOCKS,
+            bound: contest.bound(),
         }
+    }
+
+    /// How the pairs of the latest entrants are judged.
+    pub(crate) fn latest_sequence(&self, contest: &Contest) -> Sequence {
+        self.sequence(contest, (0, self.terms.agents.len() - 1))
     }
 }

@@ -1,18 +1,19 @@
 //! From a tally to tables and verdicts.
 
-use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use arena_stats::{self as stats, Mean, Rating, Sample, Sequence, Verdict};
+use arena_stats::{self as stats, Mean, Rating, Verdict};
 use itertools::Itertools;
 use uuid::Uuid;
 
-use crate::plan::Contest;
+use crate::agent_tally::AgentTally;
+use crate::placing::placed;
+use crate::plan::{Contest, Pairing};
 use crate::standings::{Conduct, Convergence, Look};
-use crate::tally::{AgentTally, ContestTally, Measures, Tally};
+use crate::tally::{ContestTally, PairTally, Tally};
 use crate::{
     Cause, Ending, Figure, GameInfo, Pair, Plan, Results, Row, Standings, Terms, WIN_SHARE,
-    sentences,
+    forecast, sentences,
 };
 
 /// How many pairs of a game keep their history.
@@ -20,52 +21,91 @@ const MAX_CONVERGENCE_PLOTS: usize = 6;
 
 pub(crate) fn results(id: Uuid, plan: &Plan, tally: Tally, ending: Ending) -> Results {
     let names = plan.terms.agents.iter().map(|agent| agent.name()).collect_vec();
-    let whole = &tally;
-    let game = |(contest, tally)| Game {
-        contest,
-        tally,
-        whole,
-        names: &names,
-        sequence: plan.sequence(contest),
-    };
+    let game = |(contest, own)| Game::new(plan, contest, own, &tally, &names);
     let games = plan.contests.iter().zip(&tally.contests).map(game).collect_vec();
+    let plays_all = |agent| games.iter().all(|game| game.contest.entrants.contains(&agent));
     let compared =
         games.iter().map(|game| (game.contest.weight, game.tally.comparisons.iter().collect()));
-    let ratings = stats::rate(names.len(), &compared.collect_vec());
+    let ratings =
+        stats::rate(&(0..names.len()).map(plays_all).collect_vec(), &compared.collect_vec());
 
-    let overall = ratings.overall.iter().enumerate().map(|(agent, rating)| {
-        let entered = games.iter().filter(|game| game.contest.entrants.contains(&agent));
-        let tallies = entered.clone().map(|game| &game.tally.agents[agent]).collect_vec();
-        let provisional = entered.into_iter().any(|game| game.is_provisional(agent));
-        let score = rating.and_then(|rating| rating.won).unwrap_or(0.0);
-        Row {
-            score,
-            provisional,
-            ..row(&names[agent], *rating, &tallies, tally.withdrawn.get(&agent).copied())
-        }
-    });
     let rows =
         games.iter().zip(&ratings.games).map(|(game, ratings)| game.rows(ratings)).collect_vec();
+    let overall_rows = (0..names.len()).filter(|&agent| plays_all(agent)).map(|agent| {
+        let rating = ratings.overall[agent];
+        let tallies = games.iter().map(|game| &game.tally.agents[agent]).collect_vec();
+        let provisional = games.iter().any(|game| game.is_provisional(agent));
+        let score = rating.and_then(|rating| rating.won).unwrap_or(0.0);
+        let withdrawn = tally.withdrawn.get(&agent).copied();
+        (agent, Row { score, provisional, ..row(&names[agent], rating, &tallies, withdrawn) })
+    });
+    let overall = match &rows[..] {
+        [only] => as_in_game(overall_rows.map(|(_, row)| row).collect(), only),
+        _ => placed(
+            overall_rows,
+            |row| row.rating,
+            |a, b| overall_verdict(&games, &ratings.overall, a, b),
+        ),
+    };
     let (pairs, more_matches): (Vec<_>, Vec<u64>) = games.iter().map(Game::pairs).unzip();
+    let pairs = pairs.concat();
+    let is_decided =
+        !pairs.is_empty() && pairs.iter().all(|pair| pair.verdict != Verdict::Undecided);
     let convergence =
         games.iter().zip(&rows).flat_map(|(game, rows)| game.convergence(rows)).collect();
     let is_sealed = plan.terms.is_hosted() && !ending.is_final();
     let mut standings = Standings {
         tournament_id: id,
         seed: (!is_sealed).then(|| plan.terms.seed.to_string()),
-        ending,
+        // The last matches before a limit may have decided what was open.
+        ending: if ending == Ending::MaxMatches && is_decided { Ending::Decided } else { ending },
         ends_by: plan.terms.until.filter(|_| is_sealed).map(Into::into),
         matches: tally.matches(),
-        overall: placed(overall),
+        overall,
         games: games.iter().map(|game| game.contest.name().into()).zip(rows).collect(),
         game_info: games.iter().map(Game::info).collect(),
-        pairs: pairs.concat(),
+        pairs,
         more_matches: more_matches.into_iter().sum(),
         findings: Vec::new(),
         failures: tally.failures.clone(),
     };
     standings.findings = sentences::findings(&standings);
-    Results { standings, conduct: games.iter().flat_map(Game::conduct).collect(), convergence }
+    let breakdowns =
+        games.iter().filter_map(|game| game.tally.breakdowns.results(game.contest, &names));
+    Results {
+        standings,
+        conduct: games.iter().flat_map(Game::conduct).collect(),
+        convergence,
+        breakdowns: breakdowns.collect(),
+    }
+}
+
+/// The overall rows of a tournament of one game, with the order and places of that game's `table`.
+fn as_in_game(overall: Vec<Row>, table: &[Row]) -> Vec<Row> {
+    let mut by_name: HashMap<_, _> =
+        overall.into_iter().map(|row| (row.agent.clone(), row)).collect();
+    let placed = |&Row { ref agent, place, best_place, worst_place, .. }: &Row| {
+        Some(Row { place, best_place, worst_place, ..by_name.remove(agent)? })
+    };
+    table.iter().filter_map(placed).collect()
+}
+
+/// An agent is above another if it beats it in some game, and either is at least equal in all the others or
+/// has a rating that is clearly higher.
+fn overall_verdict(games: &[Game<'_>], ratings: &[Option<Rating>], a: usize, b: usize) -> Verdict {
+    let is_above = |a: usize, b: usize| {
+        let verdicts = || games.iter().map(|game| game.verdict(a, b));
+        let is_never_behind = verdicts().all(|it| matches!(it, Verdict::A | Verdict::Equal));
+        let is_rated_higher =
+            ratings[a].zip(ratings[b]).is_some_and(|(a, b)| a.interval.0 > b.interval.1);
+        verdicts().contains(&Verdict::A) && (is_never_behind || is_rated_higher)
+    };
+    match (is_above(a, b), is_above(b, a)) {
+        (true, false) => Verdict::A,
+        (false, true) => Verdict::B,
+        _ if games.iter().all(|game| game.verdict(a, b) == Verdict::Equal) => Verdict::Equal,
+        _ => Verdict::Undecided,
+    }
 }
 
 impl Results {
@@ -85,7 +125,7 @@ impl Results {
             findings: vec![format!("It has no standings, since {why}. Its matches are kept.")],
             failures: Vec::new(),
         };
-        Self { standings, conduct: Vec::new(), convergence: Vec::new() }
+        Self { standings, conduct: Vec::new(), convergence: Vec::new(), breakdowns: Vec::new() }
     }
 }
 
@@ -96,23 +136,16 @@ fn row(
     tallies: &[&AgentTally],
     withdrawn: Option<Cause>,
 ) -> Row {
-    let Rating { value, interval: (low, high), ranks, .. } = rating.unwrap_or(Rating::UNKNOWN);
+    let Rating { value, interval: (low, high), .. } = rating.unwrap_or(Rating::UNKNOWN);
     let [rating, low, high] = [value, low, high].map(|elo| (elo * 10.0).round() / 10.0);
     let sum = |count: fn(&AgentTally) -> u64| tallies.iter().map(|tally| count(tally)).sum::<u64>();
     let blocks = sum(|tally| tally.blocks);
     let missed = sum(|tally| tally.missed);
     Row {
-        place: 0,
         agent: name.into(),
         rating,
         low,
         high,
-        best_place: ranks.0,
-        worst_place: ranks.1,
-        score: 0.0,
-        score_low: None,
-        score_high: None,
-        provisional: true,
         blocks,
         matches: sum(|tally| tally.matches),
         faults: sum(|tally| tally.faults),
@@ -120,53 +153,60 @@ fn row(
         // Else it would pay to stay away from a weak game.
         absent: withdrawn.is_none() && tallies.iter().any(|tally| tally.missed > tally.blocks),
         withdrawn,
-        without_luck: None,
-        mean_place: None,
-        by_seat: Vec::new(),
         spend: tallies.iter().map(|tally| tally.spend).sum(),
+        ..Row::default()
     }
-}
-
-/// Those who have played come first, the absent after the rest; then by rating, then by fewest faults.
-fn placed(rows: impl Iterator<Item = Row>) -> Vec<Row> {
-    let key = |row: &Row| {
-        (row.blocks == 0, row.absent, Reverse((row.rating * 10.0).round() as i64), row.faults)
-    };
-    let mut rows = rows.sorted_by_key(key).collect_vec();
-    let keys = rows.iter().map(key).collect_vec();
-    for (row, own) in rows.iter_mut().zip(&keys) {
-        row.place = 1 + keys.partition_point(|other| other < own);
-        row.best_place = row.best_place.min(row.place);
-        row.worst_place = row.worst_place.max(row.place);
-        if row.blocks == 0 {
-            (row.best_place, row.worst_place) = (1, keys.len());
-        }
-    }
-    rows
 }
 
 struct Game<'a> {
+    plan: &'a Plan,
     contest: &'a Contest,
     tally: &'a ContestTally,
     whole: &'a Tally,
     names: &'a [String],
-    sequence: Sequence,
+    min_blocks: u32,
+    /// Of the judged pairs that have met.
+    verdicts: BTreeMap<Pairing, Verdict>,
 }
 
-impl Game<'_> {
+impl<'a> Game<'a> {
+    fn new(
+        plan: &'a Plan,
+        contest: &'a Contest,
+        tally: &'a ContestTally,
+        whole: &'a Tally,
+        names: &'a [String],
+    ) -> Self {
+        let verdict = |&pair| Some((pair, plan.sequence(contest, pair).verdict(tally.lead(pair)?)));
+        let verdicts = contest.pairs.iter().filter_map(verdict).collect();
+        let min_blocks = plan.latest_sequence(contest).min_blocks();
+        Self { plan, contest, tally, whole, names, min_blocks, verdicts }
+    }
+
+    /// The verdict on two agents in either order.
+    fn verdict(&self, a: usize, b: usize) -> Verdict {
+        match self.verdicts.get(&(a.min(b), a.max(b))).copied().unwrap_or(Verdict::Undecided) {
+            Verdict::A if a > b => Verdict::B,
+            Verdict::B if a > b => Verdict::A,
+            verdict => verdict,
+        }
+    }
+
     fn is_provisional(&self, agent: usize) -> bool {
-        self.tally.agents[agent].blocks < self.sequence.min_blocks.into()
+        self.tally.agents[agent].blocks < self.min_blocks.into()
     }
 
-    fn is_payoff(&self) -> bool {
-        self.contest.setup.payoff_label().is_some()
-    }
-
-    fn score(&self, mean: Mean) -> Figure {
-        Figure::new(
-            mean.value,
-            if self.is_payoff() { mean.interval() } else { mean.share_interval() },
-        )
+    /// The figure of a score that was made in so many `turns` of all legs.
+    fn score(&self, mean: Mean, turns: u64) -> Figure {
+        let units = turns as f64 / self.contest.setup.seats() as f64;
+        match (self.contest.is_payoff(), self.contest.bound()) {
+            // Taking luck out can leave a share just beyond its bounds.
+            (false, _) => Figure::new(mean.value.clamp(0.0, 1.0), mean.share_interval()),
+            (true, Some(bound)) => {
+                Figure::new(mean.value, mean.interval_within(-bound, bound, units))
+            }
+            (true, None) => Figure::new(mean.value, mean.interval()),
+        }
     }
 
     fn info(&self) -> GameInfo {
@@ -176,106 +216,96 @@ impl Game<'_> {
             seats: self.contest.setup.seats(),
             measure: self.contest.setup.payoff_label().unwrap_or(WIN_SHARE).into(),
             weight: self.contest.weight,
-            margin: self.sequence.margin,
-            min_blocks: self.sequence.min_blocks,
+            margin: self.contest.margin,
+            min_blocks: self.min_blocks,
             matches: self.tally.matches,
             capped: self.tally.capped,
-            by_seat: seats.map(|mean| self.score(mean)).collect(),
+            by_seat: seats.map(|mean| self.score(mean, self.tally.turns)).collect(),
         }
     }
 
     fn rows(&self, ratings: &[Option<Rating>]) -> Vec<Row> {
-        let counts_luck = self.contest.counts_luck();
-        placed(self.contest.entrants.iter().map(|&agent| {
+        let entry = |&agent: &usize| {
             let tally = &self.tally.agents[agent];
-            let mean = |of: fn(&Measures) -> &Sample| Mean::of(self.tally.scores(agent).map(of));
+            let figure = |mean| self.score(mean, tally.turns);
             let score =
-                mean(|all| &all.score).map_or(Figure::new(0.0, None), |mean| self.score(mean));
-            let place = mean(|all| &all.place).filter(|_| !self.is_payoff());
-            Row {
+                self.tally.score(agent, |all| &all.score).map_or(Figure::new(0.0, None), figure);
+            let without_luck = self.tally.score(agent, |all| &all.without_luck);
+            let place =
+                self.tally.score(agent, |all| &all.place).filter(|_| !self.contest.is_payoff());
+            let withdrawn = self.whole.withdrawn.get(&agent).copied();
+            let row = Row {
                 score: score.value,
                 score_low: score.low,
                 score_high: score.high,
                 provisional: self.is_provisional(agent),
-                without_luck: mean(|all| &all.without_luck)
-                    .filter(|_| counts_luck)
-                    .map(|mean| self.score(mean)),
-                mean_place: place.map(|mean| Figure::new(mean.value, mean.interval())),
+                without_luck: without_luck.filter(|_| self.tally.has_luck).map(figure),
+                mean_place: place.map(|mean| {
+                    let last = self.contest.setup.seats() as f64;
+                    Figure::new(mean.value, mean.interval_within(1.0, last, mean.blocks.into()))
+                }),
                 by_seat: tally
                     .seats
                     .iter()
                     .filter_map(|seat| Some(Mean::of([seat])?.value))
                     .collect(),
-                ..row(
-                    &self.names[agent],
-                    ratings[agent],
-                    &[tally],
-                    self.whole.withdrawn.get(&agent).copied(),
-                )
-            }
-        }))
+                ..row(&self.names[agent], ratings[agent], &[tally], withdrawn)
+            };
+            (agent, row)
+        };
+        let entries = self.contest.entrants.iter().map(entry);
+        placed(entries, |row| row.merit().value, |a, b| self.verdict(a, b))
     }
 
     /// The pairs, and the matches that would decide them all.
     fn pairs(&self) -> (Vec<Pair>, u64) {
-        let Self { contest, tally, sequence, .. } = self;
-        let seats = contest.setup.seats() as u64;
-        let counts_luck = contest.counts_luck();
-        let pairs_in =
-            |agents: &Vec<usize>| agents.iter().copied().sorted().tuple_combinations::<(_, _)>();
-        let meetings = contest.line_ups.iter().flat_map(pairs_in).counts();
-        let mut more_rounds = HashMap::new();
-        // No lead is greater than all the wins.
-        let most = if contest.setup.payoff_label().is_some() { f64::INFINITY } else { 1.0 };
-        let possible = |(low, high): (f64, f64)| (low.max(-most), high.min(most));
-        let figure = |lead: Mean| Figure::new(lead.value, sequence.interval(&lead).map(possible));
-        let pair = |&(a, b): &(usize, usize)| {
-            let lead = tally.lead((a, b));
-            let verdict = lead.map_or(Verdict::Undecided, |lead| sequence.verdict(&lead));
-            let blocks = lead.map_or(0, |lead| lead.blocks);
-            let more_matches =
-                (verdict == Verdict::Undecided && self.whole.can_meet((a, b))).then(|| {
-                    let needed = lead
-                        .map_or(sequence.min_blocks.into(), |lead| sequence.blocks_needed(&lead));
-                    let more = needed.saturating_sub(blocks.into()).max(1);
-                    more_rounds.insert(
-                        (a, b),
-                        more.div_ceil(meetings.get(&(a, b)).map_or(1, |&times| times as u64)),
-                    );
-                    more * seats
-                });
-            let without_luck = Mean::of(tally.leads((a, b)).map(|measures| &measures.without_luck));
+        let Self { plan, contest, tally, .. } = *self;
+        let is_open = |&(a, b): &Pairing| {
+            self.verdict(a, b) == Verdict::Undecided && self.whole.can_meet((a, b))
+        };
+        let more = |pair| (pair, forecast::more_blocks(plan, contest, tally, pair));
+        let more_blocks: HashMap<_, _> =
+            contest.pairs.iter().copied().filter(is_open).map(more).collect();
+        let pair = |&(a, b): &Pairing| {
+            let sequence = plan.sequence(contest, (a, b));
+            let bound = sequence.bound.unwrap_or(f64::INFINITY);
+            let lead = tally.lead((a, b)).and_then(|lead| {
+                Some(Figure::new(lead.mean()?.value.clamp(-bound, bound), sequence.interval(lead)))
+            });
+            let raw = tally.pairs.get(&(a, b)).and_then(|pair| Mean::of([&pair.raw]));
+            let blocks = tally.blocks_of((a, b));
             Pair {
                 game: contest.name().into(),
                 a: self.names[a].clone(),
                 b: self.names[b].clone(),
-                verdict,
-                lead: lead.map(figure),
-                without_luck: without_luck.filter(|_| counts_luck).map(figure),
+                verdict: self.verdict(a, b),
+                lead,
+                without_luck: lead.filter(|_| tally.has_luck),
+                raw_lead: raw.filter(|_| tally.has_luck).map(|mean| mean.value),
                 blocks,
-                provisional: blocks < sequence.min_blocks,
-                more_matches,
+                provisional: blocks < sequence.min_blocks(),
+                more_matches: more_blocks
+                    .get(&(a, b))
+                    .map(|more| more * contest.setup.seats() as u64),
             }
         };
-        let pairs = contest.pairs.iter().map(pair).collect();
-        let rounds_of = |agents| pairs_in(agents).filter_map(|pair| more_rounds.get(&pair)).max();
-        (pairs, contest.line_ups.iter().filter_map(rounds_of).sum::<u64>() * seats)
+        (contest.pairs.iter().map(pair).collect(), forecast::more_matches(contest, &more_blocks))
     }
 
     /// Of the judged pairs that are nearest in the ranking, from the top down.
     fn convergence(&self, rows: &[Row]) -> Vec<Convergence> {
         let places: HashMap<_, _> = rows.iter().map(|row| &row.agent).zip(0usize..).collect();
         let place = |agent: usize| places[&self.names[agent]];
-        let nearness = |&(&(a, b), _): &(&(usize, usize), _)| {
-            (place(a).abs_diff(place(b)), place(a).min(place(b)))
-        };
+        let nearness =
+            |&(&(a, b), _): &(&Pairing, _)| (place(a).abs_diff(place(b)), place(a).min(place(b)));
         let nearest = self
             .tally
-            .history
+            .pairs
             .iter()
+            .filter(|(pair, tally)| self.verdicts.contains_key(pair) && !tally.history.is_empty())
             .sorted_by_key(nearness)
             .take(MAX_CONVERGENCE_PLOTS.min(rows.len().saturating_sub(1)));
-        let upright = |(&(a, b), looks): (&(usize, usize), &Vec<Look>)| {
+        let upright = |(&(a, b), PairTally { history: looks, .. }): (&Pairing, &PairTally)| {
             let negated = |look: &Look| Look { low: -look.high, high: -look.low, ..*look };
             let (a, b, looks) = match place(a) < place(b) {
                 true => (a, b, looks.clone()),
@@ -293,12 +323,14 @@ impl Game<'_> {
 
     fn conduct(&self) -> impl Iterator<Item = Conduct> {
         self.contest.entrants.iter().map(|&agent| {
-            let AgentTally { thinking, faulty_match, costliest, .. } =
+            let AgentTally { thinking, faulty_match, costliest, matches, .. } =
                 self.tally.agents[agent].clone();
+            let spec = &self.plan.terms.agents[agent];
             Conduct {
                 game: self.contest.name().into(),
                 agent: self.names[agent].clone(),
                 thinking,
+                starts: if spec.is_program() && !spec.persistent { matches } else { 0 },
                 faulty_match,
                 costliest,
             }
@@ -317,6 +349,8 @@ mod tests {
             row(name, Some(Rating { value, ..Rating::UNKNOWN }), &[&tally(50, 0), &second], None)
         };
         let rows = [entrant("picky", 1900.0, tally(0, 10)), entrant("game", 1100.0, tally(10, 0))];
-        assert_eq!(placed(rows.into_iter())[0].agent, "game");
+        let table =
+            placed(rows.into_iter().enumerate(), |row| row.rating, |_, _| Verdict::Undecided);
+        assert_eq!(table[0].agent, "game");
     }
 }

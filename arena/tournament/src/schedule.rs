@@ -71,9 +71,28 @@ pub(crate) fn circle(seats: usize, round: u32) -> impl Iterator<Item = usize> {
     [0].into_iter().chain(row)
 }
 
+/// The line-ups of one game. The agents below `first_field` were entered at the start. Each later one
+/// challenges all before it, in line-ups that come after the earlier ones, so that those keep their deals.
+pub(crate) fn line_ups(
+    entrants: &[usize],
+    first_field: usize,
+    challenger: Option<usize>,
+    seats: usize,
+) -> Vec<Vec<usize>> {
+    let founders = entrants.partition_point(|&agent| agent < first_field);
+    let mut line_ups = match challenger {
+        Some(challenger) => gauntlet(challenger, &entrants[..founders], seats),
+        None => round_robin(&entrants[..founders], seats),
+    };
+    for place in founders..entrants.len() {
+        line_ups.extend(gauntlet(entrants[place], &entrants[..=place], seats));
+    }
+    line_ups
+}
+
 /// `challenger` with every combination of the other `entrants` or, where those are too many, with each
 /// of them and the next few. There are none if it is no entrant.
-pub(crate) fn gauntlet(challenger: usize, entrants: &[usize], seats: usize) -> Vec<Vec<usize>> {
+fn gauntlet(challenger: usize, entrants: &[usize], seats: usize) -> Vec<Vec<usize>> {
     let field = entrants.iter().copied().filter(|&agent| agent != challenger).collect_vec();
     let others = field.len().min(seats - 1);
     let mut tables =
@@ -88,7 +107,7 @@ pub(crate) fn gauntlet(challenger: usize, entrants: &[usize], seats: usize) -> V
 
 /// Every combination of `entrants` that fills the seats or, where those are too many, rounds of
 /// tables until every two entrants have met.
-pub(crate) fn round_robin(entrants: &[usize], seats: usize) -> Vec<Vec<usize>> {
+fn round_robin(entrants: &[usize], seats: usize) -> Vec<Vec<usize>> {
     let all = entrants.iter().copied().combinations(seats.min(entrants.len()));
     if seats <= 2 || all.clone().nth(MAX_EXHAUSTIVE_LINE_UPS).is_none() {
         return all.collect();

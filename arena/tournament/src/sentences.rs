@@ -1,14 +1,15 @@
 //! A tournament's findings in plain words.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use arena_stats::Verdict;
 use itertools::Itertools;
 
-use crate::{Ending, GameInfo, Pair, Row, Standings};
+use crate::{Cause, Ending, GameInfo, Pair, Row, Standings};
 
 /// A game with more pairs than this gets a sentence only for the nearest in its ranking.
 const MAX_PAIRS_TOLD: usize = 10;
+const MAX_CYCLES_TOLD: usize = 10;
 const MAX_DISAGREEMENTS_TOLD: usize = 2;
 
 type Pairs<'a> = BTreeMap<(&'a str, &'a str), &'a Pair>;
@@ -18,11 +19,11 @@ pub(crate) fn findings(standings: &Standings) -> Vec<String> {
     for (info, rows) in standings.tables() {
         let mut pairs = standings.pairs_of(&info.game);
         pairs.retain(|_, pair| !pair.is_given_up());
-        let told = verdicts(info, rows, &pairs).into_iter().chain(cycle(rows, &pairs));
-        let told = told.chain(disagreements(info, rows)).chain(too_few(info, rows, &pairs));
+        let told = verdicts(info, rows, &pairs).into_iter().chain(cycles(rows, &pairs));
+        let told = told.chain(disagreements(info, rows, &pairs)).chain(too_few(info, rows, &pairs));
         findings.extend(told.map(|sentence| format!("{}: {sentence}", info.game)));
     }
-    findings.extend(standings.overall.iter().filter_map(attendance));
+    findings.extend(standings.agents().filter_map(attendance));
     findings.extend(leader(standings));
     findings.push(conclusion(standings));
     findings
@@ -30,8 +31,9 @@ pub(crate) fn findings(standings: &Standings) -> Vec<String> {
 
 fn attendance(Row { agent, blocks, missed, absent, withdrawn, .. }: &Row) -> Option<String> {
     if let Some(cause) = withdrawn {
+        let gone = if *cause == Cause::Retired { "retired" } else { "withdrawn" };
         return Some(format!(
-            "{agent} was withdrawn after {blocks} blocks, because {}.",
+            "{agent} was {gone} after {blocks} blocks, because {}.",
             cause.in_words()
         ));
     }
@@ -91,7 +93,10 @@ fn verdict(info: &GameInfo, first: &str, second: &str, pair: &Pair) -> String {
         let interval = lead
             .interval()
             .map(|(low, high)| format!(" ({:.1} to {:.1})", info.lead(low), info.lead(high)));
-        format!("{:.1} {}{}", info.lead(lead.value), info.lead_unit(), interval.unwrap_or_default())
+        let raw = pair.raw_lead.map(|raw| if pair.a == ahead { raw } else { 0.0 - raw });
+        let raw = raw.map(|raw| format!(", or {:.1} with luck", info.lead(raw)));
+        let size = format!("{:.1} {}", info.lead(lead.value), info.lead_unit());
+        size + &interval.unwrap_or_default() + &raw.unwrap_or_default()
     });
     match pair.verdict {
         Verdict::A | Verdict::B => format!("{ahead} beats {behind} by {by}."),
@@ -106,58 +111,71 @@ fn verdict(info: &GameInfo, first: &str, second: &str, pair: &Pair) -> String {
     }
 }
 
-fn cycle(rows: &[Row], pairs: &Pairs<'_>) -> Option<String> {
+/// Names a cycle for each decided win that goes against the table, unless both agents are in one that has been
+/// named. The table follows every other win.
+fn cycles(rows: &[Row], pairs: &Pairs<'_>) -> Vec<String> {
     let beats = |a: usize, b: usize| {
         let a = &*rows[a].agent;
         let b = &*rows[b].agent;
         pairs.get(&(a, b)).is_some_and(|pair| pair.winner() == Some(a))
     };
-    // Every cycle has a win against the ranking, and those are few.
-    let mut upsets = (0..rows.len()).tuple_combinations().filter(|&(high, low)| beats(low, high));
-    let path = upsets.find_map(|(high, low)| {
-        let mut paths = vec![vec![low, high]];
+    let shortest_cycle = |high: usize, low: usize| {
+        let mut paths = VecDeque::from([vec![low, high]]);
         let mut unseen = (0..rows.len()).filter(|&agent| agent != high).collect_vec();
-        for next in 0.. {
-            let path = paths.get(next)?.clone();
+        loop {
+            let path = paths.pop_front()?;
             let last = *path.last()?;
             if last == low {
                 return Some(path);
             }
-            paths.extend(
-                unseen
-                    .extract_if(.., |agent| beats(last, *agent))
-                    .map(|agent| [&path[..], &[agent]].concat()),
-            );
+            let beaten = unseen.extract_if(.., |agent| beats(last, *agent));
+            paths.extend(beaten.map(|agent| [&path[..], &[agent]].concat()));
         }
-        None
-    })?;
-    let names = path.iter().map(|&agent| &rows[agent].agent);
-    let chain = names.clone().skip(1).join(", which beats ");
-    Some(format!(
-        "the results are cyclic, so no ranking tells all: {} beats {chain}.",
-        rows[path[0]].agent
-    ))
+    };
+    let mut cycles: Vec<Vec<usize>> = Vec::new();
+    for (high, low) in (0..rows.len()).tuple_combinations().filter(|&(high, low)| beats(low, high))
+    {
+        if !cycles.iter().any(|cycle| cycle.contains(&high) && cycle.contains(&low)) {
+            cycles.extend(shortest_cycle(high, low));
+        }
+    }
+    let in_words = |cycle: &Vec<usize>| {
+        let chain = cycle[1..].iter().map(|&agent| &rows[agent].agent).join(", which beats ");
+        format!(
+            "the results are cyclic, so no ranking tells all: {} beats {chain}.",
+            rows[cycle[0]].agent
+        )
+    };
+    let untold = cycles.len().saturating_sub(MAX_CYCLES_TOLD);
+    let rest =
+        (untold > 0).then(|| format!("{untold} more wins go against the table, each in a cycle."));
+    cycles.iter().take(MAX_CYCLES_TOLD).map(in_words).chain(rest).collect()
 }
 
-fn disagreements(info: &GameInfo, rows: &[Row]) -> impl Iterator<Item = String> {
-    let present = rows.iter().filter(|row| !row.absent && row.blocks > 0);
-    let inverted = present
-        .tuple_combinations()
-        .filter(|(high, low)| high.rating > low.rating && high.score < low.score);
-    let widest =
-        inverted.sorted_by(|(a, b), (c, d)| (d.score - c.score).total_cmp(&(b.score - a.score)));
-    widest.take(MAX_DISAGREEMENTS_TOLD).map(|(high, low)| {
-        let (measure, more_often, more) = match info.is_payoff() {
-            true => ("money", "wins more blocks", "wins more in all"),
-            false => ("wins", "more often finishes ahead", "wins more matches"),
+/// Where an agent is placed above one that it beats, but has the lower score or rating.
+fn disagreements(info: &GameInfo, rows: &[Row], pairs: &Pairs<'_>) -> Vec<String> {
+    let beats = |(high, low): &(&Row, &Row)| {
+        pairs
+            .get(&(&*high.agent, &*low.agent))
+            .is_some_and(|pair| pair.winner() == Some(&high.agent))
+    };
+    let explained = |(high, low): (&Row, &Row)| {
+        let [ours, theirs] = [high, low].map(|row| row.merit().value);
+        let other = if ours < theirs {
+            let [ours, theirs] = [ours, theirs].map(|score| info.score(score));
+            format!("scores more against the whole field ({theirs} against {ours})")
+        } else if high.rating < low.rating {
+            "has the higher rating, which counts how often it wins in the whole field".into()
+        } else {
+            return None;
         };
-        let [ours, theirs] = [low, high].map(|row| info.score(row.score));
-        format!(
-            "rating and {measure} disagree: {} {more_often}, but {} {more} \
-             ({ours} against {theirs}).",
+        Some(format!(
+            "{} is placed above {}, which it beats, although that {other}.",
             high.agent, low.agent
-        )
-    })
+        ))
+    };
+    let wins = rows.iter().tuple_combinations().filter(beats);
+    wins.filter_map(explained).take(MAX_DISAGREEMENTS_TOLD).collect()
 }
 
 fn too_few(info: &GameInfo, rows: &[Row], pairs: &Pairs<'_>) -> Option<String> {
@@ -175,25 +193,28 @@ fn too_few(info: &GameInfo, rows: &[Row], pairs: &Pairs<'_>) -> Option<String> {
         _ if few == all => "every pair has".into(),
         _ => format!("{few} of {all} pairs have"),
     };
-    Some(format!(
-        "{which} too few blocks for a verdict, which takes {least}; those intervals are provisional."
-    ))
+    Some(format!("{which} too few blocks for a verdict, which takes {least} or more."))
 }
 
 fn leader(standings: &Standings) -> Option<String> {
-    let first =
-        standings.overall.first().filter(|first| standings.games.len() > 1 && first.blocks > 0)?;
-    let rivals = standings.overall[1..]
-        .iter()
-        .filter(|row| row.best_place == 1 && row.blocks > 0)
-        .map(|row| &row.agent)
-        .join(" or ");
-    let doubt = match (first.provisional, rivals.is_empty()) {
-        (true, _) => ", provisionally".into(),
-        (false, true) => String::new(),
-        (false, false) => format!(", though that could be {rivals}"),
+    let [first, _, ..] = &standings.overall[..] else { return None };
+    if standings.games.len() == 1 || first.blocks == 0 {
+        return None;
+    }
+    let named = |is_meant: fn(&&Row) -> bool| {
+        standings.overall.iter().filter(is_meant).map(|row| &row.agent).collect_vec()
     };
-    (standings.overall.len() > 1).then(|| format!("Overall, {} is first{doubt}.", first.agent))
+    let leaders = named(|row| row.place == 1);
+    let rivals = named(|row| row.place > 1 && row.best_place == 1);
+    let is_proven = standings.overall[..leaders.len()].iter().all(|row| row.worst_place == 1);
+    Some(match (&leaders[..], is_proven) {
+        ([winner], true) => format!("Overall, {winner} is first."),
+        (_, true) => format!("Overall, {} tie.", leaders.iter().join(" and ")),
+        _ => {
+            let mut contenders = leaders.iter().chain(&rivals);
+            format!("Overall, no winner is proven: it could be {}.", contenders.join(" or "))
+        }
+    })
 }
 
 fn conclusion(Standings { ending, matches, pairs, more_matches, .. }: &Standings) -> String {
@@ -228,7 +249,7 @@ fn conclusion(Standings { ending, matches, pairs, more_matches, .. }: &Standings
 }
 
 /// Rounded up to two figures.
-fn roughly(count: u64) -> u64 {
+pub(crate) fn roughly(count: u64) -> u64 {
     count.next_multiple_of(10u64.pow(count.max(10).ilog10() - 1))
 }
 
@@ -240,46 +261,47 @@ mod tests {
 
     /// Each is an agent with its rating and its score.
     fn rows(agents: [(&str, f64, f64); 3]) -> [Row; 3] {
-        agents.map(|(agent, rating, score)| {
-            let row = json!({
-                "agent": agent, "rating": rating, "score": score, "place": 1, "low": 0, "high": 0,
-                "best_place": 1, "worst_place": 1, "provisional": false, "blocks": 1, "matches": 2,
-                "faults": 0, "missed": 0, "absent": false,
-            });
-            from_value(row).unwrap()
+        agents.map(|(agent, rating, score)| Row {
+            agent: agent.into(),
+            rating,
+            score,
+            ..Row::default()
         })
+    }
+
+    /// What `tell` says when x beats y, y beats z, and x against z has `last_verdict`.
+    fn told(last_verdict: &str, tell: impl Fn(&Pairs<'_>) -> Vec<String>) -> String {
+        let all = [("x", "y", "a"), ("y", "z", "a"), ("x", "z", last_verdict)];
+        let all: [Pair; 3] = all.map(|(a, b, verdict)| {
+            let pair = json!({
+                "game": "g", "a": a, "b": b, "verdict": verdict, "blocks": 1, "provisional": false,
+            });
+            from_value(pair).unwrap()
+        });
+        let both_ways = all.iter().flat_map(|p| [((&*p.a, &*p.b), p), ((&*p.b, &*p.a), p)]);
+        tell(&both_ways.collect()).join(" ")
     }
 
     #[test]
     fn three_decided_wins_in_a_ring_are_a_cycle() {
         let rows = rows([("x", 1600.0, 0.0), ("y", 1500.0, 0.0), ("z", 1400.0, 0.0)]);
-        let found = |last_verdict| {
-            let all = [("x", "y", "a"), ("y", "z", "a"), ("x", "z", last_verdict)];
-            let all: [Pair; 3] = all.map(|(a, b, verdict)| {
-                let pair = json!({
-                    "game": "g", "a": a, "b": b, "verdict": verdict, "blocks": 1, "provisional": false,
-                });
-                from_value(pair).unwrap()
-            });
-            let both_ways = all.iter().flat_map(|p| [((&*p.a, &*p.b), p), ((&*p.b, &*p.a), p)]);
-            cycle(&rows, &both_ways.collect())
-        };
-        assert!(found("b").unwrap().ends_with("z beats x, which beats y, which beats z."));
-        assert_eq!([found("a"), found("undecided")], [None, None]);
+        let found = |last_verdict| told(last_verdict, |pairs| cycles(&rows, pairs));
+        assert!(found("b").ends_with("z beats x, which beats y, which beats z."));
+        assert_eq!([found("a"), found("undecided")], ["", ""]);
     }
 
     #[test]
-    fn a_higher_rating_with_less_money_is_pointed_out() {
+    fn a_place_above_a_higher_score_is_explained() {
         let info = json!({
             "game": "g", "seats": 2, "measure": "bb/100", "weight": 1, "margin": 5, "min_blocks": 1,
             "matches": 2, "capped": 0, "by_seat": [],
         });
+        let info = from_value(info).unwrap();
         let rows = rows([("x", 1600.0, 4.0), ("y", 1500.0, 9.0), ("z", 1400.0, -13.0)]);
         assert_eq!(
-            disagreements(&from_value(info).unwrap(), &rows).collect_vec(),
-            [
-                "rating and money disagree: x wins more blocks, but y wins more in all (+9.0 against +4.0)."
-            ]
+            told("a", |pairs| disagreements(&info, &rows, pairs)),
+            "x is placed above y, which it beats, although that scores more against the whole field \
+             (+9.0 against +4.0)."
         );
     }
 }

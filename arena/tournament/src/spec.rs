@@ -43,7 +43,6 @@ pub struct Spec {
     #[schemars(with = "Option<String>")]
     pub until: Option<Until>,
     pub fresh_deals: bool,
-    pub all_in_equity: bool,
     /// The time for a move, such as `10s`.
     #[schemars(with = "Option<String>")]
     pub timeout: Option<Timeout>,

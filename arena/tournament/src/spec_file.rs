@@ -7,18 +7,21 @@ use crate::{Spec, SpecError, toml_file};
 /// A [`Spec`] that was read from TOML.
 pub struct SpecFile {
     pub spec: Spec,
+    /// The games' switches that it turns on.
+    pub switches: Vec<&'static str>,
     /// What messages call the file.
     name: String,
     text: String,
 }
 
 impl SpecFile {
-    pub fn parse(text: String, name: String) -> Result<Self, String> {
-        let spec = toml_file::parse(&text).map_err(|error| format!("{name}: {error}"))?;
+    pub fn parse(text: String, name: String, switches: &[&'static str]) -> Result<Self, String> {
+        let (spec, switches) = toml_file::parse_with_switches(&text, switches)
+            .map_err(|error| format!("{name}: {error}"))?;
         if text.parse().is_ok_and(|table: toml::Table| table.is_empty()) {
             return Err(format!("{name}: it sets nothing; was it saved?"));
         }
-        Ok(Self { spec, name, text })
+        Ok(Self { spec, switches, name, text })
     }
 
     /// Words an error of `checked`, which is this file with flags laid over it. If the value at fault is as

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use arena_core::Seat;
 use arena_referee::{Spend, Thinking};
 use arena_stats::Verdict;
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::Cause;
+use crate::{Cause, GameBreakdowns};
 
 /// The measure of a game that is not scored by its payoffs.
 pub const WIN_SHARE: &str = "win share";
@@ -21,6 +22,8 @@ pub struct Results {
     pub conduct: Vec<Conduct>,
     /// Of the pairs that are neighbours in a ranking.
     pub convergence: Vec<Convergence>,
+    #[serde(default)]
+    pub breakdowns: Vec<GameBreakdowns>,
 }
 
 /// The tables and verdicts of a tournament.
@@ -34,9 +37,10 @@ pub struct Standings {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ends_by: Option<String>,
     pub matches: u64,
-    /// Best first. The score is the share of comparisons won.
+    /// The agents that were entered in every game, best first. The score is the share of comparisons won.
     pub overall: Vec<Row>,
-    /// By game, each best first.
+    /// By game. An agent comes before those that it beats, unless that makes a cycle, and otherwise the
+    /// score without luck decides.
     pub games: BTreeMap<String, Vec<Row>>,
     /// In the tournament's order.
     pub game_info: Vec<GameInfo>,
@@ -77,7 +81,7 @@ impl Ending {
     }
 }
 
-/// An estimate and its 95% interval, which is null after a single block.
+/// An estimate and its 95% interval, which is null after too few blocks.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Figure {
     pub value: f64,
@@ -91,6 +95,12 @@ impl Figure {
         Self { value, low, high }
     }
 
+    /// To four decimals, which is all that is worth storing.
+    pub(crate) fn rounded(self) -> Self {
+        let round = |number: f64| (number * 1e4).round() / 1e4;
+        Self { value: round(self.value), low: self.low.map(round), high: self.high.map(round) }
+    }
+
     pub fn negated(self) -> Self {
         // Subtracting gives no negative zero.
         Self::new(0.0 - self.value, self.interval().map(|(low, high)| (0.0 - high, 0.0 - low)))
@@ -102,7 +112,7 @@ impl Figure {
 }
 
 /// One agent in one table.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Row {
     /// From 1. Agents that tie share the better place.
     pub place: usize,
@@ -112,15 +122,15 @@ pub struct Row {
     /// The 95% interval of the rating.
     pub low: f64,
     pub high: f64,
-    /// The 95% range of its rank.
+    /// The places that the verdicts leave open to it.
     pub best_place: usize,
     pub worst_place: usize,
-    /// The game's own measure against the field. Shares are from 0 to 1.
+    /// The game's own measure against the field, as the matches fell. Shares are from 0 to 1.
     pub score: f64,
     /// The 95% interval of the score.
     pub score_low: Option<f64>,
     pub score_high: Option<f64>,
-    /// Whether it has played too few blocks for the intervals to be trusted.
+    /// Whether it has played too few blocks for a verdict.
     pub provisional: bool,
     pub blocks: u64,
     pub matches: u64,
@@ -132,7 +142,7 @@ pub struct Row {
     /// Why it left before the end, if it did. What it had played by then counts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub withdrawn: Option<Cause>,
-    /// The score with all-in luck removed, if that was asked for.
+    /// The score with luck taken out, in a game that counts luck.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub without_luck: Option<Figure>,
     /// In a game that is scored by wins.
@@ -150,17 +160,28 @@ impl Row {
         Figure { value: self.score, low: self.score_low, high: self.score_high }
     }
 
+    /// The score that it is placed by.
+    pub fn merit(&self) -> Figure {
+        self.without_luck.unwrap_or(self.score())
+    }
+
     pub fn rating(&self) -> Figure {
         Figure::new(self.rating, Some((self.low, self.high)))
     }
 
-    /// Its name, and that it did not play to the end if that is so.
-    pub fn label(&self) -> String {
-        match (self.withdrawn, self.absent) {
-            (Some(_), _) => format!("{} (withdrawn)", self.agent),
-            (None, true) => format!("{} (absent)", self.agent),
-            (None, false) => self.agent.clone(),
+    /// One word on why it did not play to the end, if that is so.
+    pub fn status(&self) -> Option<&'static str> {
+        match self.withdrawn {
+            Some(Cause::Retired) => Some("retired"),
+            Some(_) => Some("withdrawn"),
+            None => self.absent.then_some("absent"),
         }
+    }
+
+    /// Its name, with its status.
+    pub fn label(&self) -> String {
+        self.status()
+            .map_or_else(|| self.agent.clone(), |status| format!("{} ({status})", self.agent))
     }
 
     /// Such as `2`, or `1-3`.
@@ -222,12 +243,15 @@ pub struct Pair {
     pub b: String,
     pub verdict: Verdict,
     /// How far `a` scores above `b` at the tables that they share; at two seats for a payoff, what it
-    /// wins from `b`. The interval holds for all pairs at once, however often it is looked at. Null if
-    /// they have not met.
+    /// wins from `b`. Luck is taken out, in a game that counts it. The interval holds for all pairs at once,
+    /// however often it is looked at. Null if they have not met.
     pub lead: Option<Figure>,
-    /// The lead with all-in luck removed, if that was asked for. It decides nothing.
+    /// The same as `lead`, in a game that counts luck.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub without_luck: Option<Figure>,
+    /// In such a game, the lead as the matches fell. It decides nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub raw_lead: Option<f64>,
     pub blocks: u32,
     /// Whether those are too few for a verdict.
     pub provisional: bool,
@@ -263,6 +287,11 @@ impl Standings {
             .map(|info| (info, self.games.get(&info.game).map_or(&[][..], Vec::as_slice)))
     }
 
+    /// Every agent once, with its overall row if it has one.
+    pub fn agents(&self) -> impl Iterator<Item = &Row> {
+        self.overall.iter().chain(self.games.values().flatten()).unique_by(|row| &row.agent)
+    }
+
     /// The pairs of `game`, under both orders of their names.
     pub fn pairs_of(&self, game: &str) -> BTreeMap<(&str, &str), &Pair> {
         let pairs = self.pairs.iter().filter(|pair| pair.game == game);
@@ -278,9 +307,12 @@ pub struct Conduct {
     pub game: String,
     pub agent: String,
     pub thinking: Thinking,
+    /// How often its program was started, if that was anew for each match.
+    #[serde(default)]
+    pub starts: u64,
     /// A match in which it was at fault.
     pub faulty_match: Option<Uuid>,
-    /// Its worst matches: by payoff, then the shortest.
+    /// Its worst turns after luck or, in a game that does not score turns, its worst matches.
     pub costliest: Vec<Loss>,
 }
 
@@ -291,6 +323,12 @@ pub struct Loss {
     pub rank: u32,
     pub payoff: i64,
     pub turns: u32,
+    /// The turn that cost it most after luck, in a game that scores turns.
+    #[serde(default)]
+    pub turn: Option<u32>,
+    /// The result of that turn, or else of the match, in the game's measure and less its luck.
+    #[serde(default)]
+    pub without_luck: Option<f64>,
 }
 
 /// The interval of `a`'s lead over `b` at each look.

@@ -1,21 +1,17 @@
 //! Adding up blocks.
 
-use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use arena_core::Seat;
-use arena_engine::Setup;
-use arena_referee::{Spend, Summary, Thinking};
-use arena_stats::{Comparisons, Mean, Sample};
+use arena_referee::Summary;
+use arena_stats::{Comparisons, Lead, Mean, Sample};
 use itertools::Itertools;
-use uuid::Uuid;
 
-use crate::plan::Contest;
-use crate::standings::{Look, Loss};
+use crate::agent_tally::{AgentTally, Sums};
+use crate::breakdowns::BreakdownTally;
+use crate::plan::{Contest, Pairing};
+use crate::standings::Look;
 use crate::{Block, Cause, Plan};
-
-/// How many of each agent's worst matches are remembered, per game.
-const COSTLIEST: usize = 5;
 
 /// What came of a block.
 #[derive(Clone)]
@@ -24,8 +20,8 @@ pub(crate) enum BlockOutcome {
     Played(Vec<Summary>),
     /// The game failed, and the block counts for nobody.
     Failed(String),
-    /// Too many of its entrants were absent.
-    Skipped,
+    /// Too many of its entrants were absent or withdrawn.
+    Skipped { legs_played: usize },
 }
 
 #[derive(Clone)]
@@ -39,7 +35,10 @@ pub(crate) struct Tally {
 #[derive(Clone, Default)]
 pub(crate) struct ContestTally {
     pub(crate) matches: u64,
+    pub(crate) turns: u64,
     pub(crate) capped: u64,
+    /// Whether the game has put anything down to luck.
+    pub(crate) has_luck: bool,
     pub(crate) agents: Vec<AgentTally>,
     /// Whoever sat there.
     pub(crate) seats: Vec<Sample>,
@@ -47,9 +46,8 @@ pub(crate) struct ContestTally {
     pub(crate) comparisons: Vec<Comparisons>,
     /// By agent and line-up.
     scores: BTreeMap<(usize, usize), Measures>,
-    /// By pair and line-up.
-    leads: BTreeMap<((usize, usize), usize), Measures>,
-    pub(crate) history: BTreeMap<(usize, usize), Vec<Look>>,
+    pub(crate) pairs: BTreeMap<Pairing, PairTally>,
+    pub(crate) breakdowns: BreakdownTally,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -59,35 +57,13 @@ pub(crate) struct Measures {
     pub(crate) place: Sample,
 }
 
+/// How far the first of a pair is ahead, in the blocks that have seated both.
 #[derive(Clone, Default)]
-pub(crate) struct AgentTally {
-    pub(crate) blocks: u64,
-    /// The blocks that it was absent from.
-    pub(crate) missed: u64,
-    pub(crate) matches: u64,
-    pub(crate) faults: u64,
-    pub(crate) spend: Spend,
-    pub(crate) thinking: Thinking,
-    pub(crate) faulty_match: Option<Uuid>,
-    pub(crate) seats: Vec<Sample>,
-    /// Worst first.
-    pub(crate) costliest: Vec<Loss>,
-}
-
-/// One agent's sums over the legs of a block.
-#[derive(Clone, Copy, Default)]
-struct Sums {
-    total: f64,
-    luck: f64,
-    places: f64,
-}
-
-impl Measures {
-    fn add(&mut self, Sums { total, luck, places }: Sums, weight: f64, legs: usize) {
-        self.score.add(total, weight);
-        self.without_luck.add(total - luck, weight);
-        self.place.add(places, legs as f64);
-    }
+pub(crate) struct PairTally {
+    lead: Lead,
+    /// With the luck left in.
+    pub(crate) raw: Sample,
+    pub(crate) history: Vec<Look>,
 }
 
 impl Tally {
@@ -96,6 +72,7 @@ impl Tally {
             let seats = vec![Sample::default(); contest.setup.seats()];
             let agent = AgentTally { seats: seats.clone(), ..AgentTally::default() };
             ContestTally {
+                has_luck: contest.setup.game().manifest().abilities.luck,
                 agents: vec![agent; plan.terms.agents.len()],
                 seats,
                 comparisons: contest
@@ -114,7 +91,7 @@ impl Tally {
     }
 
     /// Whether neither of the two has been withdrawn.
-    pub(crate) fn can_meet(&self, (a, b): (usize, usize)) -> bool {
+    pub(crate) fn can_meet(&self, (a, b): Pairing) -> bool {
         !self.withdrawn.contains_key(&a) && !self.withdrawn.contains_key(&b)
     }
 
@@ -126,24 +103,25 @@ impl Tally {
         let contest = &plan.contests[block.contest];
         let tally = &mut self.contests[block.contest];
         for &agent in &contest.line_ups[block.line_up] {
-            tally.agents[agent].missed += u64::from(!block.entrants().contains(&agent));
+            let is_missed = !block.entrants().contains(&agent) && !plan.terms.is_retired(agent);
+            tally.agents[agent].missed += u64::from(is_missed);
         }
         match outcome {
-            BlockOutcome::Played(legs) => tally.add(&contest.setup, block, &legs),
+            BlockOutcome::Played(legs) => tally.add(plan, block, &legs),
             BlockOutcome::Failed(failure) => self.failures.push(failure),
-            BlockOutcome::Skipped => {}
+            BlockOutcome::Skipped { .. } => {}
         }
     }
 
     /// Remembers how each pair stands, for the plot of its convergence.
     pub(crate) fn note_leads(&mut self, plan: &Plan) {
         for (contest, tally) in plan.contests.iter().zip(&mut self.contests) {
-            for &pair in &contest.pairs {
-                let Some(lead) = tally.lead(pair) else { continue };
-                let Some((low, high)) = plan.sequence(contest).interval(&lead) else { continue };
-                let history = tally.history.entry(pair).or_default();
-                if history.last().is_none_or(|last| last.blocks < lead.blocks) {
-                    history.push(Look { blocks: lead.blocks, low: low as f32, high: high as f32 });
+            for (&pair, PairTally { lead, history, .. }) in &mut tally.pairs {
+                let blocks = lead.blocks();
+                if history.last().is_none_or(|last| last.blocks < blocks)
+                    && let Some((low, high)) = plan.sequence(contest, pair).interval(lead)
+                {
+                    history.push(Look { blocks, low: low as f32, high: high as f32 });
                 }
             }
         }
@@ -151,24 +129,28 @@ impl Tally {
 }
 
 impl ContestTally {
-    /// An agent's results in each of its line-ups.
-    pub(crate) fn scores(&self, agent: usize) -> impl Iterator<Item = &Measures> + Clone {
-        self.scores.range((agent, 0)..(agent + 1, 0)).map(|(_, measures)| measures)
+    /// The mean over an agent's line-ups of one of its measures.
+    pub(crate) fn score(&self, agent: usize, of: fn(&Measures) -> &Sample) -> Option<Mean> {
+        Mean::of(self.scores.range((agent, 0)..(agent + 1, 0)).map(|(_, measures)| of(measures)))
     }
 
-    /// How far the first of a pair is ahead, in each line-up that has seated both.
-    pub(crate) fn leads(&self, pair: (usize, usize)) -> impl Iterator<Item = &Measures> {
-        self.leads.range((pair, 0)..(pair, usize::MAX)).map(|(_, measures)| measures)
+    /// `None` if the two have not met.
+    pub(crate) fn lead(&self, pair: Pairing) -> Option<&Lead> {
+        self.pairs.get(&pair).map(|tally| &tally.lead)
     }
 
-    pub(crate) fn lead(&self, pair: (usize, usize)) -> Option<Mean> {
-        Mean::of(self.leads(pair).map(|measures| &measures.score))
+    pub(crate) fn blocks_of(&self, pair: Pairing) -> u32 {
+        self.lead(pair).map_or(0, Lead::blocks)
     }
 
-    fn add(&mut self, setup: &Setup, block: &Block, legs: &[Summary]) {
+    fn add(&mut self, plan: &Plan, block: &Block, legs: &[Summary]) {
+        let contest = &plan.contests[block.contest];
+        let setup = &contest.setup;
         let seats = block.circle.len();
         self.matches += legs.len() as u64;
+        self.turns += legs.iter().map(|leg| u64::from(leg.result.turns)).sum::<u64>();
         self.capped += legs.iter().filter(|leg| leg.result.capped).count() as u64;
+        self.has_luck |= legs.iter().flat_map(|leg| &leg.result.standings).any(|it| it.luck != 0);
         let weight = legs.iter().map(|leg| setup.score(&leg.result, Seat::new(0)).1).sum();
         for (seat, sample) in self.seats.iter_mut().enumerate() {
             sample.add(
@@ -177,72 +159,67 @@ impl ContestTally {
             );
         }
 
-        // Each leg moves everyone on by a seat.
-        let seated = |first: usize| legs.iter().zip((first..).map(|seat| Seat::new(seat % seats)));
-        let firsts =
-            block.circle.iter().enumerate().filter_map(|(first, agent)| Some(((*agent)?, first)));
         let mut entrants = BTreeMap::new();
-        for (agent, first) in firsts {
-            let sums = self.agents[agent].add(setup, seated(first));
-            self.scores.entry((agent, block.line_up)).or_default().add(sums, weight, seats);
-            entrants.insert(agent, (first, sums));
+        for (first_seat, agent) in block.circle.iter().enumerate() {
+            let Some(agent) = *agent else { continue };
+            // Each leg moves everyone on by a seat.
+            let seated = legs.iter().zip((first_seat..).map(|seat| Seat::new(seat % seats)));
+            let sums = self.agents[agent].add(setup, seated);
+            let measures = self.scores.entry((agent, block.line_up)).or_default();
+            measures.score.add(sums.total, weight);
+            measures.without_luck.add(sums.without_luck, weight);
+            measures.place.add(sums.places, seats as f64);
+            entrants.insert(agent, sums);
         }
+        self.add_leads(plan, contest, &entrants, legs, weight);
+        self.add_comparisons(contest, block.line_up, &entrants);
+        self.breakdowns.add(contest, &entrants);
+    }
 
-        let is_payoff = setup.payoff_label().is_some();
-        // Heads-up, the gap between two payoffs is twice what one wins from the other.
-        let scale = if is_payoff && seats == 2 { 0.5 } else { 1.0 };
-        for ((&a, (_, ours)), (&b, (_, theirs))) in entrants.iter().tuple_combinations() {
-            let gap = |of: fn(&Sums) -> f64| (of(ours) - of(theirs)) * scale;
-            let lead =
-                Sums { total: gap(|s| s.total), luck: gap(|s| s.luck), places: gap(|s| s.places) };
-            self.leads.entry(((a, b), block.line_up)).or_default().add(lead, weight, seats);
+    /// A unit of a block is one turn of all its legs, which share that turn's deal. In a game with no range
+    /// for turns it is the whole block.
+    fn add_leads(
+        &mut self,
+        plan: &Plan,
+        contest: &Contest,
+        entrants: &BTreeMap<usize, Sums>,
+        legs: &[Summary],
+        weight: f64,
+    ) {
+        let per_gap = contest.lead_per_gap();
+        let per_leg = (legs.len() as f64).recip();
+        for ((&a, ours), (&b, theirs)) in entrants.iter().tuple_combinations() {
+            let total = per_gap * (ours.without_luck - theirs.without_luck);
+            let (units, count) = match contest.setup.turn_range() {
+                Some(_) => {
+                    let gaps =
+                        ours.turns.iter().zip(&theirs.turns).map(|(ours, theirs)| ours - theirs);
+                    let turns: f64 = legs.iter().map(|leg| f64::from(leg.result.turns)).sum();
+                    (gaps.map(|gap| gap * per_gap * per_leg).collect(), turns * per_leg)
+                }
+                None => (vec![total / weight], 1.0),
+            };
+            let tally = self.pairs.entry((a, b)).or_default();
+            plan.sequence(contest, (a, b)).add(&mut tally.lead, (total, weight), &units, count);
+            tally.raw.add(per_gap * (ours.total - theirs.total), weight);
         }
+    }
 
-        let point = |order: Ordering| f64::from(order as i8 + 1) / 2.0;
-        let rank = |(leg, seat): (&Summary, Seat)| leg.result.standings[seat.index()].rank;
+    /// Agents are compared in what the game is scored by: who won more in the block, or who won each match.
+    fn add_comparisons(
+        &mut self,
+        contest: &Contest,
+        line_up: usize,
+        entrants: &BTreeMap<usize, Sums>,
+    ) {
         let opponents = entrants.len() as f64 - 1.0;
-        self.comparisons[block.line_up].add(|a, b| match (entrants.get(&a), entrants.get(&b)) {
-            (Some((_, ours)), Some((_, theirs))) if is_payoff => {
-                point(ours.total.total_cmp(&theirs.total)) / opponents
+        self.comparisons[line_up].add(|a, b| match (entrants.get(&a), entrants.get(&b)) {
+            (Some(ours), Some(theirs)) if contest.is_payoff() => {
+                let order = ours.without_luck.partial_cmp(&theirs.without_luck);
+                order.map_or(0.0, |order| f64::from(order as i8 + 1) / 2.0 / opponents)
             }
-            (Some(&(ours, _)), Some(&(theirs, _))) => {
-                let ranks = seated(ours).map(rank).zip(seated(theirs).map(rank));
-                ranks.map(|(ours, theirs)| point(theirs.cmp(&ours))).sum::<f64>() / opponents
-            }
+            (Some(ours), Some(_)) => ours.total / opponents,
             _ => 0.0,
         });
-    }
-}
-
-impl AgentTally {
-    fn add<'a>(&mut self, setup: &Setup, legs: impl Iterator<Item = (&'a Summary, Seat)>) -> Sums {
-        let mut sums = Sums::default();
-        self.blocks += 1;
-        for (Summary { header, result, .. }, seat) in legs {
-            let match_id = header.match_id;
-            let record = &header.seats[seat.index()];
-            let standing = result.standings[seat.index()];
-            let (total, weight) = setup.score(result, seat);
-            sums.total += total;
-            sums.luck += setup.luck(result, seat);
-            sums.places += f64::from(standing.rank);
-            self.seats[seat.index()].add(total, weight);
-            self.matches += 1;
-            self.faults += u64::from(record.faults);
-            self.spend += record.spend;
-            self.thinking.merge(record.thinking);
-            self.faulty_match = self.faulty_match.or((record.faults > 0).then_some(match_id));
-
-            let payoff = standing.payoff;
-            let turns = result.turns;
-            let worse =
-                self.costliest.partition_point(|loss| (loss.payoff, loss.turns) <= (payoff, turns));
-            if payoff < 0 && worse < COSTLIEST {
-                let loss = Loss { match_id, seat, rank: standing.rank, payoff, turns };
-                self.costliest.insert(worse, loss);
-                self.costliest.truncate(COSTLIEST);
-            }
-        }
-        sums
     }
 }

@@ -10,6 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{GameSpec, Until, Withdrawal};
 
+const DEFAULT_MAX_MATCHES: u64 = 50_000;
+/// Models cost money, and so get fewer unless a budget holds them.
+const DEFAULT_MAX_MODEL_MATCHES: u64 = 1_000;
+
 /// Every choice, with the defaults filled in. This is part of the stored format.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Terms {
@@ -18,11 +22,17 @@ pub struct Terms {
     pub(crate) revisions: Vec<u32>,
     /// Their names differ.
     pub agents: Vec<AgentSpec>,
+    /// How many agents there were before each time that more were entered.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) earlier_fields: Vec<usize>,
     /// Of a gauntlet, the agent that plays the others.
     pub challenger: Option<usize>,
     /// Per line-up and game. Without it, a line-up plays until its pairs are decided.
     pub blocks: Option<u32>,
     pub max_matches: Option<u64>,
+    /// Whether nobody chose that limit, so that it makes room for later entrants.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) has_default_limit: bool,
     pub until: Option<Until>,
     pub(crate) seed: Seed,
     pub fresh_deals: bool,
@@ -33,7 +43,7 @@ pub struct Terms {
     /// The files that programs must not read in any run, such as the one that these terms came from.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub secret_files: Vec<PathBuf>,
-    /// The entrants that have left this run. A later run tries them again.
+    /// The entrants that have left this run. A later run tries them again, unless they were replaced.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub withdrawals: Vec<Withdrawal>,
 }
@@ -41,5 +51,18 @@ pub struct Terms {
 impl Terms {
     pub fn is_hosted(&self) -> bool {
         self.wait.is_some()
+    }
+
+    /// How many agents there were once `agent` had been entered.
+    pub(crate) fn field_of(&self, agent: usize) -> usize {
+        self.earlier_fields.iter().copied().find(|&size| size > agent).unwrap_or(self.agents.len())
+    }
+
+    /// How many matches it may play if nobody says.
+    pub(crate) fn default_limit(&self) -> u64 {
+        match self.budget.is_none() && self.agents.iter().any(|agent| agent.model().is_some()) {
+            true => DEFAULT_MAX_MODEL_MATCHES,
+            false => DEFAULT_MAX_MATCHES,
+        }
     }
 }

@@ -1,14 +1,30 @@
 //! TOML files as people type them.
 
 use itertools::Itertools;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use toml::de::{DeTable, DeValue};
+use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 /// Reads `text`. An error quotes the line at fault.
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    parse_with_switches(text, &[]).map(|(parsed, _)| parsed)
+}
+
+/// As [`parse`], where the keys among `switches` are no part of `T`. It also returns those that are true.
+pub(crate) fn parse_with_switches<'a, T: DeserializeOwned>(
+    text: &str,
+    switches: &[&'a str],
+) -> Result<(T, Vec<&'a str>), String> {
     let parsed = DeTable::parse(text).and_then(|mut document| {
         lower_keys(document.get_mut());
-        T::deserialize(toml::de::Deserializer::from(document))
+        let mut turned_on = Vec::new();
+        for &switch in switches {
+            let value = document.get_mut().remove(switch).map(ValueDeserializer::from);
+            turned_on.extend(
+                value.map(bool::deserialize).transpose()?.filter(|&is_on| is_on).map(|_| switch),
+            );
+        }
+        Ok((T::deserialize(toml::de::Deserializer::from(document))?, turned_on))
     });
     parsed.map_err(|mut error| {
         error.set_input(Some(text));

@@ -22,6 +22,8 @@ pub enum Cause {
     CannotStart,
     /// Its files are no longer those of the version that was entered.
     OtherVersion,
+    /// Its files had changed when later entrants came, so it stays in the tables but plays no more.
+    Retired,
 }
 
 impl Cause {
@@ -30,6 +32,7 @@ impl Cause {
         match self {
             Self::CannotStart => "it could not start",
             Self::OtherVersion => "its files changed",
+            Self::Retired => "its files have changed since",
         }
     }
 }

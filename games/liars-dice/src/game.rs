@@ -35,6 +35,16 @@ impl LiarsDice {
         self.seats.iter().map(|seat| self.dice_count(seat)).sum()
     }
 
+    /// How many dice on the table count towards `bid`.
+    fn count_of(&self, bid: Bid) -> u8 {
+        self.cups.iter().map(|cup| bid.count_in(cup)).sum()
+    }
+
+    /// Who made the last bid, and whether it is true.
+    pub(crate) fn last_bid_and_its_truth(&self) -> Option<(Seat, bool)> {
+        self.bids.last().map(|last| (last.bidder, self.count_of(last.bid) >= last.bid.quantity))
+    }
+
     fn alive(&self) -> SeatSet {
         self.seats.iter().filter(|&seat| self.dice_count(seat) > 0).collect()
     }
@@ -81,7 +91,7 @@ impl LiarsDice {
         let Some(&PlacedBid { bidder, bid }) = self.bids.last() else {
             return Err(Refusal::new("nothing_to_challenge", "open the round with a bid"));
         };
-        let actual_count = self.cups.iter().map(|cup| bid.count_in(cup)).sum();
+        let actual_count = self.count_of(bid);
         let bid_met = actual_count >= bid.quantity;
         let loser = if bid_met { challenger } else { bidder };
         events.reveal(challenger, || Event::Challenge {

@@ -1,9 +1,11 @@
 //! Liar's Dice for 2 to 6 seats: the game to read first.
 //!
 //! `game` is the rules, and `config` its settings. `action`, `view` and `event` are what agents send and are sent, and their
-//! doc comments become the published schemas. `words` is for people and models, and `bots` play.
+//! doc comments become the published schemas. `words` is for people and models, `bots` play, and
+//! `analysis` counts figures for a tournament's report.
 
 mod action;
+mod analysis;
 mod bots;
 mod config;
 mod event;
@@ -26,6 +28,7 @@ pub fn liars_dice() -> Definition<LiarsDice> {
         .bot("house", bots::House)
         .bot("honest", bots::honest)
         .bot("hopeful", bots::hopeful)
+        .analyst::<analysis::DiceAnalyst>(&[])
         .portable_bots()
         .text_view(|state| words::describe(&View::deserialize(state).ok()?))
         .highlights("challenges", &["challenge"])

@@ -74,7 +74,7 @@ fn draws_from_before_they_were_counted_are_found_by_the_migration() {
     server.stop("-TERM");
     let as_format_1 = "ALTER TABLE ratings DROP COLUMN draws; PRAGMA user_version = 1;
         DROP TABLE unplayed_blocks; DROP TABLE balances; DROP INDEX seats_open; DROP INDEX seats_by_match;
-        ALTER TABLE seats DROP COLUMN is_open;
+        ALTER TABLE seats DROP COLUMN is_open; ALTER TABLE ratings DROP COLUMN luck_total;
         UPDATE matches SET summary = json_set(summary, '$.result.standings[0].rank', 1, '$.result.standings[1].rank', 1)";
     server.database().execute_batch(as_format_1).unwrap();
     server.revive();

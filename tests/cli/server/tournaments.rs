@@ -7,7 +7,7 @@ use super::*;
 const POKER: &str = "--game texas_holdem --set texas_holdem.max_hands=2";
 
 fn poker() -> Value {
-    json!([{"name": "texas_holdem", "config": {"max_hands": 2}}])
+    json!([{"name": "texas_holdem", "config": {"max_hands": 2}, "margin": 300}])
 }
 
 /// Runs `test` while agents of these names play whatever they are seated at, through restarts too.
@@ -269,6 +269,6 @@ fn with_a_deadline_it_stays_open_for_latecomers_and_leaves_no_match_behind() {
     let mut late = server.connect(&late);
     late.until("game_start");
     let found = server.ok(&format!("POST {path}/end"), &server.token(), Value::Null);
-    assert_eq!(column(&found["overall"], "agent"), ["mute", "late"]);
+    assert_eq!(column(&found["overall"], "agent"), ["late", "mute"]);
     assert_eq!(late.until("game_over")["forfeit_reason"], "its tournament ended first");
 }

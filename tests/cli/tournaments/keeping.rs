@@ -27,9 +27,8 @@ fn a_tournament_that_lacks_matches_is_resumed_to_the_same_standings() {
     );
     assert_eq!(arena.json(&resume), whole);
     assert_eq!(arena.json("list tournaments")[0]["matches"], whole["matches"]);
-    arena.refuses(&format!("{resume} --blocks 3"), 2, "cannot be used with");
-    arena.refuses(&format!("{resume} --agent new=bot:house"), 2, "new is not in that tournament");
-    arena.refuses(&format!("{resume} --agent bot:house=cmd:x"), 2, "is not in that tournament");
+    arena.refuses(&format!("{resume} --seed 3"), 2, "cannot be used with");
+    arena.refuses(&format!("{resume} --agent new=bot:rock"), 2, "clawpoly has no bot");
     arena.refuses(
         "tournament --show 00000000-0000-0000-0000-000000000000",
         2,
@@ -69,7 +68,7 @@ fn the_report_and_the_csv_keep_names_as_text_and_point_to_real_hands() {
     let file = arena.write(
         "t.toml",
         format!(
-            "blocks = 6\nseed = 1\ntimeout = '30s'\nagents = [{agents}]
+            "blocks = 16\nseed = 1\ntimeout = '30s'\nagents = [{agents}]
         games = [{{ name = 'texas_holdem', config = {{ max_hands = 9 }} }}]"
         ),
     );
@@ -87,7 +86,7 @@ fn the_report_and_the_csv_keep_names_as_text_and_point_to_real_hands() {
             && !["<img", "<script", "http:", "https:"].iter().any(|text| page.contains(text))
     );
     assert!(
-        ["Head to head", "Convergence", "class=\"range\"", " ms<"]
+        ["Head to head", "Convergence", "Re-raises", "class=\"range\"", " ms<"]
             .iter()
             .all(|part| page.contains(part))
     );
@@ -95,7 +94,7 @@ fn the_report_and_the_csv_keep_names_as_text_and_point_to_real_hands() {
     let (row, command) = page.split_once("<code>arena ").unwrap();
     let cost = row.rsplit("<td class=\"number\">").next().unwrap().split('<').next().unwrap();
     let hand = arena.stdout(command.split('<').next().unwrap());
-    assert!(cost.parse::<u32>().unwrap() >= 100 && hand.contains("legal_actions"), "{hand}");
+    assert!(cost.parse::<f64>().unwrap() >= 1.0 && hand.contains("legal_actions"), "{hand}");
 
     let failed =
         arena.run(&format!("tournament --show {} --report no/such/folder.html", id_of(&found)));

@@ -1,6 +1,8 @@
 //! `tournament`.
 
+mod growing;
 mod keeping;
+mod limits;
 mod verdicts;
 mod versions;
 mod withdrawals;
@@ -16,6 +18,10 @@ fn standings(arena: &Arena, line: &str) -> Value {
     standings
 }
 
+fn findings(standings: &Value) -> String {
+    standings["findings"].to_string()
+}
+
 fn id_of(standings: &Value) -> &str {
     standings["tournament_id"].as_str().unwrap()
 }
@@ -24,13 +30,14 @@ fn id_of(standings: &Value) -> &str {
 fn by_default_every_bot_plays_every_game_that_has_it_and_house_leads() {
     let arena = Arena::new();
     let standings = arena.json("tournament --blocks 6 --seed 1");
-    assert_eq!(standings["matches"], 6 * (28 * 2 + 15 * 4 + 15 * 4 + 6 * 2));
+    assert_eq!(standings["matches"], 6 * (10 * 2 + 15 * 4 + 15 * 4 + 6 * 2));
     assert_eq!(arena.json("list matches").as_array().unwrap().len(), standings["matches"]);
-    for (game, bots) in [("texas_holdem", 8), ("monopoly", 6), ("clawpoly", 6), ("liars_dice", 4)] {
+    for (game, bots) in [("texas_holdem", 5), ("monopoly", 6), ("clawpoly", 6), ("liars_dice", 4)] {
         let agents = column(&standings["games"][game], "agent");
         assert_eq!((&agents[0], agents.len()), (&json!("bot:house"), bots));
     }
-    assert_eq!(column(&standings["overall"], "faults"), [0; 14]);
+    assert_eq!(column(&standings["overall"], "agent"), ["bot:house", "bot:random"]);
+    assert_eq!(column(&standings["overall"], "faults"), [0; 2]);
     assert_eq!(column(&arena.json("list tournaments"), "finished"), [true]);
 }
 

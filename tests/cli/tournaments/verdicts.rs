@@ -4,10 +4,6 @@ use super::*;
 
 const POKER: &str = "--game texas_holdem --set texas_holdem.max_hands=20 --seed 1";
 
-fn findings(standings: &Value) -> String {
-    standings["findings"].to_string()
-}
-
 #[test]
 fn each_line_up_plays_until_its_pair_is_decided_whatever_the_jobs() {
     let arena = Arena::new();
@@ -18,7 +14,7 @@ fn each_line_up_plays_until_its_pair_is_decided_whatever_the_jobs() {
     assert_eq!(column(&found["pairs"], "verdict"), ["b", "b", "b", "equal", "b", "b"]);
     assert_eq!((&found["ending"], &found["more_matches"]), (&json!("decided"), &json!(0)));
     let blocks = column(&found["pairs"], "blocks");
-    assert!(blocks[0] == 106 && blocks[5].as_u64() > Some(200), "{blocks:?}");
+    assert!(blocks[0].as_u64() < Some(100) && blocks[5].as_u64() > Some(100), "{blocks:?}");
     assert!(findings(&found).contains("bot:grinder beats bot:caller by"));
     assert_eq!(
         arena.json("list tournaments")[0]["matches"],
@@ -28,38 +24,59 @@ fn each_line_up_plays_until_its_pair_is_decided_whatever_the_jobs() {
 }
 
 #[test]
-fn too_few_blocks_decide_nothing_however_clear_the_lead() {
+fn a_lopsided_pair_is_decided_in_a_few_matches_and_its_interval_is_no_point() {
     let arena = Arena::new();
-    let line = format!("{POKER} --agent bot:house --agent bot:caller --blocks");
-    let few = standings(&arena, &format!("{line} 99"));
-    assert!(few["pairs"][0]["lead"]["low"].as_f64() > Some(0.0));
-    assert_eq!(
-        (&few["pairs"][0]["verdict"], &few["more_matches"]),
-        (&json!("undecided"), &json!(2))
+    let sweep =
+        standings(&arena, "--game liars_dice --agent bot:house --agent bot:random --seed 1");
+    let lead = &sweep["pairs"][0]["lead"];
+    assert!(
+        sweep["pairs"][0]["verdict"] == "a" && sweep["matches"].as_u64() <= Some(40),
+        "{sweep}"
     );
-    assert_eq!(column(&few["overall"], "provisional"), [true, true]);
-    assert!(findings(&few).contains("too few blocks"));
-    assert_eq!(standings(&arena, &format!("{line} 100"))["pairs"][0]["verdict"], "a");
+    assert!(lead["value"] == 1.0 && lead["low"].as_f64() < Some(0.5), "{lead}");
+
+    let poker =
+        standings(&arena, "--game texas_holdem --agent bot:house --agent bot:caller --seed 1");
+    assert!(
+        poker["pairs"][0]["verdict"] == "a" && poker["matches"].as_u64() <= Some(30),
+        "{poker}"
+    );
 }
 
 #[test]
-fn a_limit_says_how_much_more_is_needed_and_can_be_raised() {
+fn too_few_blocks_decide_nothing_and_name_no_winner() {
     let arena = Arena::new();
-    let line = format!("tournament {POKER} --agent bot:grinder --agent bot:maniac");
-    let cut = arena.json(&format!("{line} --max-matches 221"));
-    let whole = arena.json(&line);
-    assert_eq!((&cut["ending"], &cut["matches"]), (&json!("max_matches"), &json!(220)));
-    assert!(
-        cut["more_matches"].as_u64() > Some(0)
-            && findings(&cut).contains("more matches would decide it")
+    let few = standings(
+        &arena,
+        "--game texas_holdem --game liars_dice --agent bot:house --agent bot:random --blocks 2 --seed 1",
     );
-    let resumed = arena.json(&format!("tournament --resume {} --max-matches 50000", id_of(&cut)));
-    assert_eq!((&resumed["pairs"], &resumed["games"]), (&whole["pairs"], &whole["games"]));
+    assert_eq!(column(&few["pairs"], "verdict"), ["undecided"; 2]);
+    assert_eq!(column(&few["overall"], "provisional"), [true, true]);
+    for sentence in ["too few blocks", "no winner is proven"] {
+        assert!(findings(&few).contains(sentence), "{few}");
+    }
+    assert_eq!(column(&arena.json("list tournaments"), "winner"), [Value::Null]);
+}
 
-    let endless = arena.json(&format!(
-        "tournament {POKER} --agent bot:caller --agent bot:random --blocks 1000000 --until 300ms"
-    ));
-    assert_eq!(endless["ending"], "until");
+#[test]
+fn two_copies_of_a_bot_tie() {
+    let found = standings(
+        &Arena::new(),
+        "--game texas_holdem --game liars_dice --agent one=bot:house --agent two=bot:house \
+         --margin texas_holdem=50 --margin liars_dice=0.2 --seed 1",
+    );
+    assert_eq!(column(&found["pairs"], "verdict"), ["equal"; 2]);
+    assert_eq!(column(&found["overall"], "place"), [1, 1]);
+    assert!(findings(&found).contains(" tie."), "{found}");
+}
+
+#[test]
+fn a_table_follows_its_verdicts() {
+    let field = "--agent bot:turtle --agent bot:professor --agent bot:shark --agent bot:random";
+    let found = standings(&Arena::new(), &format!("--game monopoly --seed 1 {field}"));
+    let order = column(&found["games"]["monopoly"], "agent");
+    assert_eq!(order, ["bot:shark", "bot:professor", "bot:turtle", "bot:random"]);
+    assert_eq!(column(&found["pairs"], "verdict"), ["b", "b", "a", "b", "a", "a"]);
 }
 
 #[test]
@@ -112,25 +129,33 @@ fn weights_move_only_the_overall_ranking() {
 }
 
 #[test]
-fn all_in_equity_adds_a_tighter_figure_and_changes_no_other() {
+fn luck_is_taken_out_of_leads_and_the_raw_figure_stands_beside_them() {
     let arena = Arena::new();
     let line = format!("{POKER} --agent bot:house --agent bot:shover --blocks 200");
-    let [plain, mut adjusted] = ["", "--all-in-equity"].map(|flag| {
-        standings(&arena, &format!("{line} {flag}"))["games"]["texas_holdem"][0].take()
-    });
-    let figure = adjusted.as_object_mut().unwrap().shift_remove("without_luck").unwrap();
-    assert_eq!(plain, adjusted);
-    let [low, high, raw_low, raw_high] =
-        [&figure["low"], &figure["high"], &plain["score_low"], &plain["score_high"]]
-            .map(|end| end.as_f64().unwrap());
-    assert!(
-        high - low < 0.6 * (raw_high - raw_low) && raw_low < high && low < raw_high,
-        "{figure} {plain}"
-    );
+    let [usual, all_in_only] =
+        ["", "--all-in-equity"].map(|flag| standings(&arena, &format!("{line} {flag}")));
+    for found in [&usual, &all_in_only] {
+        let row = &found["games"]["texas_holdem"][0];
+        let figure = &row["without_luck"];
+        let [low, high, raw_low, raw_high] =
+            [&figure["low"], &figure["high"], &row["score_low"], &row["score_high"]]
+                .map(|end| end.as_f64().unwrap());
+        assert!(
+            high - low < 0.6 * (raw_high - raw_low) && raw_low < high && low < raw_high,
+            "{row}"
+        );
+        let pair = &found["pairs"][0];
+        let differs =
+            |a: &Value, b: &Value| (a.as_f64().unwrap() - b.as_f64().unwrap()).abs() > 1e-3;
+        assert!(!differs(&pair["lead"]["value"], &figure["value"]), "{pair}");
+        assert!(!differs(&pair["raw_lead"], &row["score"]), "{pair}");
+    }
+    assert_eq!(usual["pairs"][0]["raw_lead"], all_in_only["pairs"][0]["raw_lead"]);
+    assert_ne!(usual["pairs"][0]["lead"], all_in_only["pairs"][0]["lead"]);
     arena.refuses(
         "tournament --game monopoly --all-in-equity",
         2,
-        "none of these games has all-in equity",
+        "none of these games has the setting all_in_equity",
     );
 }
 
@@ -173,7 +198,7 @@ fn fifty_agents_get_a_balanced_schedule() {
 
 #[test]
 fn no_interval_reaches_beyond_all_the_wins() {
-    let line = "tournament --game liars_dice --agent bot:house --agent bot:honest --seed 1";
+    let line = "tournament --game liars_dice --agent bot:house --agent bot:hopeful --seed 1";
     let lead = Arena::new().json(line)["pairs"][0]["lead"].take();
     assert!(lead["value"].as_f64() < Some(1.0) && lead["high"] == 1.0, "{lead}");
 }

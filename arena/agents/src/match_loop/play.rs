@@ -43,6 +43,8 @@ pub struct Options<'a> {
     pub on_fault: OnFault,
     /// Whether a match among built-in bots may go without a log, which is far quicker.
     pub skip_log: bool,
+    /// Whether its summary is to hold its luck and breakdowns.
+    pub is_analysed: bool,
     pub on_outage: OnOutage,
     pub gate: Option<Gate>,
     pub journal: Option<&'a mut dyn Journal>,
@@ -122,6 +124,7 @@ async fn start_referee(
     let failed = |error| MatchError::of_game(header, error);
     let referee =
         Referee::new(setup.clone(), header.clone(), sessions, options.on_fault, is_logged)
+            .and_then(|referee| if options.is_analysed { referee.analysed() } else { Ok(referee) })
             .map_err(failed)?;
     let Some(log) = options.so_far.take() else { return Ok(referee) };
     let last_request_id = (u64::from(rand::random::<u32>()) + 1) * 1_000_000;

@@ -28,7 +28,8 @@ impl<G: Game> NativeEngine<G> {
     }
 }
 
-fn manifest_of<G: Game>(Definition { facts, bots, rebuild, .. }: &Definition<G>) -> Manifest {
+fn manifest_of<G: Game>(definition: &Definition<G>) -> Manifest {
+    let Definition { facts, bots, rebuild, analysing, .. } = definition;
     let section = |(name, events): &(&str, &[&str])| {
         (name.to_string(), events.iter().map(ToString::to_string).collect())
     };
@@ -37,6 +38,7 @@ fn manifest_of<G: Game>(Definition { facts, bots, rebuild, .. }: &Definition<G>)
         seats: facts.seats.clone(),
         default_seats: facts.default_seats,
         bots: bots.iter().map(|(name, _)| name.to_string()).collect(),
+        dummies: facts.dummies.iter().map(|&name| name.into()).collect(),
         schemas: Schemas::of::<G>(&facts.fixed),
         fixed_settings: facts.fixed.clone(),
         tournament_defaults: facts.tournament_defaults.clone(),
@@ -44,10 +46,13 @@ fn manifest_of<G: Game>(Definition { facts, bots, rebuild, .. }: &Definition<G>)
         stakes: facts.stakes.clone(),
         highlights: facts.highlights.iter().map(section).collect(),
         drawing: facts.drawing.iter().map(|&(name, text)| (name.into(), text.into())).collect(),
+        breakdowns: analysing.iter().flat_map(|it| it.breakdowns.clone()).collect(),
         abilities: Abilities {
             portable_bots: rebuild.is_some(),
             text_view: facts.text_view.is_some(),
             perfect_information: facts.perfect_information,
+            analysis: analysing.is_some(),
+            luck: analysing.as_ref().is_some_and(|it| !it.weights.is_empty()),
         },
     }
 }
@@ -65,6 +70,7 @@ impl<G: Game> Engine for NativeEngine<G> {
         let config: G::Config =
             serde_json::from_value(settings).map_err(|error| GameFailure(error.to_string()))?;
         G::check_config(&config, seats).map_err(GameFailure)?;
+        let analysing = self.definition.analysing.as_ref();
         Ok(Variant {
             // A config with no fields may serialise as null.
             config: Json::of(&config).parse().unwrap_or_default(),
@@ -75,6 +81,7 @@ impl<G: Game> Engine for NativeEngine<G> {
                 }
                 _ => Scoring::WinShare,
             },
+            turn_range: analysing.and_then(|it| (it.turn_range)(&config, seats)),
             dealer: Box::new(NativeDealer { definition: self.definition.clone(), config }),
         })
     }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arena_core::{
-    Bot, Definition, Events, Game, Random, Refusal, Seed, Stream, Viewer, bot_stream,
+    Analysis, Analyst, Bot, Definition, Events, Game, Measure, Random, Refusal, Seed, Stream,
+    Viewer, bot_stream,
 };
 use arena_protocol::{Json, Seat, SeatSet, Tagged};
 use serde_json::Value;
@@ -25,6 +26,9 @@ pub(super) struct TypedMatch<G: Game> {
     is_logged: bool,
     log: Vec<(u32, Entry)>,
     digest: Digest,
+    /// The payoff that counts as one in the game's measure.
+    unit: i64,
+    analyst: Option<(Box<dyn Analyst<G>>, Analysis)>,
 }
 
 fn make_bot<G: Game>(
@@ -67,6 +71,11 @@ impl<G: Game> TypedMatch<G> {
             is_logged,
             log: Vec::new(),
             digest: Digest::default(),
+            unit: match definition.measure {
+                Measure::PayoffPer100Turns { unit, .. } => unit(config),
+                _ => 1,
+            },
+            analyst: None,
         };
         started.log_events();
         Ok(started)
@@ -89,7 +98,13 @@ impl<G: Game> TypedMatch<G> {
     fn play(&mut self, seat: Seat, action: &G::Action) -> Result<(), Refusal> {
         let turn = self.game.turn();
         self.events.begin_turn(turn);
+        if let Some((analyst, _)) = &mut self.analyst {
+            analyst.before_move(&self.game, action);
+        }
         self.game.apply(seat, action, &mut self.events)?;
+        if let Some((analyst, analysis)) = &mut self.analyst {
+            analyst.after_move(&self.game, seat, action, analysis);
+        }
         self.digest.add_move(seat, action);
         if self.is_logged {
             self.log.push((turn, Entry::Action { seat, action: Tagged::of(action) }));
@@ -197,6 +212,18 @@ impl<G: Game> Match for TypedMatch<G> {
 
     fn take_log(&mut self) -> Vec<(u32, Entry)> {
         std::mem::take(&mut self.log)
+    }
+
+    fn begin_analysis(&mut self, seed: &Seed) {
+        self.analyst = self.definition.analysing.as_ref().map(|analysing| {
+            let breakdowns = analysing.breakdowns.len();
+            let mut analysis = Analysis::new(self.bots.len(), breakdowns, self.unit as f64);
+            ((analysing.start)(&self.game, analysing.weights, seed, &mut analysis), analysis)
+        });
+    }
+
+    fn take_analysis(&mut self) -> Option<Analysis> {
+        self.analyst.take().map(|(_, analysis)| analysis.rounded())
     }
 
     fn moves_digest(&self) -> u64 {

@@ -5,7 +5,8 @@ use arena_engine::Registry;
 use arena_referee::Thinking;
 use arena_referee::replay::costliest_turn;
 use arena_store::Store;
-use arena_tournament::{Loss, Results};
+use arena_tournament::{GameInfo, Loss, Results};
+use itertools::Itertools;
 use maud::{Markup, html};
 use uuid::Uuid;
 
@@ -42,8 +43,8 @@ pub(super) fn section(results: &Results) -> Markup {
                         th.number { (heading) }
                     }
                 } }
-                tbody { @for row in &results.standings.overall { tr {
-                    @let Thinking { decisions, micros, longest_micros } = thinking(&row.agent);
+                tbody { @for row in results.standings.agents() { tr {
+                    @let Thinking { decisions, micros, longest_micros, .. } = thinking(&row.agent);
                     th scope="row" { (row.agent) }
                     td.number { (row.faults) }
                     @for (is_known, text) in [
@@ -62,28 +63,23 @@ pub(super) fn section(results: &Results) -> Markup {
 }
 
 pub(super) fn costliest(results: &Results, matches: Matches<'_>) -> Markup {
+    let standings = &results.standings;
     html! {
         section {
-            h2 { "Costliest matches and hands" }
-            p.muted { "Each agent's worst matches, and the hand or turn in each that cost it most." }
-            @for row in &results.standings.overall {
-                @let own = results.conduct.iter().filter(|conduct| conduct.agent == row.agent);
-                @let losses = own.flat_map(|at| at.costliest.iter().map(|loss| (&at.game, loss)));
-                @if losses.clone().next().is_some() {
+            h2 { "Costliest hands and matches" }
+            p.muted {
+                "Where a game scores each turn, these are the turns that cost an agent most after luck. "
+                "Otherwise they are the matches that it lost with the best luck, or the soonest, each with "
+                "the turn in which its wealth fell most."
+            }
+            @for row in standings.agents() {
+                @let own = results.conduct.iter().filter(|it| it.agent == row.agent && !it.costliest.is_empty());
+                @if own.clone().next().is_some() {
                     details {
                         summary { (row.agent) }
-                        (scrolling(html! {
-                            thead { tr {
-                                th { "Game" }
-                                @for heading in ["Place", "Payoff", "Turns", "Worst turn", "It cost"] {
-                                    th.number { (heading) }
-                                }
-                                th { "See it" }
-                            } }
-                            tbody { @for (game, loss) in losses {
-                                tr { td { (game) } (cells(loss, matches)) }
-                            } }
-                        }))
+                        @for (conduct, info) in own.cartesian_product(&standings.game_info) {
+                            @if conduct.game == info.game { (losses(info, &conduct.costliest, matches)) }
+                        }
                     }
                 }
             }
@@ -91,12 +87,36 @@ pub(super) fn costliest(results: &Results, matches: Matches<'_>) -> Markup {
     }
 }
 
-fn cells(&Loss { match_id, seat, rank, payoff, turns }: &Loss, matches: Matches<'_>) -> Markup {
+fn losses(info: &GameInfo, losses: &[Loss], matches: Matches<'_>) -> Markup {
+    let are_turns = losses.iter().all(|loss| loss.turn.is_some());
+    // A payoff is measured for 100 turns, and its label says so.
+    let cost = match are_turns {
+        true => format!("Cost after luck, in {}", info.measure.trim_end_matches("/100")),
+        false => "Wealth lost".into(),
+    };
+    html! {
+        h4 { (info.game) }
+        (scrolling(html! {
+            thead { tr {
+                @for heading in ["Place", "Turns", "Worst turn", &cost] { th.number { (heading) } }
+                th { "See it" }
+            } }
+            tbody { @for loss in losses { tr { (cells(loss, matches)) } } }
+        }))
+    }
+}
+
+fn cells(loss: &Loss, matches: Matches<'_>) -> Markup {
+    let Loss { match_id, seat, rank, turns, .. } = *loss;
+    let worst = match loss.turn.zip(loss.without_luck) {
+        Some((turn, result)) => Some((turn, format!("{:.1}", -result / 100.0))),
+        None => worst_turn(match_id, seat, matches).map(|(turn, cost)| (turn, cost.to_string())),
+    };
     // A match that today's rules cannot play again is still listed.
-    let (turn, cost) = worst_turn(match_id, seat, matches).unzip();
+    let (turn, cost) = worst.unzip();
     let at_turn = |prefix| turn.map(|turn| format!("{prefix}{turn}")).unwrap_or_default();
     html! {
-        td.number { (rank) } td.number { (payoff) } td.number { (turns) }
+        td.number { (rank) } td.number { (turns) }
         td.number { @if let Some(turn) = turn { (turn) } }
         td.number { @if let Some(cost) = cost { (cost) } }
         td {

@@ -1,5 +1,6 @@
 //! A tournament as one HTML page, which needs no script and no other file.
 
+mod breakdowns;
 mod conduct;
 mod plots;
 mod tables;
@@ -43,13 +44,14 @@ pub fn body(results: &Results, matches: Option<Matches<'_>>) -> String {
             header {
                 h1 { "Tournament" @if is_running { " " span.tag.live { "live" } } }
                 p.muted {
-                    (standings.overall.len()) " agents · " (standings.matches) " matches · "
+                    (standings.agents().count()) " agents · " (standings.matches) " matches · "
                     (games(standings))
                     @if let Some(end) = &standings.ends_by { " · ends by " time { (end) } }
                 }
             }
             (findings(standings))
-            @if standings.games.len() > 1 {
+            (notes(results))
+            @if standings.games.len() > 1 && standings.overall.len() > 1 {
                 section {
                     h2 { "Overall" }
                     p.muted { "One fit to all the games, weighted " (weights(standings)) "." }
@@ -62,11 +64,13 @@ pub fn body(results: &Results, matches: Option<Matches<'_>>) -> String {
                     p.muted {
                         (info.matches) " matches of " (info.seats) " seats"
                         @if info.capped > 0 { ", " (info.capped) " ended by the turn limit" } "."
+                        @for note in info.notes(rows) { " " (note) }
                     }
                     (tables::ranking(info, rows))
                     (tables::head_to_head(standings, info, rows))
                     (plots::convergence(info, &results.convergence))
                     (tables::by_seat(info, rows))
+                    (breakdowns::of_game(info, rows, &results.breakdowns))
                 }
             }
             (conduct::section(results))
@@ -88,6 +92,15 @@ fn findings(standings: &Standings) -> Markup {
                 h2 { (conclusion) }
                 ul { @for finding in others { li { (finding) } } }
             }
+        }
+    }
+}
+
+fn notes(results: &Results) -> Markup {
+    let notes = results.notes();
+    html! {
+        @if !notes.is_empty() {
+            section.findings { h2 { "Notes" } ul { @for note in notes { li { (note) } } } }
         }
     }
 }

@@ -10,7 +10,11 @@ pub(super) fn scrolling(table: Markup) -> Markup {
     html! { div.scrolling tabindex="0" { table { (table) } } }
 }
 
-fn figure(figure: Figure, is_provisional: bool, format: impl Fn(f64) -> String) -> Markup {
+pub(super) fn figure(
+    figure: Figure,
+    is_provisional: bool,
+    format: impl Fn(f64) -> String,
+) -> Markup {
     html! {
         td.number {
             (format(figure.value))
@@ -21,60 +25,62 @@ fn figure(figure: Figure, is_provisional: bool, format: impl Fn(f64) -> String) 
     }
 }
 
-/// The cells from the place to the plot of the rating, for each row.
-fn ratings(rows: &[Row]) -> impl Iterator<Item = (&Row, Markup)> {
-    let scale = Scale::across(rows.iter().map(Row::rating), Rating::UNKNOWN.value);
-    rows.iter().map(move |row| {
-        let cells = html! {
-            td.number { (row.place) @if row.best_place < row.worst_place { small { (row.places()) } } }
-            th scope="row" {
-                (row.agent)
-                @if row.absent { " " span.tag { "absent" } }
-                @if row.withdrawn.is_some() { " " span.tag { "withdrawn" } }
-            }
-            @if row.blocks == 0 {
-                td.muted colspan="2" { "No matches" }
-            } @else {
-                (figure(row.rating(), row.provisional, |elo| format!("{elo:.0}")))
-                td.plot { (interval(row.rating(), scale, row.provisional)) }
-            }
-        };
-        (row, cells)
-    })
+/// A row's place and name, and then its `merit` with a plot of that on `scale`.
+fn opening(
+    row: &Row,
+    merit: Figure,
+    scale: (Scale, f64),
+    format: impl Fn(f64) -> String,
+) -> Markup {
+    html! {
+        td.number { (row.place) @if row.best_place < row.worst_place { small { (row.places()) } } }
+        th scope="row" { (row.agent) @if let Some(status) = row.status() { " " span.tag { (status) } } }
+        @if row.blocks == 0 {
+            td.muted colspan="2" { "No matches" }
+        } @else {
+            (figure(merit, row.provisional, format))
+            td.plot { (interval(merit, scale, row.provisional)) }
+        }
+    }
 }
 
-fn rating_headings() -> Markup {
-    html! { th.number { "#" } th { "Agent" } th.number { "Rating" } td.plot {} }
+fn opening_headings(merit: &str) -> Markup {
+    html! { th.number { "#" } th { "Agent" } th.number { (merit) } td.plot {} }
+}
+
+fn elo(rating: f64) -> String {
+    format!("{rating:.0}")
 }
 
 pub(super) fn overall(rows: &[Row]) -> Markup {
+    let scale = Scale::across(rows.iter().map(Row::rating), Rating::UNKNOWN.value);
     scrolling(html! {
-        thead { tr { (rating_headings()) th.number { "Matches" } } }
-        tbody { @for (row, cells) in ratings(rows) { tr { (cells) td.number { (row.matches) } } } }
+        thead { tr { (opening_headings("Rating")) th.number { "Matches" } } }
+        tbody { @for row in rows { tr {
+            (opening(row, row.rating(), scale, elo))
+            td.number { (row.matches) }
+        } } }
     })
 }
 
 pub(super) fn ranking(info: &GameInfo, rows: &[Row]) -> Markup {
     let par = if info.is_payoff() { 0.0 } else { 1.0 / info.seats as f64 };
-    let scale = Scale::across(rows.iter().map(Row::score), par);
+    let scale = Scale::across(rows.iter().map(Row::merit), par);
     let score = |score| info.score(score);
     scrolling(html! {
         thead { tr {
-            (rating_headings())
-            th.number { (info.heading()) } td.plot {}
-            @if rows.iter().any(|row| row.without_luck.is_some()) { th.number { "Without all-in luck" } }
+            (opening_headings(info.heading()))
+            @if rows.iter().any(|row| row.without_luck.is_some()) { th.number { "With luck" } }
             @if rows.iter().any(|row| row.mean_place.is_some()) { th.number { "Mean place" } }
+            th.number { "Rating" }
         } }
-        tbody { @for (row, cells) in ratings(rows) { tr {
-            (cells)
-            @if row.blocks > 0 {
-                (figure(row.score(), row.provisional, score))
-                td.plot { (interval(row.score(), scale, row.provisional)) }
-            }
-            @if let Some(adjusted) = row.without_luck { (figure(adjusted, row.provisional, score)) }
+        tbody { @for row in rows { tr {
+            (opening(row, row.merit(), scale, score))
+            @if row.without_luck.is_some() { (figure(row.score(), row.provisional, score)) }
             @if let Some(place) = row.mean_place {
                 (figure(place, row.provisional, |place| format!("{place:.2}")))
             }
+            @if row.blocks > 0 { (figure(row.rating(), row.provisional, elo)) }
         } } }
     })
 }

@@ -280,6 +280,7 @@ impl Host {
         let options = Options {
             on_fault,
             skip_log: false,
+            is_analysed: live.hosted.lock().is_scored(),
             on_outage: if live.gate.is_some() { OnOutage::Pause } else { OnOutage::PlayOn },
             gate: live.gate.clone(),
             journal: Some(&mut seated.journal),

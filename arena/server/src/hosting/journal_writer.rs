@@ -9,7 +9,7 @@ use arena_agents::llm::Budget;
 use arena_agents::match_loop::{Journal, Unrecorded};
 use arena_engine::{Entry, Setup, Table};
 use arena_referee::{Archive, GateState, Log, OUTAGE, Summary, to_json};
-use arena_store::{HostedMatch, SharedStore, StoreError};
+use arena_store::{HostedMatch, Score, SharedStore, StoreError};
 use async_trait::async_trait;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
@@ -127,8 +127,12 @@ impl JournalWriter {
     async fn store_result(&self, summary: Summary) -> Result<(), StoreError> {
         let HostedMatch { rated, leg, .. } = *self.live.hosted.lock();
         let seats = arena_core::SeatSet::all(self.setup.seats()).iter();
-        let scores: Option<Vec<_>> =
-            rated.then(|| seats.map(|seat| self.setup.score(&summary.result, seat)).collect());
+        let score = |seat| {
+            let (total, weight) = self.setup.score(&summary.result, seat);
+            let luck = self.setup.luck(&summary.result, summary.analysis.as_ref(), seat);
+            Score { total, luck, weight }
+        };
+        let scores: Option<Vec<_>> = rated.then(|| seats.map(score).collect());
         let rows = self.reader.row_numbers();
         let packing = self.store.read(move |store| Ok((store.pack_journal(summary, &rows)?, rows)));
         let (mut packed, rows) = match packing.await {

@@ -6,10 +6,17 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
-use arena_cli::{Commands, Context, printable};
+use arena_cli::{Commands, Context, Switch, printable};
 use arena_holdem::phh::{self, Amount, Hand, Played};
 use clap::Subcommand;
 use serde_json::{Value, json};
+
+/// The flag of the setting `all_in_equity`, for [`arena_cli::Cli::switch`].
+pub const ALL_IN_EQUITY: Switch = Switch {
+    key: "all_in_equity",
+    flag: "all-in-equity",
+    help: "In Hold'em, take out only the luck of all-in run-outs, which needs no fitted weights",
+};
 
 /// The `holdem` subcommand, for [`arena_cli::Cli::commands`].
 #[derive(Subcommand)]

@@ -44,8 +44,13 @@ impl Card {
 /// The best five-card hand among `hole` and `board`.
 #[inline]
 pub(crate) fn best_hand(hole: &[Card], board: &[Card]) -> Rank {
-    let add = |hand, card: &Card| hand + rs_poker::core::Card::from(card.0);
-    hole.iter().chain(board).fold(SevenCardAccum::new(), add).rank()
+    accumulated(accumulated(SevenCardAccum::new(), hole), board).rank()
+}
+
+/// `hand` with `cards` added.
+#[inline]
+pub(crate) fn accumulated(hand: SevenCardAccum, cards: &[Card]) -> SevenCardAccum {
+    cards.iter().fold(hand, |hand, card| hand + rs_poker::core::Card::from(card.0))
 }
 
 /// The cards with `separator` between them.

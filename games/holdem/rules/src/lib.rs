@@ -5,6 +5,7 @@
 
 mod action;
 mod all_in;
+mod analysis;
 mod betting;
 mod bots;
 mod card;
@@ -40,6 +41,7 @@ pub fn texas_holdem() -> Definition<Holdem> {
         .tournament_default("format", "cash")
         .tournament_default("max_hands", 100)
         .measure(Measure::PayoffPer100Turns { label: "bb/100", unit: |c| c.big_blind as i64 })
+        .analyst::<analysis::HoldemAnalyst>(&analysis::WEIGHTS)
         .highlights("hands", &["hand_result"])
         .drawing(&[
             ("drawing.js", include_str!("../drawing/drawing.js")),

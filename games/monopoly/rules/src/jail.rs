@@ -28,6 +28,11 @@ impl State {
         }
     }
 
+    /// Whether only doubles would move the player whose turn it is.
+    pub(crate) fn is_held_without_doubles(&self) -> bool {
+        self.current().jail.is_some_and(|failed| failed + 1 < TRIES)
+    }
+
     pub(crate) fn pay_bail(&mut self, events: &mut Events) -> Result<(), Refusal> {
         let seat = self.turn.seat;
         self.may_buy_release()?;

@@ -4,6 +4,7 @@
 //! the first. Each chapter of the rule book is a module that adds its methods to those two.
 
 mod action;
+mod analysis;
 mod auction;
 mod board;
 mod bots;
@@ -48,16 +49,16 @@ pub use view::View;
 /// The game `monopoly`, with its bots.
 pub fn monopoly() -> Definition<Monopoly> {
     let game = Definition::new("monopoly", 2..=config::MAX_SEATS).default_seats(4);
-    complete(game.fixed("edition", "classic"))
+    complete(game.fixed("edition", "classic"), &analysis::CLASSIC_WEIGHTS)
 }
 
 /// The game `clawpoly`, with its bots.
 pub fn clawpoly() -> Definition<Monopoly> {
     let game = Definition::new("clawpoly", 4..=4).stakes(Stakes::new("HP", 10));
-    complete(game.fixed("edition", "clawpoly"))
+    complete(game.fixed("edition", "clawpoly"), &analysis::CLAWPOLY_WEIGHTS)
 }
 
-fn complete(game: Definition<Monopoly>) -> Definition<Monopoly> {
+fn complete(game: Definition<Monopoly>, luck_weights: &'static [f64]) -> Definition<Monopoly> {
     const PROPERTY: &[&str] = &[
         "opening_deal",
         "property_purchased",
@@ -68,6 +69,7 @@ fn complete(game: Definition<Monopoly>) -> Definition<Monopoly> {
     ];
     const PRESSURE: &[&str] = &["debt_opened", "player_bankrupt"];
     bots::add_to(game)
+        .analyst::<analysis::MonopolyAnalyst>(luck_weights)
         .added_setting("raise_cash", false)
         .drawing(&[
             ("drawing.js", include_str!("../drawing/drawing.js")),

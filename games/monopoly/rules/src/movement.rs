@@ -25,6 +25,7 @@ pub(crate) enum Arrival {
 impl Monopoly {
     pub(crate) fn roll(&mut self, events: &mut Events) {
         let roll = self.throw_dice(events);
+        self.state.moving_roll = Some(roll);
         let turn = &mut self.state.turn;
         (turn.has_rolled, turn.must_roll) = (true, false);
         if self.state.current().jail.is_some() {

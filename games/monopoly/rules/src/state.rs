@@ -34,6 +34,8 @@ pub(crate) struct State {
     pub(crate) bank_hotels: u8,
     pub(crate) turn: Turn,
     pub(crate) last_roll: Option<Roll>,
+    /// The last roll that was not for a utility's rent.
+    pub(crate) moving_roll: Option<Roll>,
     pub(crate) decision: Decision,
     /// What must be dealt with before the turn goes on.
     pub(crate) agenda: VecDeque<Task>,
@@ -108,6 +110,7 @@ impl State {
             bank_hotels: HOTELS,
             turn: Turn::new(0, Seat::new(0)),
             last_roll: None,
+            moving_roll: None,
             decision: Decision::Turn,
             agenda: VecDeque::with_capacity(AGENDA_ROOM),
         }

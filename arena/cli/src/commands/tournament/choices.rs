@@ -6,26 +6,25 @@ use std::str::FromStr;
 use anyhow::{Result, ensure};
 use arena_agents::AgentSpec;
 use arena_referee::Timeout;
-use arena_tournament::{GameSpec, Plan, Spec, SpecFile, Terms, Until, Venue};
+use arena_tournament::{Cause, Ending, GameSpec, Plan, Spec, SpecFile, Terms, Until, Venue};
 use clap::Args;
 use serde_json::Value;
+use uuid::Uuid;
 
+use super::versions::Field;
 use crate::commands::grants::{GrantOptions, named};
 use crate::commands::options::{MatchOptions, ModelOptions, setting};
-use crate::{Context, wrong_usage};
+use crate::{Context, Switch, switches, wrong_usage};
 
-pub(super) const SETTLED_AT_THE_START: [&str; 14] = [
+pub(super) const SETTLED_AT_THE_START: [&str; 11] = [
     "file",
     "games",
     "gauntlet",
-    "persistent",
     "settings",
     "seats",
     "weights",
     "margins",
-    "blocks",
     "fresh_deals",
-    "all_in_equity",
     "wait",
     "seed",
     "on_fault",
@@ -42,7 +41,7 @@ pub(super) struct Choices {
     games: Vec<String>,
 
     /// An entrant: bot:NAME, cmd:COMMAND, llm:PROVIDER/MODEL or a webhook's URL, perhaps after
-    /// NAME= [default: every built-in bot]
+    /// NAME= [default: the built-in bots]
     #[arg(long = "agent", value_name = "AGENT")]
     agents: Vec<AgentSpec>,
 
@@ -76,7 +75,7 @@ pub(super) struct Choices {
     #[arg(long, value_name = "N")]
     blocks: Option<u32>,
 
-    /// Stop at the last whole round within this many matches [default: 50000 without --blocks or
+    /// Play no more than this many matches [default: 50000 without --blocks or
     /// --until; 1000 for models without a --budget]
     #[arg(long, value_name = "N")]
     max_matches: Option<u64>,
@@ -88,10 +87,6 @@ pub(super) struct Choices {
     /// Deal every match anew, where otherwise a block repeats its deal in every seat
     #[arg(long)]
     fresh_deals: bool,
-
-    /// Also score poker with the luck of all-in run-outs removed
-    #[arg(long)]
-    all_in_equity: bool,
 
     /// How long a server waits for an entrant who is away [default: 60s]
     #[arg(long, value_name = "TIME", requires = "server")]
@@ -162,12 +157,22 @@ impl Choices {
             }
             Some(path) => {
                 let name = path.to_string_lossy().into_owned();
-                Some(SpecFile::parse(context.read_text(path)?, name).map_err(wrong_usage)?)
+                let switches: Vec<_> =
+                    context.switches.iter().map(|(switch, _)| switch.key).collect();
+                Some(
+                    SpecFile::parse(context.read_text(path)?, name, &switches)
+                        .map_err(wrong_usage)?,
+                )
             }
             None => None,
         };
-        let spec = self
+        let mut spec = self
             .lay_over(file.as_ref().map(|file| file.spec.clone()).unwrap_or_default(), context)?;
+        for &(Switch { key, .. }, is_given) in &context.switches {
+            if is_given || file.as_ref().is_some_and(|file| file.switches.contains(&key)) {
+                switches::turn_on(key, &mut spec.games, &context.registry)?;
+            }
+        }
         let mut checked = spec.clone();
         if venue == Venue::Hosted && spec.agents.is_empty() {
             // Only the server knows who is registered.
@@ -199,11 +204,7 @@ impl Choices {
 
         spec.agents.extend(self.agents);
         let mut agents: Vec<_> = spec.agents.iter_mut().collect();
-        for name in self.persistent {
-            named(&mut agents, "--persistent", &name)?
-                .into_iter()
-                .for_each(|agent| agent.persistent = true);
-        }
+        keep_running(&mut agents, self.persistent)?;
         self.grants.apply(&mut agents)?;
         let MatchOptions { seed, timeout, clock, startup, on_fault } = self.options;
         Ok(Spec {
@@ -213,7 +214,6 @@ impl Choices {
             until: self.until.or(spec.until),
             seed: seed.or(spec.seed),
             fresh_deals: self.fresh_deals || spec.fresh_deals,
-            all_in_equity: self.all_in_equity || spec.all_in_equity,
             timeout: timeout.or(spec.timeout),
             clock: clock.or(spec.clock),
             startup: startup.or(spec.startup),
@@ -224,23 +224,35 @@ impl Choices {
         })
     }
 
-    /// Changes what may change when a tournament is resumed.
-    pub(super) fn amend(self, terms: &mut Terms) -> Result<()> {
+    /// Changes what may change when the stored tournament `id` is resumed. `ending` is how it last ended.
+    /// Unless `are_programs_here`, only workers have the programs' files.
+    pub(super) fn amend(
+        self,
+        context: &Context,
+        id: Uuid,
+        terms: &mut Terms,
+        ending: Option<Ending>,
+        are_programs_here: bool,
+    ) -> Result<()> {
         ensure!(
             !terms.is_hosted(),
             wrong_usage("a hosted tournament cannot be resumed once it has ended")
         );
-        for new in self.agents {
-            let old = terms.agents.iter_mut().find(|old| old.name() == new.name());
-            old.ok_or_else(|| wrong_usage(format!("{} is not in that tournament", new.name())))?
-                .replace(new.kind)
-                .map_err(wrong_usage)?;
-        }
-        self.grants.apply(&mut terms.agents.iter_mut().collect::<Vec<_>>())?;
-        terms.withdrawals.clear();
+        terms.withdrawals.retain(|gone| gone.cause == Cause::Retired);
         terms.budget = self.model_options.budget.or(terms.budget);
-        terms.until = self.until.or(terms.until);
-        terms.max_matches = self.max_matches.or(terms.max_matches);
+        terms.change_limits(
+            self.blocks,
+            self.max_matches,
+            self.until,
+            ending == Some(Ending::Blocks),
+        );
+
+        let mut field = Field::of(context, id, terms, self.agents);
+        let mut agents = field.agents();
+        keep_running(&mut agents, self.persistent)?;
+        self.grants.apply(&mut agents)?;
+        field.settle(are_programs_here)?;
+
         for agent in &mut terms.agents {
             agent.timeout = self.options.timeout.or(agent.timeout);
             agent.clock = self.options.clock.or(agent.clock);
@@ -253,4 +265,11 @@ impl Choices {
         }
         Ok(())
     }
+}
+
+fn keep_running(agents: &mut [&mut AgentSpec], names: Vec<String>) -> Result<()> {
+    for name in names {
+        named(agents, "--persistent", &name)?.into_iter().for_each(|agent| agent.persistent = true);
+    }
+    Ok(())
 }

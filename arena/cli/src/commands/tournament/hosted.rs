@@ -78,7 +78,11 @@ fn parse(reply: Vec<u8>) -> Result<Standings> {
 
 /// The spec is checked here too, where a file's lines are known.
 fn spec_to_send(context: &Context, choices: Choices) -> Result<Spec> {
-    let (mut spec, _) = choices.check(context, Venue::Hosted)?;
+    let (mut spec, plan) = choices.check(context, Venue::Hosted)?;
+    // Unless the entrants are named, only the server knows how many they are.
+    if !spec.agents.is_empty() {
+        plan.outlook().iter().for_each(|sentence| note(sentence));
+    }
     // Agents are sent as they are typed, which does not say who is trusted.
     spec.trusted.extend(spec.agents.iter().filter(|agent| agent.trusted).map(AgentSpec::name));
     Ok(Spec { startup: None, budget: None, ..spec })

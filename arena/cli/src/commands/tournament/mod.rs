@@ -3,6 +3,7 @@
 mod choices;
 mod hosted;
 mod output;
+mod progress;
 mod versions;
 
 use std::io;
@@ -16,10 +17,9 @@ use arena_nats::Dispatcher;
 use arena_store::folder::Claim;
 use arena_store::{SharedStore, Store};
 use arena_tournament::{
-    Coordinator, Ending, Executor, Plan, Progress, Results, Terms, Threads, Venue, results_so_far,
+    Cause, Coordinator, Ending, Executor, Plan, Results, Terms, Threads, Venue, results_so_far,
 };
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
 use reqwest::Url;
 use uuid::Uuid;
 
@@ -30,6 +30,7 @@ use crate::terminal::{note, print_json};
 use crate::{Context, remote, wrong_usage};
 use choices::{Choices, SETTLED_AT_THE_START};
 use output::Output;
+use progress::ProgressLine;
 
 /// Play agents against each other until it is clear which is better
 #[derive(Args)]
@@ -39,6 +40,7 @@ use output::Output;
   arena tournament --game texas_holdem --agent mine='cmd:python3 examples/bot.py' --agent bot:house
   arena tournament --game texas_holdem --seats 6 --blocks 200 --report report.html
   arena tournament examples/tournament.toml --until 10m
+  arena tournament --resume ID --agent new='cmd:python3 new.py'
   arena tournament --nats nats://localhost:4222
   arena tournament --server http://localhost:8000 --game clawpoly --until 1h")]
 pub(crate) struct Tournament {
@@ -56,13 +58,14 @@ pub(crate) struct Tournament {
     #[arg(long, conflicts_with_all = ["resume", "show", "server", "report", "csv"])]
     dry_run: bool,
 
-    /// Go on with a tournament, perhaps to a larger limit. --agent says where the entrant of its name is now
+    /// Go on with a tournament, perhaps with more --blocks or a larger limit. --agent adds an entrant or a
+    /// version, or says where one is now
     #[arg(long, value_name = "ID", value_parser = id, conflicts_with_all = SETTLED_AT_THE_START, conflicts_with = "server")]
     resume: Option<Uuid>,
 
     /// Play nothing, and show a past or running tournament
     #[arg(long, value_name = "ID", value_parser = id, conflicts_with_all = SETTLED_AT_THE_START)]
-    #[arg(conflicts_with_all = ["resume", "agents", "until", "max_matches", "trusted"], conflicts_with_all = LOCAL_GRANTS)]
+    #[arg(conflicts_with_all = ["resume", "agents", "blocks", "until", "max_matches", "persistent", "trusted"], conflicts_with_all = LOCAL_GRANTS)]
     show: Option<Uuid>,
 
     /// Have this server play it, among remote:NAME agents [default: all that are registered]
@@ -88,13 +91,21 @@ impl Tournament {
         }
         let models = Models::new(context.registry.clone(), self.choices.model_options.concurrency);
         let file = self.choices.file.clone();
-        let mut plan = match self.resume {
+        let broker = self.nats.broker()?;
+        let id = self.resume.unwrap_or_else(Uuid::now_v7);
+        let (mut plan, resumed) = match self.resume {
             Some(id) => {
-                let (mut terms, _) = stored(&context.open_store()?, id)?;
-                self.choices.amend(&mut terms)?;
-                Plan::of(terms, &context.registry)?
+                let store = context.open_store()?;
+                let claim = claim(context, id)?;
+                let (mut terms, results) = stored(&store, id)?;
+                let earlier = Plan::of(terms.clone(), &context.registry)?;
+                let ending = results.map(|results| results.standings.ending);
+                self.choices.amend(context, id, &mut terms, ending, broker.is_none())?;
+                let plan = Plan::of(terms, &context.registry)?;
+                plan.check_limits().map_err(wrong_usage)?;
+                (plan, Some((earlier, claim)))
             }
-            None => self.choices.check(context, Venue::Local)?.1,
+            None => (self.choices.check(context, Venue::Local)?.1, None),
         };
         if self.dry_run {
             let estimate = until_interrupted(arena_tournament::estimate(&plan, models))?
@@ -109,9 +120,8 @@ impl Tournament {
             }?);
         }
 
-        let broker = self.nats.broker()?;
         if broker.is_none() {
-            versions::prepare(context, &mut plan.terms, self.resume, file.as_deref())?;
+            versions::prepare(context, &mut plan.terms, file.as_deref())?;
         }
         let plan = Arc::new(plan);
         let tell = |news: String| note(&news);
@@ -125,16 +135,20 @@ impl Tournament {
             }
             None => Box::new(Threads(self.jobs.count())),
         };
-        let id = self.resume.unwrap_or_else(Uuid::now_v7);
         let store = context.open_shared_store()?;
-        let _claim = Claim::take(&context.data_folder()?, id)?
-            .ok_or_else(|| wrong_usage(format!("another command is playing tournament {id}")))?;
+        let _claim = match resumed {
+            Some((earlier, claim)) => plan.store_growth(id, &earlier, &store).map(|()| claim)?,
+            None => claim(context, id)?,
+        };
+        plan.outlook().iter().for_each(|sentence| note(sentence));
         let resume = format!("`arena tournament --resume {id}`");
         let (results, suspension) = play(id, &plan, executor, models, store)
             .inspect_err(|_| note(&format!("What was played is stored; go on with {resume}.")))?;
         let standings = &results.standings;
         let played = standings.matches;
-        let withdrawn = standings.overall.iter().filter(|row| row.withdrawn.is_some());
+        let withdrawn = standings
+            .agents()
+            .filter(|row| row.withdrawn.is_some_and(|cause| cause != Cause::Retired));
         let withdrawn: Vec<_> = withdrawn.map(|row| &*row.agent).collect();
         if played == 0 && standings.ending.is_final() && !withdrawn.is_empty() {
             bail!("no match could be played without {}", withdrawn.join(", "));
@@ -151,7 +165,7 @@ impl Tournament {
                 )
             }
             (Ending::Budget, _) => note(&format!(
-                "The budget is used up. These are the {played} matches that make whole rounds; go on \
+                "The budget is used up. These are the {played} matches that make whole blocks; go on \
                  with {resume} and a larger --budget."
             )),
             (Ending::MaxMatches, _) => {
@@ -182,6 +196,11 @@ fn lease(text: &str) -> Result<Duration, &'static str> {
     lease.filter(|lease| (1..=3600).contains(&lease.as_secs())).ok_or("write a time from 1s to 1h")
 }
 
+fn claim(context: &Context, id: Uuid) -> Result<Claim> {
+    Claim::take(&context.data_folder()?, id)?
+        .ok_or_else(|| wrong_usage(format!("another command is playing tournament {id}")))
+}
+
 fn stored(store: &Store, id: Uuid) -> Result<(Terms, Option<Results>)> {
     let unknown =
         || wrong_usage(format!("there is no tournament {id}; see `arena list tournaments`"));
@@ -203,20 +222,6 @@ fn show(context: &Context, id: Uuid, output: &Output) -> Result<()> {
     output.write_local(context, &results)
 }
 
-/// It shows only on a terminal.
-fn progress_bar(plan: &Plan) -> Result<ProgressBar> {
-    let (bar, template) = match plan.most_matches().filter(|_| plan.terms.blocks.is_some()) {
-        Some(matches) => {
-            (ProgressBar::new(matches), "{bar:40} {human_pos}/{human_len} matches, {eta} left")
-        }
-        None => (
-            ProgressBar::no_length(),
-            "{elapsed_precise} {human_pos} matches; {msg}. Ctrl-C shows the standings",
-        ),
-    };
-    Ok(bar.with_style(ProgressStyle::with_template(template)?))
-}
-
 fn play(
     id: Uuid,
     plan: &Arc<Plan>,
@@ -224,19 +229,8 @@ fn play(
     models: Models,
     store: SharedStore,
 ) -> Result<(Results, Option<MatchError>)> {
-    let bar = &progress_bar(plan)?;
-    let mut withdrawals_told = 0;
-    let show = |Progress { matches, undecided_pairs, withdrawals }: Progress<'_>| {
-        for gone in &withdrawals[std::mem::replace(&mut withdrawals_told, withdrawals.len())..] {
-            let name = plan.terms.agents[gone.agent].name();
-            bar.suspend(|| note(&format!("{}\n{name} is withdrawn.", gone.explanation)));
-        }
-        bar.set_message(format!("pairs undecided: {undecided_pairs}"));
-        bar.set_position(matches);
-    };
-    let played = run_stoppably(|stop| {
-        Coordinator::open(id, plan.clone(), store)?.run(executor, models, stop, show)
-    });
-    bar.finish_and_clear();
-    Ok(played?)
+    let mut line = ProgressLine::new(plan)?;
+    Ok(run_stoppably(|stop| {
+        Coordinator::open(id, plan.clone(), store)?.run(executor, models, stop, |it| line.show(it))
+    })?)
 }

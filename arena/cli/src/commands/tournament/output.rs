@@ -39,12 +39,7 @@ impl Output {
             &results.standings,
             self.report.as_ref().map(|_| report::page(results, Some(matches))),
         )?;
-        for Row { agent, .. } in &results.standings.overall {
-            let mut own = results.conduct.iter().filter(|conduct| conduct.agent == *agent);
-            if let Some(id) = own.find_map(|conduct| conduct.faulty_match) {
-                note(&format!("{agent} was at fault; see why with `arena replay {id}`"));
-            }
-        }
+        results.notes().iter().for_each(|sentence| note(sentence));
         Ok(())
     }
 
@@ -84,11 +79,9 @@ fn write_standings(out: &mut impl Write, standings: &Standings) -> io::Result<()
             let seats: Vec<_> = info.by_seat.iter().map(|seat| info.score(seat.value)).collect();
             writeln!(out, "  Wins by seat: {}", seats.join(", "))?;
         }
-        if rows.len() < info.seats {
-            writeln!(out, "  House bots took the spare seats, and the rest of the winnings.")?;
-        }
+        info.notes(rows).iter().try_for_each(|note| writeln!(out, "  {note}"))?;
     }
-    if standings.games.len() > 1 {
+    if standings.games.len() > 1 && standings.overall.len() > 1 {
         writeln!(
             out,
             "\nOverall: one fit to all the games\n{}",
@@ -98,10 +91,10 @@ fn write_standings(out: &mut impl Write, standings: &Standings) -> io::Result<()
     let is_provisional = standings.games.values().flatten().any(|row| row.provisional);
     writeln!(
         out,
-        "\nBrackets hold 95% intervals{}.",
+        "\nBrackets hold the places that are still possible, and 95% intervals{}.",
         if is_provisional { "; ? marks one as provisional" } else { "" }
     )?;
-    for row in standings.overall.iter().filter(|row| !row.spend.is_nothing()) {
+    for row in standings.agents().filter(|row| !row.spend.is_nothing()) {
         writeln!(out, "{} used {}", printable(&row.agent), row.spend)?;
     }
     writeln!(out)?;
@@ -120,8 +113,8 @@ fn ranking(game: Option<&GameInfo>, rows: &[Row]) -> String {
             (String::new(), range),
             ("Agent".into(), row.label()),
         ];
-        let mut add = |heading: &str, figure: Option<Figure>, format: &dyn Fn(f64) -> String| {
-            let figure = figure.filter(|_| row.blocks > 0);
+        let mut add = |heading: &str, figure: Figure, format: &dyn Fn(f64) -> String| {
+            let figure = Some(figure).filter(|_| row.blocks > 0);
             let mark = if row.provisional { "?" } else { "" };
             let interval = figure
                 .and_then(Figure::interval)
@@ -132,16 +125,19 @@ fn ranking(game: Option<&GameInfo>, rows: &[Row]) -> String {
             ));
             cells.push((String::new(), interval.unwrap_or_default()));
         };
-        add("Rating", Some(row.rating()), &|elo| format!("{elo:.0}"));
-        if let Some(info) = game {
-            add(info.heading(), Some(row.score()), &|score| info.score(score));
-            if rows.iter().any(|row| row.without_luck.is_some()) {
-                add("Without luck", row.without_luck, &|score| info.score(score));
-            }
-            if !info.is_payoff() {
-                let place =
-                    row.mean_place.map_or("-".into(), |place| format!("{:.2}", place.value));
-                cells.push((">Place".into(), place));
+        match game {
+            None => add("Rating", row.rating(), &|elo| format!("{elo:.0}")),
+            Some(info) => {
+                add(info.heading(), row.merit(), &|score| info.score(score));
+                let if_played = |text: String| if row.blocks > 0 { text } else { "-".into() };
+                if rows.iter().any(|row| row.without_luck.is_some()) {
+                    cells.push((">With luck".into(), if_played(info.score(row.score))));
+                }
+                if !info.is_payoff() {
+                    let place = row.mean_place.map_or(0.0, |place| place.value);
+                    cells.push((">Place".into(), if_played(format!("{place:.2}"))));
+                }
+                cells.push((">Rating".into(), if_played(format!("{:.0}", row.rating))));
             }
         }
         cells.extend([

@@ -11,12 +11,13 @@ use arena_core::{Bot, Definition, Stream};
 
 use crate::{Action, Holdem, Offer, View};
 use moves::{check_or_call, raise_to};
+pub(crate) use starting_hands::top_share;
 
 pub(crate) fn add_to(game: Definition<Holdem>) -> Definition<Holdem> {
     game.bot("house", house::House::default())
-        .bot("caller", Caller)
-        .bot("raiser", Raiser)
-        .bot("shover", Shover)
+        .dummy("caller", Caller)
+        .dummy("raiser", Raiser)
+        .dummy("shover", Shover)
         .bot("rock", styles::ROCK)
         .bot("grinder", styles::GRINDER)
         .bot("maniac", styles::MANIAC)
