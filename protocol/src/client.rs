@@ -87,7 +87,7 @@ pub struct ActionReply {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 32))]
     pub thought_kind: Option<String>,
-    /// What a language model spent on this move. It does not affect play.
+    /// What a language model spent on this move. It counts towards a `--budget`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage>,
     /// How the agent arrived at this move. It does not affect play.
@@ -106,6 +106,8 @@ pub struct ActionReply {
 pub enum Extra {
     /// Your time bank, in a match that has one.
     Clock,
+    /// Your view in words, as Arena's own language models get it, in a game that has words for it.
+    Text,
 }
 
 impl ActionReply {
@@ -149,6 +151,10 @@ pub struct Usage {
     /// Prompt tokens written to the provider's cache.
     #[serde(default)]
     pub cache_write_tokens: u64,
+    /// What the call cost, in dollars. A budget in money needs it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0, max = 1_000_000))]
+    pub usd: Option<f64>,
 }
 
 /// Which part of an agent chose a move.

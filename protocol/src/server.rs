@@ -165,6 +165,10 @@ pub struct ActionRequest {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[new(default)]
     pub clock: Option<Clock>,
+    /// `state` in words. Present if the game has those, once you have sent `"wants": ["text"]` with an action.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[new(default)]
+    pub text: Option<String>,
 }
 
 /// Your time bank.

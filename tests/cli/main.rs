@@ -5,6 +5,7 @@ mod checking;
 mod clocks;
 mod confinement;
 mod deleting;
+mod exporting;
 mod formats;
 mod hand_histories;
 mod messages;

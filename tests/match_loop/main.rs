@@ -11,7 +11,7 @@ mod tournaments;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use arena_agents::llm::{DEFAULT_CONCURRENCY, Models};
+use arena_agents::llm::Models;
 use arena_agents::match_loop::{MatchError, Options, new_header, play};
 use arena_agents::{Agent, AgentSpec, CannotStart, SeatedAgent};
 use arena_core::Seed;
@@ -103,7 +103,7 @@ fn player(spec: &str) -> SeatedAgent {
 }
 
 fn models() -> Models {
-    Models::new(Default::default(), DEFAULT_CONCURRENCY)
+    Models::new(Default::default(), None)
 }
 
 fn reply(request: &ActionRequest, action: Value) -> Value {

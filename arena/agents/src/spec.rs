@@ -205,7 +205,9 @@ impl AgentSpec {
         };
         // A model's time is its provider's, and says nothing of its skill.
         let clock = self.clock.filter(|_| !matches!(self.kind, AgentKind::Llm(_)));
-        let time = TimeControl::new(self.timeout, clock, usual);
+        let is_untimed = self.model().is_some() && models.is_patient;
+        let timeout = if is_untimed { Some(Timeout::UNLIMITED) } else { self.timeout };
+        let time = TimeControl::new(timeout, clock, usual);
         SeatedAgent { record: self.seat_record(), time, agent: self.connect(models) }
     }
 
@@ -234,7 +236,8 @@ impl AgentSpec {
             AgentKind::Webhook(url) => Box::new(Webhook::new(url.clone())),
             AgentKind::Remote(_) => Box::new(Elsewhere),
             AgentKind::Llm(model) => {
-                Box::new(ModelAgent::new(self.name(), (**model).clone(), models.clone()))
+                let call_time = self.timeout.unwrap_or(MODEL_TIMEOUT).0;
+                Box::new(ModelAgent::new(self.name(), (**model).clone(), models.clone(), call_time))
             }
         })
     }

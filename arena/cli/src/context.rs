@@ -11,7 +11,7 @@ use arena_engine::{Entry, GameType, Registry};
 use arena_referee::Record;
 use arena_server::Extension;
 use arena_store::{SharedStore, Store, StoreError};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use uuid::Uuid;
 
 use crate::{Switch, wrong_usage};
@@ -96,7 +96,28 @@ impl Context {
                 record.with_context(|| format!("{file_or_id} cannot be opened"))?,
             ));
         };
-        let stored = self.open_store()?.load_match(id)?;
+        self.load_stored(&self.open_store()?, id)
+    }
+
+    /// As [`Context::load_match`], but it also takes the id of a tournament. Those matches are read one by one:
+    /// all, or those of `game`.
+    pub fn load_matches<'a>(
+        &'a self,
+        file_or_id: &str,
+        game: Option<&str>,
+    ) -> Result<Box<dyn Iterator<Item = Result<RecordedMatch>> + 'a>> {
+        if let Ok(id) = Uuid::try_parse(file_or_id) {
+            let store = self.open_store()?;
+            if store.tournament::<IgnoredAny, IgnoredAny>(id)?.is_some() {
+                let ids = store.match_ids(id, game)?.into_iter();
+                return Ok(Box::new(ids.map(move |id| self.load_stored(&store, id))));
+            }
+        }
+        Ok(Box::new(std::iter::once(Ok(self.load_match(file_or_id)?))))
+    }
+
+    fn load_stored(&self, store: &Store, id: Uuid) -> Result<RecordedMatch> {
+        let stored = store.load_match(id)?;
         let stored =
             stored.with_context(|| format!("there is no match {id}; see `arena list matches`"))?;
         let record = stored.into_record(&self.registry);

@@ -8,12 +8,16 @@ use arena_agents::http::{self, BodyError};
 use arena_server::admin_token;
 use arena_tournament::Spec;
 use reqwest::{Client, RequestBuilder, Response, StatusCode, Upgraded, Url};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::handshake::client::generate_key;
 use tokio_tungstenite::tungstenite::protocol::Role;
 
 const PATIENCE: Duration = Duration::from_secs(20);
+/// A tool may wait for 30 s.
+const TOOL_PATIENCE: Duration = Duration::from_secs(50);
+/// In this version a call needs no more than its name and arguments.
+const MCP_VERSION: &str = "2025-06-18";
 const MAX_REPLY_BYTES: usize = 64 << 20;
 
 pub(crate) type Socket = WebSocketStream<Upgraded>;
@@ -45,7 +49,7 @@ impl From<BodyError> for Failure {
     }
 }
 
-/// Takes the address of the server or of its WebSocket, with or without a scheme.
+/// Takes the address of the server, of its WebSocket or of its MCP, with or without a scheme.
 pub(crate) fn base_url(text: &str) -> Result<Url, String> {
     let (scheme, rest) = text.trim().split_once("://").unwrap_or(("http", text.trim()));
     let scheme = match scheme.to_lowercase().as_str() {
@@ -53,7 +57,7 @@ pub(crate) fn base_url(text: &str) -> Result<Url, String> {
         "https" | "wss" => "https",
         _ => return Err("write it as http://HOST:PORT".into()),
     };
-    let rest = rest.trim_end_matches('/').trim_end_matches("/api/ws");
+    let rest = rest.trim_end_matches('/').trim_end_matches("/api/ws").trim_end_matches("/mcp");
     Url::parse(&format!("{scheme}://{rest}/")).map_err(|error| error.to_string())
 }
 
@@ -100,6 +104,24 @@ impl Remote {
         Ok(http::body(response, MAX_REPLY_BYTES).await?)
     }
 
+    /// Returns the JSON-RPC response of the server's MCP tool.
+    pub(crate) async fn call_tool(
+        &self,
+        key: &str,
+        name: &str,
+        arguments: Value,
+    ) -> Result<Value, Failure> {
+        let params = json!({"name": name, "arguments": arguments});
+        let request = self
+            .client
+            .post(format!("{}mcp", self.url))
+            .bearer_auth(key.trim())
+            .header("Accept", "application/json, text/event-stream")
+            .header("MCP-Protocol-Version", MCP_VERSION)
+            .json(&json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}));
+        Ok(json(send_within(request, StatusCode::OK, TOOL_PATIENCE).await?).await)
+    }
+
     pub(crate) async fn socket(&self, key: &str) -> Result<Socket, Failure> {
         let request =
             self.client.get(format!("{}api/ws", self.url)).header("X-API-Key", key.trim());
@@ -117,7 +139,15 @@ impl Remote {
 }
 
 async fn send(request: RequestBuilder, expected: StatusCode) -> Result<Response, Failure> {
-    let response = match request.timeout(PATIENCE).send().await {
+    send_within(request, expected, PATIENCE).await
+}
+
+async fn send_within(
+    request: RequestBuilder,
+    expected: StatusCode,
+    patience: Duration,
+) -> Result<Response, Failure> {
+    let response = match request.timeout(patience).send().await {
         Err(error) if error.is_builder() => {
             return Err(Failure::Lasting(anyhow!(http::explain(error))));
         }

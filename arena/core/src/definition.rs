@@ -63,6 +63,7 @@ pub struct Facts {
     pub default_seats: usize,
     pub fixed: Settings,
     pub tournament_defaults: Settings,
+    pub model_defaults: Settings,
     /// The values that stored matches had for the settings that they lack.
     pub added_settings: Settings,
     pub has_secrets: bool,
@@ -70,6 +71,8 @@ pub struct Facts {
     pub text_view: Option<fn(&Value) -> Option<String>>,
     pub perfect_information: bool,
     pub dummies: Vec<&'static str>,
+    pub habits: &'static [&'static str],
+    pub memorable: Vec<(String, Settings)>,
     pub highlights: Vec<(&'static str, &'static [&'static str])>,
     pub drawing: &'static [(&'static str, &'static str)],
 }
@@ -139,12 +142,15 @@ impl<G: Game> Definition<G> {
             default_seats: fewest,
             fixed: Settings::new(),
             tournament_defaults: Settings::new(),
+            model_defaults: Settings::new(),
             added_settings: Settings::new(),
             has_secrets: true,
             stakes: None,
             text_view: None,
             perfect_information: false,
             dummies: Vec::new(),
+            habits: &[],
+            memorable: Vec::new(),
             highlights: Vec::new(),
             drawing: &[],
         };
@@ -199,6 +205,14 @@ impl<G: Game> Definition<G> {
         self
     }
 
+    /// Gives a config key yet another default in tournaments with a language model, whose every move is paid
+    /// for. Many short matches give a verdict for less than a few long ones.
+    #[must_use]
+    pub fn model_default(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.facts.model_defaults.insert(key.to_owned(), value.into());
+        self
+    }
+
     /// Sets the figure by which tournaments score the game.
     #[must_use]
     pub fn measure(self, measure: Measure<G::Config>) -> Self {
@@ -216,6 +230,23 @@ impl<G: Game> Definition<G> {
     #[must_use]
     pub fn stakes(mut self, stakes: Stakes) -> Self {
         self.facts.stakes = Some(stakes);
+        self
+    }
+
+    /// Has language models told how often each player has had each of these types of event. An event that has
+    /// an `action` counts under that.
+    #[must_use]
+    pub fn habits(mut self, events: &'static [&'static str]) -> Self {
+        self.facts.habits = events;
+        self
+    }
+
+    /// Has language models reminded of the last few events of this type, once those are no longer recent. Only
+    /// events with these `fields` count.
+    #[must_use]
+    pub fn memorable(mut self, event: &str, fields: &[(&str, &str)]) -> Self {
+        let fields = fields.iter().map(|&(key, value)| (key.to_owned(), value.into()));
+        self.facts.memorable.push((event.to_owned(), fields.collect()));
         self
     }
 

@@ -63,12 +63,20 @@ impl Schemas {
         variants(self.action.json()).map(|variant| (tag(variant).into(), text(variant))).collect()
     }
 
+    /// The fields that an agent chooses in an action of this type, without those that it may only echo.
+    pub fn parameters_of(&self, kind: &str) -> Vec<&str> {
+        let fields = self.fields_of(kind).into_iter().flatten();
+        fields.filter(|(_, field)| !is_echo(field)).map(|(name, _)| &**name).collect()
+    }
+
+    fn fields_of(&self, kind: &str) -> Option<&Settings> {
+        let variant = variants(self.action.json()).find(|variant| tag(variant) == kind)?;
+        variant["properties"]["data"]["properties"].as_object()
+    }
+
     /// Validates an action as an agent sent it, and reads it.
     pub fn parse_action<A: DeserializeOwned>(&self, sent: &Tagged) -> Result<A, Refusal> {
-        let variant = variants(self.action.json()).find(|variant| tag(variant) == sent.kind);
-        let fields =
-            variant.and_then(|variant| variant["properties"]["data"]["properties"].as_object());
-        let is_echo = |field: &Value| field["description"] == ECHO;
+        let fields = self.fields_of(&sent.kind);
         let mut data = sent.data.as_ref().and_then(|data| data.parse().ok()).unwrap_or(json!({}));
         if let (Some(data), Some(fields)) = (data.as_object_mut(), fields) {
             data.retain(|key, _| !fields.get(key).is_some_and(is_echo));
@@ -84,6 +92,10 @@ impl Schemas {
 
 const ECHO: &str = "May be echoed from the offer; it is ignored.";
 const NOT_TAGGED: &str = r#"actions are enums marked #[serde(tag = "type", content = "data")]"#;
+
+fn is_echo(field: &Value) -> bool {
+    field["description"] == ECHO
+}
 
 fn variants(schema: &Value) -> impl Iterator<Item = &Value> {
     schema["oneOf"].as_array().expect(NOT_TAGGED).iter()

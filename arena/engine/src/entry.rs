@@ -70,6 +70,13 @@ pub struct Call {
     pub reply: Option<String>,
 }
 
+impl Call {
+    /// The call that an agent says it has made itself.
+    pub fn reported(usage: Usage) -> Self {
+        Self { usd: usage.usd, usage, ..Self::default() }
+    }
+}
+
 impl Entry {
     /// The seat that made the entry, or `None` for an event of the game.
     pub fn author(&self) -> Option<Seat> {

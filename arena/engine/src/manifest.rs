@@ -24,10 +24,19 @@ pub struct Manifest {
     pub fixed_settings: Settings,
     #[serde(default)]
     pub tournament_defaults: Settings,
+    /// These override the others in a tournament with a language model.
+    #[serde(default)]
+    pub model_defaults: Settings,
     /// The values that stored matches had for the settings that they lack.
     #[serde(default)]
     pub added_settings: Settings,
     pub stakes: Option<Stakes>,
+    /// The types of event that a language model is told each player's count of.
+    #[serde(default)]
+    pub habits: Vec<String>,
+    /// The events that it is reminded of for longer, each as a type and the fields that it must have.
+    #[serde(default)]
+    pub memorable: Vec<(String, Settings)>,
     /// The sections of a match's summary, each with the types of event that it lists.
     #[serde(default)]
     pub highlights: BTreeMap<String, Vec<String>>,

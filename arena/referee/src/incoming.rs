@@ -16,6 +16,8 @@ pub enum Incoming {
     Reconnected,
     /// The agent has called a language model. Its answer follows.
     Called(Box<Call>),
+    /// The provider of the agent's model will not take the prompt for this move, and why.
+    PromptRefused(String),
     /// The agent cannot answer now, which says nothing of its skill.
     Stalled(Stall),
 }

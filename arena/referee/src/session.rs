@@ -84,7 +84,8 @@ pub struct Session {
     /// Whether it has chatted, and so is to be asked again once that is in the log.
     owes_request: bool,
     clock: SeatClock,
-    wants_clock: bool,
+    /// The optional fields that it has asked for.
+    extras: Vec<Extra>,
     cursor: Cursor,
     /// Two earlier cursors, [`MIN_HISTORY`] events apart or more. History is resent from the first.
     checkpoints: [Cursor; 2],
@@ -117,7 +118,7 @@ impl Session {
             entries: Vec::new(),
             owes_request: false,
             clock: SeatClock::new(time),
-            wants_clock: false,
+            extras: Vec::new(),
             cursor,
             checkpoints: [cursor; 2],
             last_request_id: 0,
@@ -278,7 +279,10 @@ impl Session {
             self.clock.allowance_left().as_micros().div_ceil(1000).max(1) as u64,
             self.news(log),
         );
-        request.clock = self.clock.shown().filter(|_| self.wants_clock);
+        request.clock = self.clock.shown().filter(|_| self.extras.contains(&Extra::Clock));
+        if self.extras.contains(&Extra::Text) {
+            request.text = table.game().text_view(&request.state);
+        }
         Ok(request)
     }
 
@@ -313,6 +317,7 @@ impl Session {
             }
             Incoming::Reconnected => self.catch_up(table, log)?,
             Incoming::Called(call) => self.entries.push(Entry::Call { seat: self.seat, call }),
+            Incoming::PromptRefused(why) => self.fault("prompt_refused", why),
             Incoming::Stalled(stall) => self.fault(OUTAGE, stall.to_string()),
         }
         Ok(())
@@ -326,7 +331,11 @@ impl Session {
             return self.refuse("wrong_match", message, table, log);
         }
         self.is_away = false;
-        self.wants_clock |= reply.wants.contains(&Extra::Clock);
+        for &extra in &reply.wants {
+            if !self.extras.contains(&extra) {
+                self.extras.push(extra);
+            }
+        }
         if is_current {
             return self.judge(reply, table, log);
         }
@@ -361,7 +370,7 @@ impl Session {
     }
 
     fn judge(&mut self, reply: ActionReply, table: &mut Table, log: &Log) -> Step {
-        let call = reply.usage.map(|usage| Box::new(Call { usage, ..Call::default() }));
+        let call = reply.usage.map(|usage| Box::new(Call::reported(usage)));
         self.entries.extend(call.map(|call| Entry::Call { seat: self.seat, call }));
         let mut remark = Remark::default();
         let words = [&reply.say, &reply.thought].into_iter().flatten();

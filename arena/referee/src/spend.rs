@@ -25,6 +25,17 @@ impl Spend {
         self.input_tokens.saturating_add(self.output_tokens)
     }
 
+    /// What `factor` times as many such calls would use.
+    pub fn times(self, factor: f64) -> Self {
+        let scaled = |count: u64| (count as f64 * factor).round() as u64;
+        Self {
+            calls: scaled(self.calls),
+            input_tokens: scaled(self.input_tokens),
+            output_tokens: scaled(self.output_tokens),
+            usd: self.usd * factor,
+        }
+    }
+
     pub fn is_nothing(&self) -> bool {
         self.calls == 0
     }
@@ -60,6 +71,10 @@ impl fmt::Display for Spend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { calls, input_tokens, output_tokens, usd } = self;
         write!(f, "{calls} calls, {input_tokens} tokens in, {output_tokens} out")?;
-        if *usd > 0.0 { write!(f, ", ${usd:.*}", if *usd < 1.0 { 4 } else { 2 }) } else { Ok(()) }
+        if *usd > 0.0 { write!(f, ", {}", dollars(*usd)) } else { Ok(()) }
     }
+}
+
+pub fn dollars(usd: f64) -> String {
+    format!("${usd:.*}", if usd < 1.0 { 4 } else { 2 })
 }

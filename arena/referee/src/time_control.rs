@@ -86,6 +86,7 @@ pub struct Timeout(pub Duration);
 impl Timeout {
     /// About 25 days. A request must state a time, and this is the longest that JavaScript can wait.
     const NONE: Duration = Duration::from_millis(i32::MAX as u64);
+    pub const UNLIMITED: Self = Self(Self::NONE);
 }
 
 impl FromStr for Timeout {
@@ -93,7 +94,7 @@ impl FromStr for Timeout {
 
     fn from_str(text: &str) -> Result<Self, String> {
         if text.eq_ignore_ascii_case("none") {
-            return Ok(Self(Self::NONE));
+            return Ok(Self::UNLIMITED);
         }
         match humantime::parse_duration(text) {
             Ok(duration) if !duration.is_zero() => Ok(Self(duration.min(Self::NONE))),

@@ -71,7 +71,7 @@ impl Catalogue {
             let misconfigured = |problem| format!("[models.aliases] {alias}: {problem}");
             aliases.insert(alias.into(), read_model(text, config).map_err(misconfigured)?);
         }
-        let mut models = Models::new(registry.clone(), config.models.concurrency);
+        let mut models = Models::new(registry.clone(), Some(config.models.concurrency));
         // Each model is tried out before a match starts with it.
         models.are_known = true;
         Ok(Self { registry, offered, models, aliases })

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;
 
-use arena_agents::llm::{Budget, DEFAULT_CONCURRENCY};
+use arena_agents::llm::Budget;
 use arena_agents::{MODEL_TIMEOUT, REMOTE_TIMEOUT};
 use arena_core::Settings;
 use arena_protocol::ClientMessage;
@@ -44,7 +44,7 @@ impl Default for ModelConfig {
     fn default() -> Self {
         Self {
             budget: Budget::Tokens(2_000_000),
-            concurrency: DEFAULT_CONCURRENCY,
+            concurrency: NonZeroUsize::new(4).expect("four is not zero"),
             timeout: MODEL_TIMEOUT,
             aliases: BTreeMap::new(),
         }

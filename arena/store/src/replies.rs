@@ -1,4 +1,4 @@
-//! The replies of models that an unfinished tournament has paid for.
+//! The replies of models that an unfinished tournament has paid for. A row without a key holds only a cost.
 
 use arena_referee::Spend;
 use rusqlite::params;

@@ -119,6 +119,19 @@ impl Store {
         Ok(self.db.value::<u32>(sql, [Id(tournament)])?.unwrap_or(0).into())
     }
 
+    /// The ids of a tournament's finished matches, perhaps of one `game`, with the games in turn. A reader that
+    /// guesses columns from the first lines of an export then sees every game.
+    pub fn match_ids(&self, tournament: Uuid, game: Option<&str>) -> Result<Vec<Uuid>> {
+        let sql = "SELECT id FROM matches WHERE tournament_id = ?1 AND (?2 IS NULL OR summary ->> 'game' = ?2)
+                   ORDER BY row_number() OVER (PARTITION BY summary ->> 'game' ORDER BY block, leg), block";
+        Ok(self
+            .db
+            .rows(sql, params![Id(tournament), game])?
+            .into_iter()
+            .map(|(Id(id),)| id)
+            .collect())
+    }
+
     /// Every block of which anything is stored, in order.
     pub fn stored_blocks(&self, tournament: Uuid) -> Result<Vec<u32>> {
         let sql = "SELECT block FROM matches WHERE tournament_id = ?1

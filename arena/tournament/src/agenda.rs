@@ -55,10 +55,6 @@ pub(crate) struct Agenda {
 impl Agenda {
     pub(crate) fn new(plan: Arc<Plan>, stored: Arc<[u32]>) -> Self {
         let contests = plan.contests.iter();
-        let first_decisions = contests.clone().map(|contest| {
-            let most = contest.pairs.iter().map(|&pair| contest.meetings(pair)).max();
-            plan.sequence(contest, (0, 0)).min_blocks().div_ceil(most.unwrap_or(1))
-        });
         let seats_in = |&index: &u32| plan.contests[plan.line_up_of(index).0].setup.seats() as u64;
         let mut agenda = Self {
             tally: Tally::new(&plan),
@@ -72,10 +68,7 @@ impl Agenda {
             undecided: contests.map(|contest| contest.pairs.iter().copied().collect()).collect(),
             expected_matches: 0,
             line_ups: Vec::new(),
-            first_decision: first_decisions
-                .min()
-                .filter(|_| plan.terms.blocks.is_none())
-                .unwrap_or(u32::MAX),
+            first_decision: plan.first_decision(),
             is_stalled: false,
             plan,
         };
@@ -163,14 +156,9 @@ impl Agenda {
         Remaining { pairs, matches: in_all.saturating_sub(matches) }
     }
 
-    /// The results of the whole rounds. The other finished blocks count too on a server, where rounds cannot be
-    /// relied on to finish, after growth, which reopens them all, and if there would be nothing to show.
+    /// The results of every block that has finished.
     pub(crate) fn results(mut self, id: Uuid, ending: Ending) -> Results {
-        let terms = &self.plan.terms;
-        let is_suspended = matches!(ending, Ending::Budget | Ending::Outage);
-        if terms.is_hosted() || terms.has_grown() || self.rounds_tallied == 0 && !is_suspended {
-            std::mem::take(&mut self.rounds).into_iter().for_each(|round| self.count(round));
-        }
+        std::mem::take(&mut self.rounds).into_iter().for_each(|round| self.count(round));
         self.tally.note_leads(&self.plan);
         ranking::results(id, &self.plan, self.tally, ending)
     }
@@ -214,7 +202,12 @@ impl Agenda {
             let mut pairs = self.plan.contests.iter().flat_map(|contest| &contest.pairs);
             let has_field =
                 self.tally.withdrawn.is_empty() || pairs.any(|&pair| self.tally.can_meet(pair));
-            Some(if has_field { Ending::Decided } else { Ending::Stalled })
+            Some(match has_field {
+                false => Ending::Stalled,
+                true if self.undecided.iter().all(HashSet::is_empty) => Ending::Decided,
+                // The pairs that are left have had their limit.
+                true => Ending::MaxMatches,
+            })
         } else if !has_room() || round >= self.plan.most_rounds() {
             Some(Ending::MaxMatches)
         } else {
@@ -268,11 +261,14 @@ impl Agenda {
         let plan = &self.plan;
         let round = self.rounds_tallied;
         let playing = plan.contests.iter().zip(&self.tally.contests).zip(&self.undecided);
-        let playing =
-            playing.map(|((contest, tally), undecided)| match round < self.first_decision {
-                true => undecided.clone(),
-                false => priority::pairs_to_play(plan, contest, tally, undecided, round),
-            });
+        let playing = playing.map(|((contest, tally), undecided)| {
+            let has_limit_left = |&(_, later): &Pairing| later >= plan.terms.exhausted_field;
+            let open = undecided.iter().copied().filter(has_limit_left).collect();
+            match round < self.first_decision {
+                true => open,
+                false => priority::pairs_to_play(plan, contest, tally, &open, round),
+            }
+        });
         let playing = playing.collect_vec();
         let is_wanted = |&(index, line_up): &(usize, usize)| match &plan.contests[index] {
             alone if alone.pairs.is_empty() => plan.terms.blocks.is_some() || round < ROUNDS_ALONE,

@@ -20,7 +20,7 @@ const RETRY_PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_
 /// Each job has a runner with its own agents, so a persistent program runs once for each job.
 pub struct BlockRunner<'a> {
     plan: &'a Plan,
-    models: &'a Models,
+    models: Models,
     entrants: Vec<SeatedAgent>,
     fillers: Vec<SeatedAgent>,
 }
@@ -35,14 +35,16 @@ struct Leg<'a> {
 }
 
 impl<'a> BlockRunner<'a> {
-    pub fn new(plan: &'a Plan, models: &'a Models) -> Self {
+    pub fn new(plan: &'a Plan, models: &Models) -> Self {
+        let mut models = models.clone();
+        models.is_patient = true;
         let seats = plan.contests.iter().map(|contest| contest.setup.seats()).max().unwrap_or(0);
-        let ready = |specs: &[AgentSpec]| specs.iter().map(|spec| spec.seated(models)).collect();
+        let ready = |specs: &[AgentSpec]| specs.iter().map(|spec| spec.seated(&models)).collect();
         Self {
             plan,
-            models,
             entrants: ready(&plan.terms.agents),
             fillers: ready(&vec![AgentSpec::filler(); seats]),
+            models,
         }
     }
 
@@ -79,7 +81,7 @@ impl<'a> BlockRunner<'a> {
             let Some(pause) = pauses.next() else { return Err(Setback::Withdrawn(withdrawal)) };
             tokio::time::sleep(pause).await;
             let spec = &self.plan.terms.agents[withdrawal.agent];
-            self.entrants[withdrawal.agent] = spec.seated(self.models);
+            self.entrants[withdrawal.agent] = spec.seated(&self.models);
         }
     }
 
@@ -104,6 +106,7 @@ impl<'a> BlockRunner<'a> {
         let options = Options {
             on_fault: self.plan.terms.on_fault,
             on_outage: OnOutage::Suspend,
+            models: Some(&self.models),
             skip_log: leg.skip_log,
             is_analysed: true,
             ..Options::default()

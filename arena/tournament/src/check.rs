@@ -88,6 +88,7 @@ impl Spec {
             max_matches: self.max_matches,
             has_default_limit: is_open_ended && self.max_matches.is_none(),
             earlier_fields: Vec::new(),
+            exhausted_field: 0,
             until: self.until.map(|until| match venue {
                 // A server's clock runs on while it is down.
                 Venue::Hosted => Until::At(SystemTime::now() + until.time_left()),
@@ -125,6 +126,9 @@ impl Spec {
         let game = registry.get(&asked.name).map_err(|error| error.to_string())?;
         let name = game.name();
         let mut settings = game.manifest().tournament_defaults.clone();
+        if self.agents.iter().any(|agent| agent.model().is_some()) {
+            settings.extend(game.manifest().model_defaults.clone());
+        }
         settings.extend(asked.config.clone());
         let seats = asked.seats.unwrap_or(game.manifest().default_seats);
         let setup = game.set_up(&settings, seats).map_err(|error| error.to_string())?;

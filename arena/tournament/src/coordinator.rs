@@ -1,6 +1,7 @@
 //! The one coordinator. It hands a tournament's blocks to an executor, and stores and counts what comes
 //! back. The standings do not depend on the executor, or on how often the tournament was resumed.
 
+use std::cmp::max_by_key;
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
@@ -8,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use arena_agents::llm::Models;
 use arena_agents::match_loop::MatchError;
-use arena_referee::{Stall, Summary};
+use arena_referee::{Spend, Stall, Summary};
 use arena_store::{SharedStore, StoreError, UnplayedBlock};
 use parking_lot::Mutex;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
@@ -16,12 +17,13 @@ use uuid::Uuid;
 
 use crate::agenda::Agenda;
 use crate::executor::Report;
+use crate::purse::Purse;
 use crate::replies::StoredReplies;
 use crate::stored_blocks::{SoFar, StoredBlocks};
 use crate::tally::BlockOutcome;
 use crate::{
-    Assignment, Block, Cause, Ending, Executor, Plan, Remaining, Results, Setback, Stop, Task,
-    Terms, Withdrawal,
+    Assignment, Block, Cause, Ending, Estimate, Executor, Plan, Remaining, Results, Setback, Stop,
+    Task, Terms, Withdrawal,
 };
 
 /// The coordinator pauses this long, up to ten times, so that reports share a commit.
@@ -45,6 +47,7 @@ pub struct Progress<'a> {
     /// How many of those this run has played.
     pub new_matches: u64,
     pub remaining: Remaining,
+    pub spent: Spend,
     /// Oldest first.
     pub withdrawals: &'a [Withdrawal],
 }
@@ -85,6 +88,11 @@ pub struct Coordinator {
     given: HashMap<u32, Vec<Summary>>,
     matches: u64,
     new_matches: u64,
+    /// What the stored blocks have cost.
+    stored_spend: Spend,
+    purse: Option<Purse>,
+    /// Whether the budget had no room for the next block.
+    is_short: bool,
     suspension: Option<MatchError>,
 }
 
@@ -94,7 +102,8 @@ pub fn results_so_far(
     plan: Arc<Plan>,
     store: SharedStore,
 ) -> Result<Results, StoreError> {
-    Coordinator::open(id, plan, store)?.results(Ending::Unfinished)
+    let (_, spent) = StoredReplies::open(store.clone(), id)?;
+    Coordinator::open(id, plan, store)?.results(Ending::Unfinished, spent)
 }
 
 impl Coordinator {
@@ -108,12 +117,15 @@ impl Coordinator {
             agenda: Arc::new(Agenda::new(plan.clone(), stored.indices.clone()).into()),
             stored,
             terms: plan.terms.clone(),
+            purse: plan.terms.budget.map(Purse::new),
             plan,
             waiting: VecDeque::new(),
             ready: VecDeque::new(),
             given: HashMap::new(),
             matches: 0,
             new_matches: 0,
+            stored_spend: Spend::default(),
+            is_short: false,
             suspension: None,
         };
         while let Some((task, legs)) = coordinator.find_task()? {
@@ -124,6 +136,15 @@ impl Coordinator {
             }
         }
         Ok(coordinator)
+    }
+
+    /// Has the budget go by `estimate` for the models that have not played.
+    #[must_use]
+    pub fn expecting(mut self, estimate: Option<&Estimate>) -> Self {
+        if let Some((purse, estimate)) = self.purse.as_mut().zip(estimate) {
+            purse.expect(&estimate.per_block);
+        }
+        self
     }
 
     pub fn live_standings(&self) -> LiveStandings {
@@ -142,30 +163,41 @@ impl Coordinator {
         let (replies, spent) = StoredReplies::open(self.store.clone(), self.id)?;
         models.budget = self.terms.budget;
         models.archive = Some(Arc::new(replies));
-        models.charge(spent);
+        // Workers, and earlier releases, have left only their matches to say what was spent.
+        models.carry_over(max_by_key(self.stored_spend, spent, |spend| spend.calls));
 
         let (tasks, queue) = unbounded_channel();
         let (reporter, reports) = channel();
         let plan = self.plan.clone();
         let capacity = executor.capacity(&plan);
-        let assignment = Assignment { id: self.id, plan: &plan, models, stop, reports: reporter };
+        let assignment = Assignment {
+            id: self.id,
+            plan: &plan,
+            models: models.clone(),
+            stop,
+            reports: reporter,
+        };
         let ending = std::thread::scope(|scope| {
             let executing = std::thread::Builder::new()
                 .spawn_scoped(scope, || executor.run(assignment, queue))?;
-            let ending = self.direct(stop, capacity, tasks, &reports, progress);
+            let ending = self.direct(stop, &models, capacity, tasks, &reports, progress);
             let ending = ending.inspect_err(|_| stop.interrupt());
             executing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             ending
         })?;
 
-        let results = self.results(ending)?;
-        if ending.is_final() {
+        let spent = models.spent();
+        let results = self.results(ending, spent)?;
+        if ending.is_final() || ending == Ending::Budget {
             let id = self.id;
             let stored = results.clone();
             self.store.write_now(move |store| {
                 store.set_results(id, &stored)?;
-                // Time may have cut matches short, which a later `--resume` plays again.
-                if ending == Ending::Until { Ok(()) } else { store.delete_replies(id) }
+                match ending {
+                    // Matches may have been cut short, which a later `--resume` plays again.
+                    Ending::Until | Ending::Budget => Ok(()),
+                    _ => StoredReplies::close(store, id, spent),
+                }
             })?;
         }
         Ok((results, self.suspension))
@@ -173,21 +205,21 @@ impl Coordinator {
 
     /// A tournament that has grown may stop before the rounds of all that it had stored, so those blocks are
     /// counted here.
-    fn results(&self, ending: Ending) -> Result<Results, StoreError> {
+    fn results(&self, ending: Ending, spent: Spend) -> Result<Results, StoreError> {
         let mut agenda = self.agenda.lock().clone();
-        if self.terms.has_grown() {
-            let ahead =
-                agenda.stored_ahead().to_vec().into_iter().map(|index| self.plan.block_at(index));
-            for block in self.waiting.iter().cloned().chain(ahead) {
-                if let (block, SoFar::Over(outcome)) = self.stored.read(&self.plan, block)? {
-                    agenda.count_out_of_turn(&block, outcome);
-                }
+        let ahead =
+            agenda.stored_ahead().to_vec().into_iter().map(|index| self.plan.block_at(index));
+        for block in self.waiting.iter().cloned().chain(ahead) {
+            if let (block, SoFar::Over(outcome)) = self.stored.read(&self.plan, block)? {
+                agenda.count_out_of_turn(&block, outcome);
             }
         }
         for gone in &self.terms.withdrawals {
             agenda.withdraw(gone.agent, gone.cause);
         }
-        Ok(agenda.results(self.id, ending))
+        let mut results = agenda.results(self.id, ending);
+        results.standings.count_spend(spent);
+        Ok(results)
     }
 
     fn store_terms(&self) -> Result<(), StoreError> {
@@ -200,6 +232,7 @@ impl Coordinator {
     fn direct(
         &mut self,
         stop: &Stop,
+        models: &Models,
         capacity: usize,
         tasks: UnboundedSender<Task>,
         reports: &Receiver<Report>,
@@ -209,7 +242,7 @@ impl Coordinator {
         let mut tasks = Some(tasks);
         loop {
             while let Some(tasks) = tasks.as_ref().filter(|_| self.given.len() < capacity)
-                && let Some(task) = self.next_task()?
+                && let Some(task) = self.next_task(models.spent())?
             {
                 // If the executor has gone, its reports end too.
                 drop(tasks.send(task));
@@ -223,7 +256,8 @@ impl Coordinator {
             let Self { matches, new_matches, .. } = *self;
             let remaining = self.agenda.lock().remaining(matches);
             let withdrawals = &self.terms.withdrawals;
-            progress(Progress { matches, new_matches, remaining, withdrawals });
+            let spent = models.spent();
+            progress(Progress { matches, new_matches, remaining, spent, withdrawals });
             match reports.recv_timeout(ATTENTION) {
                 Ok(first) => self.hear(self.gather(first, reports))?,
                 Err(RecvTimeoutError::Timeout) => {}
@@ -234,17 +268,24 @@ impl Coordinator {
             Some(MatchError::Suspended { stall: Stall::Budget, .. }) => Ending::Budget,
             Some(_) => Ending::Outage,
             None if stop.is_time_up() => Ending::Until,
+            None if self.is_short && !stop.is_stopped() => Ending::Budget,
             None => Ending::Unfinished,
         }))
     }
 
-    fn next_task(&mut self) -> Result<Option<Task>, StoreError> {
+    /// The next task, if there is one and the budget has room for it beside what is `spent`.
+    fn next_task(&mut self, spent: Spend) -> Result<Option<Task>, StoreError> {
         let next =
             self.ready.pop_front().map_or_else(|| self.find_task(), |ready| Ok(Some(ready)))?;
-        Ok(next.map(|(task, legs)| {
-            self.given.insert(task.block.index, legs);
-            task
-        }))
+        let Some((task, legs)) = next else { return Ok(None) };
+        self.is_short =
+            self.purse.as_mut().is_some_and(|purse| !purse.admit(&self.plan, &task.block, spent));
+        if self.is_short {
+            self.ready.push_front((task, legs));
+            return Ok(None);
+        }
+        self.given.insert(task.block.index, legs);
+        Ok(Some(task))
     }
 
     /// The next block that must be played, and its finished legs. Those that an earlier run dealt with are
@@ -259,6 +300,8 @@ impl Coordinator {
                 (block, SoFar::Over(outcome)) => {
                     if let BlockOutcome::Played(legs) = &outcome {
                         self.matches += legs.len() as u64;
+                        let seats = legs.iter().flat_map(|leg| &leg.header.seats);
+                        self.stored_spend += seats.map(|seat| seat.spend).sum();
                     }
                     self.count(block, outcome);
                     continue;
@@ -277,7 +320,10 @@ impl Coordinator {
         }
     }
 
-    fn count(&self, block: Block, outcome: BlockOutcome) {
+    fn count(&mut self, block: Block, outcome: BlockOutcome) {
+        if let (Some(purse), BlockOutcome::Played(legs)) = (&mut self.purse, &outcome) {
+            purse.learn(&self.plan, &block, legs);
+        }
         self.agenda.lock().finish(block, outcome);
     }
 
@@ -387,6 +433,7 @@ impl Coordinator {
 
     fn end_block(&mut self, block: Block, ending: Result<(), Setback>) -> Result<(), RunError> {
         let legs = self.given.remove(&block.index).unwrap_or_default();
+        self.purse.iter_mut().for_each(|purse| purse.release(&block));
         match ending {
             Ok(()) if legs.len() == block.circle.len() => {
                 self.count(block, BlockOutcome::Played(legs))
@@ -411,7 +458,7 @@ impl Coordinator {
         Ok(())
     }
 
-    fn skip(&self, block: &Block, legs_played: usize) {
+    fn skip(&mut self, block: &Block, legs_played: usize) {
         self.count(self.without_withdrawn(block), BlockOutcome::Skipped { legs_played });
     }
 }

@@ -28,6 +28,9 @@ struct Line<'a> {
     absent: bool,
     tokens: u64,
     usd: f64,
+    without_luck_low: Option<f64>,
+    without_luck_high: Option<f64>,
+    status: Option<&'static str>,
 }
 
 impl Standings {
@@ -76,5 +79,8 @@ fn line<'a>(game: &'a str, measure: &'a str, row: &Row) -> Line<'a> {
         absent,
         tokens: spend.tokens(),
         usd: spend.usd,
+        without_luck_low: row.without_luck.and_then(|figure| figure.low),
+        without_luck_high: row.without_luck.and_then(|figure| figure.high),
+        status: row.status(),
     }
 }

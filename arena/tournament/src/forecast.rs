@@ -9,6 +9,8 @@ use crate::plan::{Contest, Pairing, pairs_in};
 use crate::sentences::roughly;
 use crate::tally::ContestTally;
 
+const SHARED_EVENLY: &str = "If those were shared evenly, they would do this much; close pairs also get what clear ones leave.";
+
 /// What was still open at the last look.
 #[derive(Clone, Copy, Default)]
 pub struct Remaining {
@@ -54,29 +56,44 @@ pub(crate) fn more_matches(contest: &Contest, more_blocks: &HashMap<Pairing, u64
 }
 
 impl Plan {
-    /// What its limit of matches or blocks can and cannot decide, in sentences.
-    pub fn outlook(&self) -> Vec<String> {
-        let judged = || self.contests.iter().filter(|contest| !contest.pairs.is_empty());
-        let Some(matches) = self.most_matches().filter(|_| judged().next().is_some()) else {
-            return Vec::new();
+    /// What its limit of matches or blocks can and cannot decide, in sentences. So many matches are `stored`.
+    pub fn outlook(&self, stored: u64) -> Vec<String> {
+        let Some(matches) = self.most_matches() else { return Vec::new() };
+        let opening = match (self.terms.blocks, stored) {
+            _ if stored >= matches => {
+                return vec![format!("Its {stored} matches already fill its limit.")];
+            }
+            (Some(_), 0) => format!("It will play {matches} matches."),
+            (None, 0) => format!("It will stop by {matches} matches. {SHARED_EVENLY}"),
+            _ => format!("It has {stored} matches, and will stop by {matches}. {SHARED_EVENLY}"),
         };
-        let per_round = self.matches_per_round();
-        let rounds = matches / per_round;
-        if rounds == 0 {
-            return vec![format!(
-                "In {matches} matches not every pair can meet, which takes {per_round}. There will be no verdict."
-            )];
+        self.reach_of_all(opening, matches, matches / self.matches_per_round())
+    }
+
+    /// The same where the budget buys so many more `matches`, which make so many `rounds` in all.
+    pub(crate) fn outlook_on_budget(&self, matches: u64, rounds: u64) -> Vec<String> {
+        let opening = format!("The budget buys about {matches} matches. {SHARED_EVENLY}");
+        match rounds {
+            0 => vec![
+                "The budget is too small for every pair to meet. There will be no verdict.".into(),
+            ],
+            _ => self.reach_of_all(opening, matches, rounds),
         }
-        let opening = match self.terms.blocks {
-            Some(_) => format!("It will play {matches} matches."),
-            None => format!(
-                "It will stop by {matches} matches. If those were shared evenly, they would do this much; close \
-                 pairs also get what clear ones leave."
-            ),
-        };
-        let games = judged()
-            .map(|contest| format!("  {}: {}", contest.name(), self.reach(contest, rounds)));
-        [opening].into_iter().chain(games).collect()
+    }
+
+    fn reach_of_all(&self, opening: String, matches: u64, rounds: u64) -> Vec<String> {
+        let judged = self.contests.iter().filter(|contest| !contest.pairs.is_empty());
+        let games: Vec<_> = judged
+            .map(|contest| format!("  {}: {}", contest.name(), self.reach(contest, rounds)))
+            .collect();
+        match rounds {
+            _ if games.is_empty() => games,
+            0 => vec![format!(
+                "In {matches} matches not every pair can meet, which takes {}. There will be no verdict.",
+                self.matches_per_round()
+            )],
+            _ => [vec![opening], games].concat(),
+        }
     }
 
     /// What so many `rounds` do for the pair that meets least.
@@ -87,7 +104,7 @@ impl Plan {
         let fewest = sequence.min_blocks();
         if blocks < fewest.into() {
             return format!(
-                "{blocks} blocks a pair give no verdict, which takes {fewest} or more."
+                "a verdict takes {fewest} blocks a pair or more, and this gives {blocks}."
             );
         }
         let Some(trend) = usual_trend(contest) else {

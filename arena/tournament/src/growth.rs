@@ -1,5 +1,6 @@
 //! Taking a stored tournament further: more blocks, other limits and new entrants.
 
+use arena_agents::llm::Budget;
 use arena_agents::{AgentKind, AgentSpec};
 use arena_engine::Registry;
 use arena_store::{Renumbering, SharedStore, StoreError};
@@ -7,32 +8,42 @@ use itertools::Itertools;
 use uuid::Uuid;
 
 use crate::check::MAX_AGENTS;
-use crate::{Cause, Plan, Terms, Until, Withdrawal};
+use crate::{Cause, Ending, Plan, Terms, Until, Withdrawal};
+
+/// The limits that were given on resuming a tournament.
+pub struct NewLimits {
+    pub blocks: Option<u32>,
+    pub max_matches: Option<u64>,
+    pub until: Option<Until>,
+    pub budget: Option<Budget>,
+}
 
 impl Terms {
-    /// Takes the limits that were given on resuming. A tournament that `has_played_its_blocks` and is given
-    /// another kind of limit plays on until its pairs are decided.
-    pub fn change_limits(
-        &mut self,
-        blocks: Option<u32>,
-        max_matches: Option<u64>,
-        until: Option<Until>,
-        has_played_its_blocks: bool,
-    ) {
-        if has_played_its_blocks && (max_matches.is_some() || until.is_some()) {
-            self.blocks = None;
+    /// Takes new limits for a tournament that had this `ending`. One that has played its blocks, and is given
+    /// another kind of limit, plays on until its pairs are decided.
+    pub fn change_limits(&mut self, limits: NewLimits, ending: Option<Ending>) {
+        let NewLimits { blocks, max_matches, until, budget } = limits;
+        let has_new_count = blocks.is_some() || max_matches.is_some();
+        match ending {
+            Some(Ending::Blocks) if max_matches.is_some() || until.is_some() => self.blocks = None,
+            Some(Ending::Until) if has_new_count => self.until = None,
+            _ => {}
         }
-        if self.has_default_limit && (blocks.is_some() || max_matches.is_some()) {
-            self.has_default_limit = false;
-            self.max_matches = None;
+        if has_new_count || until.is_some() {
+            self.exhausted_field = 0;
+        } else if ending == Some(Ending::MaxMatches) && self.has_default_limit && budget.is_none() {
+            self.exhausted_field = self.agents.len();
+        }
+        self.budget = budget.or(self.budget);
+        if self.has_default_limit {
+            self.has_default_limit = !has_new_count;
+            // A first budget lifts the low limit that models have without one.
+            let lifted = self.max_matches.max(Some(self.default_limit()));
+            self.max_matches = lifted.filter(|_| !has_new_count);
         }
         self.blocks = blocks.or(self.blocks);
         self.max_matches = max_matches.or(self.max_matches);
         self.until = until.or(self.until);
-    }
-
-    pub(crate) fn has_grown(&self) -> bool {
-        !self.earlier_fields.is_empty()
     }
 
     /// `name` with the first number of a version that no entrant has.
@@ -89,7 +100,8 @@ impl Terms {
     /// Keeps `agent` in the tables, but has it play no more.
     pub fn retire(&mut self, agent: usize) {
         let explanation = format!(
-            "{} is not the version that has played, so its results stand but it meets no later entrant.",
+            "{} has changed since it played, or its files are not found from this folder. Its results stand, but \
+             it meets no later entrant.",
             self.agents[agent].name()
         );
         self.withdrawals.push(Withdrawal { agent, cause: Cause::Retired, explanation });

@@ -10,12 +10,14 @@
 mod agenda;
 mod agent_tally;
 mod block_runner;
+mod breakdown_tally;
 mod breakdowns;
 mod check;
 mod coordinator;
 mod csv;
 mod estimate;
 mod executor;
+mod figure;
 mod forecast;
 mod growth;
 mod listing;
@@ -23,6 +25,7 @@ mod notes;
 mod placing;
 mod plan;
 mod priority;
+mod purse;
 mod ranking;
 mod replies;
 mod schedule;
@@ -43,16 +46,18 @@ pub use block_runner::BlockRunner;
 pub use breakdowns::{BreakdownRow, GameBreakdowns};
 pub use check::{SpecError, Venue};
 pub use coordinator::{Coordinator, LiveStandings, Progress, RunError, results_so_far};
-pub use estimate::{Estimate, estimate};
+pub use estimate::{Estimate, Played, SECONDS_PER_CALL, estimate};
 pub use executor::{Assignment, Executor, Setback, Task, Tasks};
+pub use figure::Figure;
 pub use forecast::Remaining;
+pub use growth::NewLimits;
 pub use listing::TournamentRow;
 pub use plan::Plan;
 pub use schedule::Block;
 pub use spec::{GameSpec, Spec};
 pub use spec_file::SpecFile;
 pub use standings::{
-    Convergence, Ending, Figure, GameInfo, Look, Loss, Pair, Results, Row, Standings, WIN_SHARE,
+    Convergence, Ending, GameInfo, Look, Loss, Pair, Results, Row, Standings, TotalSpend, WIN_SHARE,
 };
 pub use stop::Stop;
 pub use terms::Terms;

@@ -1,9 +1,10 @@
 //! What a reader of the tables should know, beyond the findings. The terminal and the report both show it.
 
+use arena_referee::dollars;
 use itertools::Itertools;
 
 use crate::standings::Conduct;
-use crate::{GameInfo, Results, Row};
+use crate::{GameInfo, Results, Row, Standings, TotalSpend};
 
 /// A start that takes less than this is not worth a note, however quick the program's moves are.
 const SLOW_START_MICROS: u64 = 10_000;
@@ -11,12 +12,34 @@ const SLOW_START_MICROS: u64 = 10_000;
 impl GameInfo {
     /// The notes under this game's table, which has these `rows`.
     pub fn notes(&self, rows: &[Row]) -> Vec<String> {
-        let spare_seats = (rows.len() < self.seats)
-            .then(|| "House bots took the spare seats, and the rest of the winnings.".into());
+        let spare_seats = match self.with_fillers {
+            _ if rows.len() < self.seats => {
+                Some("House bots took the spare seats, and the rest of the winnings.".into())
+            }
+            0 => None,
+            some => Some(format!("House bots took spare seats in {some} of the matches.")),
+        };
         let luck = rows.iter().any(|row| row.without_luck.is_some()).then(|| {
             "Scores, leads and verdicts have luck taken out. \"With luck\" is as the matches fell.".into()
         });
         spare_seats.into_iter().chain(luck).collect()
+    }
+}
+
+impl Standings {
+    fn spend_in_words(&self) -> Option<String> {
+        let TotalSpend { calls, tokens, usd } = Some(self.spend).filter(|spend| spend.calls > 0)?;
+        let money = if usd > 0.0 { format!(", {}", dollars(usd)) } else { String::new() };
+        let scored = self.scored_spend();
+        let share = if usd > 0.0 {
+            scored.usd / usd
+        } else {
+            scored.tokens() as f64 / tokens.max(1) as f64
+        };
+        Some(format!(
+            "Spent in all: {calls} calls, {tokens} tokens{money}. {:.0}% of that went into scored matches.",
+            (100.0 * share + 1e-3).floor()
+        ))
     }
 }
 
@@ -28,6 +51,7 @@ impl Results {
         if standings.agents().count() > standings.overall.len() {
             notes.push("Only the agents that played every game are ranked overall.".into());
         }
+        notes.extend(standings.spend_in_words());
         for Row { agent, .. } in standings.agents() {
             let own = self.conduct.iter().filter(|conduct| conduct.agent == *agent).collect_vec();
             let faulty_match = own.iter().find_map(|conduct| conduct.faulty_match);

@@ -15,15 +15,17 @@ pub(crate) type Entry = (usize, Row);
 
 /// Orders the rows and gives them their places. `verdict` is on two agents' indices.
 ///
-/// The absent come after the others, and those who have played nothing last. That is a rule, so it is certain,
+/// The absent come after the others, and those who have missed everything last. That is a rule, so it is certain,
 /// and each of the three groups is placed by itself.
 pub(crate) fn placed(
     entries: impl Iterator<Item = Entry>,
     merit: fn(&Row) -> f64,
     verdict: impl Fn(usize, usize) -> Verdict,
 ) -> Vec<Row> {
-    let group = |(_, row): &Entry| (row.blocks == 0, row.absent && row.blocks > 0);
-    let key = |row: &Row| (Reverse((merit(row) * PRECISION).round() as i64), row.faults);
+    let has_missed_all = |row: &Row| row.blocks == 0 && (row.missed > 0 || row.withdrawn.is_some());
+    let group = |(_, row): &Entry| (has_missed_all(row), row.absent && row.blocks > 0);
+    let key =
+        |row: &Row| (row.blocks == 0, Reverse((merit(row) * PRECISION).round() as i64), row.faults);
     let entries = entries.sorted_by_key(|entry| (group(entry), key(&entry.1)));
     let mut rows = Vec::new();
     for ((is_idle, _), entries) in &entries.chunk_by(group) {

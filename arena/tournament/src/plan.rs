@@ -190,6 +190,15 @@ impl Plan {
         MAX_BLOCKS_IN_ALL / self.blocks_per_round().max(1)
     }
 
+    /// The fewest rounds after which a verdict could stop a line-up.
+    pub(crate) fn first_decision(&self) -> u32 {
+        let rounds = self.contests.iter().map(|contest| {
+            let most = contest.pairs.iter().map(|&pair| contest.meetings(pair)).max();
+            self.sequence(contest, (0, 0)).min_blocks().div_ceil(most.unwrap_or(1))
+        });
+        rounds.min().filter(|_| self.terms.blocks.is_none()).unwrap_or(u32::MAX)
+    }
+
     /// How `pair` is judged. It shares its risk with the pairs that there were once both had been entered,
     /// so a later entrant reopens no verdict.
     pub(crate) fn sequence(&self, contest: &Contest, (_, later): Pairing) -> Sequence {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use arena_referee::Spend;
 use arena_stats::{self as stats, Mean, Rating, Verdict};
 use itertools::Itertools;
 use uuid::Uuid;
@@ -12,8 +13,8 @@ use crate::plan::{Contest, Pairing};
 use crate::standings::{Conduct, Convergence, Look};
 use crate::tally::{ContestTally, PairTally, Tally};
 use crate::{
-    Cause, Ending, Figure, GameInfo, Pair, Plan, Results, Row, Standings, Terms, WIN_SHARE,
-    forecast, sentences,
+    Cause, Ending, Figure, GameInfo, Pair, Plan, Results, Row, Standings, Terms, TotalSpend,
+    WIN_SHARE, forecast, sentences,
 };
 
 /// How many pairs of a game keep their history.
@@ -37,7 +38,8 @@ pub(crate) fn results(id: Uuid, plan: &Plan, tally: Tally, ending: Ending) -> Re
         let provisional = games.iter().any(|game| game.is_provisional(agent));
         let score = rating.and_then(|rating| rating.won).unwrap_or(0.0);
         let withdrawn = tally.withdrawn.get(&agent).copied();
-        (agent, Row { score, provisional, ..row(&names[agent], rating, &tallies, withdrawn) })
+        let row = row(&names[agent], rating, &tallies, withdrawn, plan.terms.is_hosted());
+        (agent, Row { score, provisional, ..row })
     });
     let overall = match &rows[..] {
         [only] => as_in_game(overall_rows.map(|(_, row)| row).collect(), only),
@@ -53,14 +55,17 @@ pub(crate) fn results(id: Uuid, plan: &Plan, tally: Tally, ending: Ending) -> Re
         !pairs.is_empty() && pairs.iter().all(|pair| pair.verdict != Verdict::Undecided);
     let convergence =
         games.iter().zip(&rows).flat_map(|(game, rows)| game.convergence(rows)).collect();
+    let is_at_limit =
+        ending == Ending::MaxMatches || ending == Ending::Budget && plan.terms.blocks.is_none();
     let is_sealed = plan.terms.is_hosted() && !ending.is_final();
     let mut standings = Standings {
         tournament_id: id,
         seed: (!is_sealed).then(|| plan.terms.seed.to_string()),
         // The last matches before a limit may have decided what was open.
-        ending: if ending == Ending::MaxMatches && is_decided { Ending::Decided } else { ending },
+        ending: if is_at_limit && is_decided { Ending::Decided } else { ending },
         ends_by: plan.terms.until.filter(|_| is_sealed).map(Into::into),
         matches: tally.matches(),
+        spend: TotalSpend::default(),
         overall,
         games: games.iter().map(|game| game.contest.name().into()).zip(rows).collect(),
         game_info: games.iter().map(Game::info).collect(),
@@ -69,6 +74,7 @@ pub(crate) fn results(id: Uuid, plan: &Plan, tally: Tally, ending: Ending) -> Re
         findings: Vec::new(),
         failures: tally.failures.clone(),
     };
+    standings.count_spend(Spend::default());
     standings.findings = sentences::findings(&standings);
     let breakdowns =
         games.iter().filter_map(|game| game.tally.breakdowns.results(game.contest, &names));
@@ -117,6 +123,7 @@ impl Results {
             ending: Ending::Stalled,
             ends_by: None,
             matches: 0,
+            spend: TotalSpend::default(),
             overall: Vec::new(),
             games: Default::default(),
             game_info: Vec::new(),
@@ -135,6 +142,7 @@ fn row(
     rating: Option<Rating>,
     tallies: &[&AgentTally],
     withdrawn: Option<Cause>,
+    can_stay_away: bool,
 ) -> Row {
     let Rating { value, interval: (low, high), .. } = rating.unwrap_or(Rating::UNKNOWN);
     let [rating, low, high] = [value, low, high].map(|elo| (elo * 10.0).round() / 10.0);
@@ -151,7 +159,7 @@ fn row(
         faults: sum(|tally| tally.faults),
         missed,
         // Else it would pay to stay away from a weak game.
-        absent: withdrawn.is_none() && tallies.iter().any(|tally| tally.missed > tally.blocks),
+        absent: can_stay_away && tallies.iter().any(|tally| tally.missed > tally.blocks),
         withdrawn,
         spend: tallies.iter().map(|tally| tally.spend).sum(),
         ..Row::default()
@@ -220,6 +228,7 @@ impl<'a> Game<'a> {
             min_blocks: self.min_blocks,
             matches: self.tally.matches,
             capped: self.tally.capped,
+            with_fillers: self.tally.with_fillers,
             by_seat: seats.map(|mean| self.score(mean, self.tally.turns)).collect(),
         }
     }
@@ -249,7 +258,13 @@ impl<'a> Game<'a> {
                     .iter()
                     .filter_map(|seat| Some(Mean::of([seat])?.value))
                     .collect(),
-                ..row(&self.names[agent], ratings[agent], &[tally], withdrawn)
+                ..row(
+                    &self.names[agent],
+                    ratings[agent],
+                    &[tally],
+                    withdrawn,
+                    self.plan.terms.is_hosted(),
+                )
             };
             (agent, row)
         };
@@ -346,7 +361,13 @@ mod tests {
     fn whoever_skips_one_game_is_placed_after_those_who_play_all() {
         let tally = |blocks, missed| AgentTally { blocks, missed, ..AgentTally::default() };
         let entrant = |name, value, second: AgentTally| {
-            row(name, Some(Rating { value, ..Rating::UNKNOWN }), &[&tally(50, 0), &second], None)
+            row(
+                name,
+                Some(Rating { value, ..Rating::UNKNOWN }),
+                &[&tally(50, 0), &second],
+                None,
+                true,
+            )
         };
         let rows = [entrant("picky", 1900.0, tally(0, 10)), entrant("game", 1100.0, tally(10, 0))];
         let table =

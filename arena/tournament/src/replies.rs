@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use arena_agents::llm::{Completion, ReplyArchive};
 use arena_referee::Spend;
-use arena_store::{SharedStore, StoreError};
+use arena_store::{SharedStore, Store, StoreError};
 use parking_lot::Mutex;
 use uuid::Uuid;
 
@@ -25,6 +25,15 @@ impl StoredReplies {
             spent += spend;
         }
         Ok((Self { tournament, store, earlier: earlier.into() }, spent))
+    }
+
+    /// Drops the replies of a tournament whose matches are all stored, and keeps what it has `spent`.
+    pub(crate) fn close(store: &Store, tournament: Uuid, spent: Spend) -> Result<(), StoreError> {
+        store.delete_replies(tournament)?;
+        match spent.is_nothing() {
+            true => Ok(()),
+            false => store.insert_reply(tournament, "", &Completion::default(), spent),
+        }
     }
 }
 

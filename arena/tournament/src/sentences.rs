@@ -191,6 +191,7 @@ fn too_few(info: &GameInfo, rows: &[Row], pairs: &Pairs<'_>) -> Option<String> {
         }
         (1, 1) => "the pair has".into(),
         _ if few == all => "every pair has".into(),
+        (1, _) => format!("1 of {all} pairs has"),
         _ => format!("{few} of {all} pairs have"),
     };
     Some(format!("{which} too few blocks for a verdict, which takes {least} or more."))
@@ -223,9 +224,8 @@ fn conclusion(Standings { ending, matches, pairs, more_matches, .. }: &Standings
         Ending::MaxMatches => format!("The limit of matches was reached after {matches}, and"),
         Ending::Until => format!("Time was up after {matches} matches, and"),
         Ending::Stalled => format!("After {matches} matches no more could be played, and"),
-        Ending::Budget | Ending::Outage | Ending::Unfinished => {
-            format!("After {matches} matches so far,")
-        }
+        Ending::Budget => format!("The budget ran out after {matches} matches, and"),
+        Ending::Outage | Ending::Unfinished => format!("After {matches} matches so far,"),
     };
     let (given_up, pairs): (Vec<_>, Vec<_>) = pairs.iter().partition(|pair| pair.is_given_up());
     let open = pairs.iter().filter(|pair| pair.verdict == Verdict::Undecided).count();

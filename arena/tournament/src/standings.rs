@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::{Cause, GameBreakdowns};
+use crate::{Cause, Figure, GameBreakdowns};
 
 /// The measure of a game that is not scored by its payoffs.
 pub const WIN_SHARE: &str = "win share";
@@ -37,6 +37,8 @@ pub struct Standings {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ends_by: Option<String>,
     pub matches: u64,
+    #[serde(default)]
+    pub spend: TotalSpend,
     /// The agents that were entered in every game, best first. The score is the share of comparisons won.
     pub overall: Vec<Row>,
     /// By game. An agent comes before those that it beats, unless that makes a cycle, and otherwise the
@@ -54,6 +56,15 @@ pub struct Standings {
     pub failures: Vec<String>,
 }
 
+/// All that the agents have spent on language models, in scored matches or not.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct TotalSpend {
+    pub calls: u64,
+    pub tokens: u64,
+    /// Of the calls that have a price.
+    pub usd: f64,
+}
+
 /// Why a tournament stopped, if it has.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -67,7 +78,7 @@ pub enum Ending {
     Until,
     /// What is undecided could not be played, for absence or for failing games.
     Stalled,
-    /// The models have used up their budget. It can be resumed.
+    /// The budget has no room for another block. It can be resumed.
     Budget,
     /// A model could not go on. It can be resumed.
     Outage,
@@ -78,36 +89,6 @@ pub enum Ending {
 impl Ending {
     pub fn is_final(self) -> bool {
         !matches!(self, Self::Budget | Self::Outage | Self::Unfinished)
-    }
-}
-
-/// An estimate and its 95% interval, which is null after too few blocks.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Figure {
-    pub value: f64,
-    pub low: Option<f64>,
-    pub high: Option<f64>,
-}
-
-impl Figure {
-    pub(crate) fn new(value: f64, interval: Option<(f64, f64)>) -> Self {
-        let (low, high) = interval.unzip();
-        Self { value, low, high }
-    }
-
-    /// To four decimals, which is all that is worth storing.
-    pub(crate) fn rounded(self) -> Self {
-        let round = |number: f64| (number * 1e4).round() / 1e4;
-        Self { value: round(self.value), low: self.low.map(round), high: self.high.map(round) }
-    }
-
-    pub fn negated(self) -> Self {
-        // Subtracting gives no negative zero.
-        Self::new(0.0 - self.value, self.interval().map(|(low, high)| (0.0 - high, 0.0 - low)))
-    }
-
-    pub fn interval(self) -> Option<(f64, f64)> {
-        self.low.zip(self.high)
     }
 }
 
@@ -207,6 +188,9 @@ pub struct GameInfo {
     pub matches: u64,
     /// How many matches a turn limit ended.
     pub capped: u64,
+    /// How many matches had house bots in spare seats.
+    #[serde(default)]
+    pub with_fillers: u64,
     /// The score of each seat, whoever sat in it.
     pub by_seat: Vec<Figure>,
 }
@@ -290,6 +274,22 @@ impl Standings {
     /// Every agent once, with its overall row if it has one.
     pub fn agents(&self) -> impl Iterator<Item = &Row> {
         self.overall.iter().chain(self.games.values().flatten()).unique_by(|row| &row.agent)
+    }
+
+    pub(crate) fn scored_spend(&self) -> Spend {
+        self.games.values().flatten().map(|row| row.spend).sum()
+    }
+
+    /// Raises the total to what was `paid` on this machine, or to what the scored matches show. Those know of
+    /// what workers, and earlier releases, have spent.
+    pub fn count_spend(&mut self, paid: Spend) {
+        for spend in [paid, self.scored_spend()] {
+            if spend.calls > self.spend.calls {
+                // Rounding hides the order in which the calls were added.
+                let usd = (spend.usd * 1e6).round() / 1e6;
+                self.spend = TotalSpend { calls: spend.calls, tokens: spend.tokens(), usd };
+            }
+        }
     }
 
     /// The pairs of `game`, under both orders of their names.

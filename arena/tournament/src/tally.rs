@@ -8,7 +8,7 @@ use arena_stats::{Comparisons, Lead, Mean, Sample};
 use itertools::Itertools;
 
 use crate::agent_tally::{AgentTally, Sums};
-use crate::breakdowns::BreakdownTally;
+use crate::breakdown_tally::BreakdownTally;
 use crate::plan::{Contest, Pairing};
 use crate::standings::Look;
 use crate::{Block, Cause, Plan};
@@ -37,6 +37,7 @@ pub(crate) struct ContestTally {
     pub(crate) matches: u64,
     pub(crate) turns: u64,
     pub(crate) capped: u64,
+    pub(crate) with_fillers: u64,
     /// Whether the game has put anything down to luck.
     pub(crate) has_luck: bool,
     pub(crate) agents: Vec<AgentTally>,
@@ -150,6 +151,7 @@ impl ContestTally {
         self.matches += legs.len() as u64;
         self.turns += legs.iter().map(|leg| u64::from(leg.result.turns)).sum::<u64>();
         self.capped += legs.iter().filter(|leg| leg.result.capped).count() as u64;
+        self.with_fillers += if block.circle.contains(&None) { legs.len() as u64 } else { 0 };
         self.has_luck |= legs.iter().flat_map(|leg| &leg.result.standings).any(|it| it.luck != 0);
         let weight = legs.iter().map(|leg| setup.score(&leg.result, Seat::new(0)).1).sum();
         for (seat, sample) in self.seats.iter_mut().enumerate() {

@@ -25,6 +25,9 @@ pub struct Terms {
     /// How many agents there were before each time that more were entered.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) earlier_fields: Vec<usize>,
+    /// The first so many agents reached their limit before others came, and so meet each other no more.
+    #[serde(default)]
+    pub(crate) exhausted_field: usize,
     /// Of a gauntlet, the agent that plays the others.
     pub challenger: Option<usize>,
     /// Per line-up and game. Without it, a line-up plays until its pairs are decided.

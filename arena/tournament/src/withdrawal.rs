@@ -32,7 +32,7 @@ impl Cause {
         match self {
             Self::CannotStart => "it could not start",
             Self::OtherVersion => "its files changed",
-            Self::Retired => "its files have changed since",
+            Self::Retired => "its files have changed or gone",
         }
     }
 }

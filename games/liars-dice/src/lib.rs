@@ -31,6 +31,8 @@ pub fn liars_dice() -> Definition<LiarsDice> {
         .analyst::<analysis::DiceAnalyst>(&[])
         .portable_bots()
         .text_view(|state| words::describe(&View::deserialize(state).ok()?))
+        .habits(&["bid", "challenge"])
+        .memorable("challenge", &[])
         .highlights("challenges", &["challenge"])
         .drawing(&[
             ("drawing.js", include_str!("../drawing/drawing.js")),

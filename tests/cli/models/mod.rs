@@ -1,6 +1,8 @@
 //! Language models, against fake providers that follow each wire format.
 
 mod failures;
+mod memory;
+mod providers;
 mod spending;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -15,7 +17,7 @@ const PROVIDERS: [&str; 3] = ["openai", "anthropic", "gemini"];
 
 pub(crate) fn provider(request: &Request) -> &'static str {
     match &*request.path {
-        "/v1/chat/completions" => "openai",
+        path if path.contains("/chat/completions") => "openai",
         "/v1/messages" => "anthropic",
         path if path.starts_with("/v1beta/models/") && path.ends_with(":generateContent") => {
             "gemini"
@@ -31,7 +33,10 @@ pub(crate) fn prompt(request: &Request) -> [String; 2] {
         "anthropic" => ["/system/0/text", "/messages/0/content"],
         _ => ["/systemInstruction/parts/0/text", "/contents/0/parts/0/text"],
     };
-    pointers.map(|pointer| request.body.pointer(pointer).unwrap().as_str().unwrap().to_owned())
+    pointers.map(|pointer| {
+        let content = request.body.pointer(pointer).unwrap();
+        content.as_str().or(content[0]["text"].as_str()).unwrap().to_owned()
+    })
 }
 
 /// Each format's words for 1,000 tokens in, 600 of them cached, and 50 out, 20 of them reasoning.
@@ -76,6 +81,16 @@ fn completion(request: &Request, text: &str) -> Value {
             },
         }),
     }
+}
+
+/// The completion of `text`, with the value at each of these pointers replaced or added.
+fn changed(request: &Request, text: &str, changes: Value) -> Reply {
+    let mut reply = completion(request, text);
+    for (pointer, value) in changes.as_object().unwrap() {
+        let (parent, key) = pointer.rsplit_once('/').unwrap();
+        reply.pointer_mut(parent).unwrap()[key] = value.clone();
+    }
+    ("200 OK", reply.to_string())
 }
 
 fn saying(request: &Request, text: &str) -> Reply {
@@ -123,6 +138,13 @@ fn json(arena: &Arena, stub: &Stub, line: &str) -> Value {
     let run = run(arena, stub, &format!("{line} --json"));
     assert_eq!(run.code, 0, "{}", run.stderr);
     run.stdout.parse().unwrap()
+}
+
+fn resume(arena: &Arena) -> String {
+    format!(
+        "tournament --resume {}",
+        arena.json("list tournaments")[0]["tournament_id"].as_str().unwrap()
+    )
 }
 
 /// The record of one short match against a bot.
@@ -173,8 +195,8 @@ fn every_provider_plays_every_game_by_copying_a_listed_move() {
         }
         assert_eq!(
             distinct(&prompts.iter().map(|[system, _]| json!(system)).collect::<Vec<_>>()),
-            3,
-            "one prefix for each seat"
+            1,
+            "all seats share one prefix"
         );
 
         let record = arena.json(&format!("replay {}", id(&result)));
@@ -210,6 +232,7 @@ fn requests_have_each_providers_fields_and_usage_is_read_alike() {
                 "/model": "m",
                 "/temperature": 0.5,
                 "/output_config/effort": "low",
+                "/thinking/type": "adaptive",
                 "/max_tokens": 99,
                 "/output_config/format/type": "json_schema",
                 "/output_config/format/schema/type": "object",
@@ -259,7 +282,7 @@ fn requests_have_each_providers_fields_and_usage_is_read_alike() {
         record(&stub, &format!("llm:{provider}/m?structured=false"), "--set max_hands=1");
         let plain = stub.requests().pop().unwrap().body.to_string();
         assert!(
-            ["temperature", "effort", "thinking", "schema", "Schema", "null"]
+            ["temperature", "effort", "thinking", "schema", "Schema", "null", "max_comp", "maxOut"]
                 .iter()
                 .all(|unset| !plain.contains(unset)),
             "{plain}"
@@ -296,7 +319,7 @@ fn an_agent_can_have_its_own_address_and_key_and_a_local_server_needs_none() {
         .collect();
     seen.sort();
     seen.dedup();
-    assert_eq!(seen, [r#"["m","Bearer other",null]"#, r#"["org/m:7b",null,4096]"#]);
+    assert_eq!(seen, [r#"["m","Bearer other",null]"#, r#"["org/m:7b",null,null]"#]);
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod frontend;
 mod limits;
 mod long_poll;
 mod matchmaking;
+mod mcp;
 mod names;
 mod playing;
 mod privacy;

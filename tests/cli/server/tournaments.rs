@@ -269,6 +269,8 @@ fn with_a_deadline_it_stays_open_for_latecomers_and_leaves_no_match_behind() {
     let mut late = server.connect(&late);
     late.until("game_start");
     let found = server.ok(&format!("POST {path}/end"), &server.token(), Value::Null);
-    assert_eq!(column(&found["overall"], "agent"), ["late", "mute"]);
+    let mut entrants = column(&found["overall"], "agent");
+    entrants.sort_by_key(text);
+    assert_eq!(entrants, ["late", "mute"]);
     assert_eq!(late.until("game_over")["forfeit_reason"], "its tournament ended first");
 }

@@ -79,3 +79,43 @@ fn a_changed_program_is_entered_as_a_new_version_and_the_old_one_retires() {
     assert_eq!([row("mine"), row("mine v2")], [json!([4, "retired"]), json!([4, null])]);
     assert_eq!(grow(&arena, &first, mine)["matches"], 8);
 }
+
+#[test]
+fn a_newcomer_that_has_not_played_could_have_any_place() {
+    let arena = Arena::new();
+    let first = arena.json("tournament --game liars_dice --seed 1 --agent bot:house --agent bot:random --max-matches 24");
+    let grown = grow(&arena, &first, "--agent new=bot:house");
+    assert_eq!(column(&grown["overall"], "best_place"), [1, 2, 1]);
+    assert_eq!(column(&grown["overall"], "worst_place"), [2, 3, 3]);
+}
+
+#[test]
+fn a_field_that_has_used_up_the_default_limit_plays_only_the_newcomer() {
+    let arena = Arena::new();
+    let twins = "--agent a=bot:caller --agent b=bot:caller --margin 0";
+    let first = arena.json(&format!(
+        "tournament --game texas_holdem --set texas_holdem.max_hands=1 --seed 1 {twins}"
+    ));
+    let grown = arena.json(&format!("tournament --resume {} --agent bot:house", id_of(&first)));
+    assert_eq!(column(&grown["pairs"], "verdict"), ["undecided", "b", "b"]);
+    assert_eq!(
+        (&grown["pairs"][0]["blocks"], &grown["ending"]),
+        (&json!(25_000), &json!("max_matches"))
+    );
+}
+
+#[test]
+fn undoing_an_edit_brings_the_old_version_back() {
+    let arena = Arena::new();
+    let mine = "--agent 'mine=cmd:python3 bot.py'";
+    arena.write_bot("bot.py", "");
+    let line = format!(
+        "tournament --game liars_dice --blocks 1 --timeout 30s --agent bot:house {mine} --json"
+    );
+    let first: Value = arena.run_here(&line).stdout.parse().unwrap();
+    arena.write_bot("bot.py", "TUNED = True");
+    grow(&arena, &first, mine);
+    arena.write_bot("bot.py", "");
+    let back = grow(&arena, &first, &format!("{mine} --blocks 2"));
+    assert!(findings(&back).contains("mine v2 was retired") && back["matches"] == 6, "{back}");
+}

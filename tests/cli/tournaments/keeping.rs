@@ -22,9 +22,7 @@ fn a_tournament_that_lacks_matches_is_resumed_to_the_same_standings() {
         )
         .unwrap();
     let part = arena.json(&show);
-    assert!(
-        part["ending"] == "unfinished" && (1..1000).contains(&part["matches"].as_u64().unwrap())
-    );
+    assert!(part["ending"] == "unfinished" && part["matches"].as_u64() < whole["matches"].as_u64());
     assert_eq!(arena.json(&resume), whole);
     assert_eq!(arena.json("list tournaments")[0]["matches"], whole["matches"]);
     arena.refuses(&format!("{resume} --seed 3"), 2, "cannot be used with");

@@ -13,7 +13,7 @@ fn a_limit_is_never_passed_and_what_it_cannot_do_is_said_first() {
     }
     assert_eq!(arena.json("list matches").as_array().unwrap().len(), 110);
     let run = arena.run("tournament --game liars_dice --blocks 3");
-    assert!(run.stderr.contains("3 blocks a pair give no verdict"), "{}", run.stderr);
+    assert!(run.stderr.contains("or more, and this gives 3."), "{}", run.stderr);
 }
 
 #[test]

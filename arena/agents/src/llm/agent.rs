@@ -5,199 +5,177 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use arena_core::{Remark, Seed};
-use arena_engine::Call;
-use arena_protocol::{ActionReply, ActionRequest, ServerMessage, Tagged, Usage};
-use arena_referee::{Incoming, Spend, Stall};
+use arena_protocol::{ActionReply, ActionRequest, ServerMessage, Tagged};
+use arena_referee::{Incoming, Stall};
 use async_trait::async_trait;
 use serde_json::json;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 
-use super::caller::{Caller, Failure};
-use super::prompt::{Briefing, Prompt};
-use super::{Completion, Model, Models, notation};
+use super::caller::{Allowance, Caller};
+use super::failure::Failure;
+use super::prompt::Briefing;
+use super::question::{Answer, Question};
+use super::{Completion, Model, Models};
 use crate::{Agent, CannotStart};
 
-/// For estimates, and for servers that report no usage.
-const CHARS_PER_TOKEN: usize = 3;
-/// What a dry run takes a reply to be, reasoning aside.
-const TYPICAL_REPLY_TOKENS: u64 = 80;
-
-type Heard = Result<Vec<Incoming>, CannotStart>;
+/// These are all the tries of one move, so a model that can never finish a reply is not scored for that.
+const MAX_STUNTED_REPLIES: u32 = 3;
 
 pub(crate) struct ModelAgent {
     name: String,
     model: Model,
     models: Models,
+    /// How long each call may take, where the models are patient.
+    call_time: Duration,
     caller: Option<Arc<Caller>>,
+    playing: Playing,
+}
+
+/// What it keeps for one match.
+struct Playing {
     seed: Seed,
     briefing: Option<Briefing>,
-    calls: u64,
+    questions: u64,
+    has_logged_system: bool,
     /// In a dry run, what the house bot would play.
     advice: Option<Tagged>,
+    /// The move in the last reply, if that named one.
+    last_move: Option<Tagged>,
     /// At most one call. Dropping the set ends it.
-    calling: JoinSet<Heard>,
+    calling: JoinSet<(ActionRequest, Answer)>,
     heard: VecDeque<Incoming>,
 }
 
-impl ModelAgent {
-    pub(crate) fn new(name: String, model: Model, models: Models) -> Self {
-        let seed = Seed::from_number(0);
-        let calling = JoinSet::new();
-        let heard = VecDeque::new();
+impl Playing {
+    fn new(seed: Seed) -> Self {
         Self {
-            name,
-            model,
-            models,
-            caller: None,
             seed,
             briefing: None,
-            calls: 0,
+            questions: 0,
+            has_logged_system: false,
             advice: None,
-            calling,
-            heard,
+            last_move: None,
+            calling: JoinSet::new(),
+            heard: VecDeque::new(),
         }
+    }
+}
+
+impl ModelAgent {
+    pub(crate) fn new(name: String, model: Model, models: Models, call_time: Duration) -> Self {
+        let playing = Playing::new(Seed::from_number(0));
+        Self { name, model, models, call_time, caller: None, playing }
     }
 
     fn ask(&mut self, request: ActionRequest) {
-        let Some(briefing) = &mut self.briefing else { return };
-        briefing.hear(&request.new_events);
-        // A lone offer with data may be a range, which leaves a choice.
-        if let [only @ Tagged { data: None, .. }] = &request.legal_actions[..] {
-            return self.heard.push_back(answer(&request, only.clone(), Remark::default()));
+        let playing = &mut self.playing;
+        let Some(briefing) = &mut playing.briefing else { return };
+        briefing.memory.hear(&request.new_events);
+        if let Some(forced) = briefing.forced_move(&request) {
+            return playing.heard.push_back(answer(&request, forced.clone(), Remark::default()));
         }
-        let prompt = briefing.prompt(&request);
-        self.calls += 1;
+        let prompt = briefing.prompt(&request, playing.last_move.as_ref());
+        playing.questions += 1;
         let asked = json!([self.name, self.model.sampling(), prompt.system, prompt.user]);
         let question = Question {
-            // The same question at the same point of the same deal.
-            key: self.seed.derive(&asked.to_string(), self.calls).hash(),
-            is_first: self.calls == 1,
+            key: playing.seed.derive(&asked.to_string(), playing.questions).hash(),
             model: self.model.clone(),
             models: self.models.clone(),
             prompt,
-            request,
         };
-        self.calling = JoinSet::new();
-        if let Some(advice) = self.advice.take() {
-            return self.heard.extend(question.pretend(&advice));
+        playing.calling = JoinSet::new();
+        if let Some(advice) = playing.advice.take() {
+            playing.calling.spawn(async move { (request, question.pretend(&advice)) });
+            return;
         }
+        let allowance = self.allowance(&request);
         let caller = self.caller();
-        self.calling.spawn(async { question.put(caller?).await });
+        self.playing.calling.spawn(async move {
+            let answer = match caller {
+                Ok(caller) => question.put(&caller, allowance).await,
+                Err(why) => Answer { calls: Vec::new(), completion: Err(Failure::Lasting(why)) },
+            };
+            (request, answer)
+        });
     }
 
-    fn caller(&mut self) -> Result<Arc<Caller>, CannotStart> {
+    fn hear(&mut self, request: &ActionRequest, answer: Answer) -> Result<(), CannotStart> {
+        let playing = &mut self.playing;
+        for mut call in answer.calls {
+            // The system part never changes, so the log has it once.
+            call.system.take_if(|_| std::mem::replace(&mut playing.has_logged_system, true));
+            playing.heard.push_back(Incoming::Called(Box::new(call)));
+        }
+        let last = match answer.completion {
+            Ok(completion) => self.read(request, completion)?,
+            Err(Failure::Prompt(why)) => {
+                playing.briefing.iter_mut().for_each(|briefing| briefing.memory.forget_words());
+                Incoming::PromptRefused(why)
+            }
+            Err(Failure::Passing(outage)) => Incoming::Stalled(Stall::Outage(outage.why)),
+            Err(Failure::Budget) => Incoming::Stalled(Stall::Budget),
+            Err(Failure::Lasting(why)) => return Err(CannotStart(why)),
+        };
+        self.playing.heard.push_back(last);
+        Ok(())
+    }
+
+    fn read(
+        &mut self,
+        request: &ActionRequest,
+        completion: Completion,
+    ) -> Result<Incoming, CannotStart> {
+        let briefing = self.playing.briefing.as_mut().expect("a question comes from the briefing");
+        let found = briefing.menu(request).find_move(&completion.text, completion.is_cut_off());
+        let is_stunted = completion.is_cut_off_or_empty();
+        if self.models.note_reply(&self.model, found.is_ok(), is_stunted) >= MAX_STUNTED_REPLIES {
+            return Err(CannotStart(
+                "its replies are cut off or empty, and none has had a move; raise max_tokens, or see that \
+                 its server sends the answer as the content"
+                    .into(),
+            ));
+        }
+        self.playing.last_move = found.as_ref().ok().map(|reply| reply.action.clone());
+        Ok(match found {
+            Ok(reply) => {
+                briefing.memory.keep_notes(reply.notes.as_deref().unwrap_or_default());
+                answer(request, reply.action, reply.remark)
+            }
+            Err(problem) => Incoming::Malformed(completion.flaw.unwrap_or(problem)),
+        })
+    }
+
+    fn allowance(&self, request: &ActionRequest) -> Allowance {
+        if self.models.is_patient {
+            return Allowance::PerAttempt(self.call_time);
+        }
+        // It gives up a little early, so that an outage is not taken for a missed deadline.
+        let time = Duration::from_millis(request.timeout_ms);
+        Allowance::Until(Instant::now() + time - (time / 10).min(Duration::from_secs(1)))
+    }
+
+    fn caller(&mut self) -> Result<Arc<Caller>, String> {
         if let Some(caller) = &self.caller {
             return Ok(caller.clone());
         }
-        let caller = Caller::new(self.model.clone(), self.models.clone()).map_err(CannotStart)?;
+        let caller = Caller::new(self.model.clone(), self.models.clone())?;
         Ok(self.caller.insert(Arc::new(caller)).clone())
     }
 }
 
 fn answer(request: &ActionRequest, action: Tagged, remark: Remark) -> Incoming {
     let mut reply = ActionReply::new(request.match_id, request.request_id.clone(), action);
-    (reply.say, reply.thought) = (remark.say, remark.thought);
+    reply.say = remark.say;
+    reply.thought = remark.thought;
     Incoming::Action(Box::new(reply))
-}
-
-struct Question {
-    key: String,
-    is_first: bool,
-    model: Model,
-    models: Models,
-    prompt: Prompt,
-    request: ActionRequest,
-}
-
-impl Question {
-    async fn put(self, caller: Arc<Caller>) -> Heard {
-        if let Some(completion) =
-            self.models.archive.as_ref().and_then(|archive| archive.take(&self.key))
-        {
-            return Ok(self.read(completion));
-        }
-        // It gives up a little early, so that an outage is not taken for a missed deadline.
-        let time = Duration::from_millis(self.request.timeout_ms);
-        let deadline = Instant::now() + time - (time / 10).min(Duration::from_secs(1));
-        let mut heard = Vec::new();
-        let answered = async {
-            // The next call in line must see what this one cost.
-            let _turn = caller.turn(deadline).await?;
-            let unanswered = || heard.push(self.write_off());
-            let completion = caller.call(&self.prompt, deadline, unanswered).await?;
-            let completion = self.with_usage(completion);
-            self.pay(&self.key, &completion).map_err(Failure::Lasting)?;
-            Ok(completion)
-        };
-        let last = match answered.await {
-            Ok(completion) => self.read(completion),
-            Err(Failure::Passing(why, _) | Failure::Unanswered(why)) => {
-                vec![Incoming::Stalled(Stall::Outage(why))]
-            }
-            Err(Failure::Budget) => vec![Incoming::Stalled(Stall::Budget)],
-            Err(Failure::Lasting(why)) => return Err(CannotStart(why)),
-        };
-        heard.into_iter().chain(last.into_iter().map(Ok)).collect()
-    }
-
-    fn pay(&self, key: &str, completion: &Completion) -> Result<(), String> {
-        let spend = Spend::from(&self.call(completion));
-        self.models.charge(spend);
-        self.models.archive.as_ref().map_or(Ok(()), |archive| archive.keep(key, completion, spend))
-    }
-
-    /// Counts the prompt of a call that got no answer, under a key that no question has.
-    fn write_off(&self) -> Result<Incoming, CannotStart> {
-        let nothing = Completion { text: String::new(), flaw: None, usage: Usage::default() };
-        let nothing = self.with_usage(nothing);
-        self.pay("", &nothing).map_err(CannotStart)?;
-        Ok(Incoming::Called(Box::new(Call { reply: None, ..self.call(&nothing) })))
-    }
-
-    /// The move goes through the prompt's notation, as a model's would.
-    fn pretend(&self, action: &Tagged) -> Vec<Incoming> {
-        let text = json!({"action": notation::print(action)}).to_string();
-        let mut usage = Usage::default();
-        usage.output_tokens = TYPICAL_REPLY_TOKENS;
-        self.read(self.with_usage(Completion { text, flaw: None, usage }))
-    }
-
-    fn with_usage(&self, mut completion: Completion) -> Completion {
-        let usage = &mut completion.usage;
-        let estimate = |chars: usize| chars.div_ceil(CHARS_PER_TOKEN) as u64;
-        usage.model = format!("{:.100}", self.model.name);
-        if usage.input_tokens == 0 {
-            usage.input_tokens = estimate(self.prompt.system.len() + self.prompt.user.len());
-            usage.output_tokens = usage.output_tokens.max(estimate(completion.text.len()));
-        }
-        completion
-    }
-
-    fn call(&self, Completion { text, usage, .. }: &Completion) -> Call {
-        Call {
-            usage: usage.clone(),
-            usd: self.model.cost(usage),
-            system: self.is_first.then(|| self.prompt.system.clone()),
-            prompt: Some(self.prompt.user.clone()),
-            reply: Some(text.clone()),
-        }
-    }
-
-    fn read(&self, completion: Completion) -> Vec<Incoming> {
-        let call = Incoming::Called(Box::new(self.call(&completion)));
-        match completion.flaw.map_or_else(|| notation::parse_reply(&completion.text), Err) {
-            Ok((action, remark)) => vec![call, answer(&self.request, action, remark)],
-            Err(problem) => vec![call, Incoming::Malformed(problem)],
-        }
-    }
 }
 
 #[async_trait]
 impl Agent for ModelAgent {
     fn begin(&mut self, seed: &Seed) -> Result<(), CannotStart> {
-        (self.seed, self.calls, self.heard) = (*seed, 0, VecDeque::new());
-        if self.models.is_dry_run { Ok(()) } else { self.caller().map(drop) }
+        self.playing = Playing::new(*seed);
+        if self.models.is_dry_run { Ok(()) } else { self.caller().map(drop).map_err(CannotStart) }
     }
 
     fn wants_advice(&self) -> bool {
@@ -205,14 +183,14 @@ impl Agent for ModelAgent {
     }
 
     fn advise(&mut self, advice: Tagged) {
-        self.advice = Some(advice);
+        self.playing.advice = Some(advice);
     }
 
     fn send(&mut self, message: ServerMessage) {
         match message {
             ServerMessage::GameStart(start) => {
-                let persona = self.model.settings.prompt.as_deref();
-                self.briefing = Some(Briefing::new(&start, &self.models.registry, persona));
+                let briefing = Briefing::new(&start, &self.models.registry, &self.model.settings);
+                self.playing.briefing = Some(briefing);
             }
             ServerMessage::ActionRequest(request) => self.ask(request),
             _ => {}
@@ -221,20 +199,19 @@ impl Agent for ModelAgent {
 
     async fn receive(&mut self) -> Result<Incoming, CannotStart> {
         loop {
-            if let Some(incoming) = self.heard.pop_front() {
+            if let Some(incoming) = self.playing.heard.pop_front() {
                 return Ok(incoming);
             }
-            match self.calling.join_next().await {
-                Some(heard) => {
-                    self.heard.extend(heard.map_err(|error| CannotStart(error.to_string()))??)
-                }
-                None => std::future::pending().await,
-            }
+            let Some(called) = self.playing.calling.join_next().await else {
+                return std::future::pending().await;
+            };
+            let (request, answer) = called.map_err(|error| CannotStart(error.to_string()))?;
+            self.hear(&request, answer)?;
         }
     }
 
     async fn end(&mut self, _responsive: bool) -> Result<String, CannotStart> {
-        self.calling = JoinSet::new();
+        self.playing.calling = JoinSet::new();
         Ok(String::new())
     }
 }

@@ -26,6 +26,14 @@ impl Budget {
         }
     }
 
+    /// The part of it that `spend` takes.
+    pub fn share_of(self, spend: Spend) -> f64 {
+        match self {
+            Self::Tokens(most) => spend.tokens() as f64 / most as f64,
+            Self::Usd(most) => spend.usd / most,
+        }
+    }
+
     /// Whether the spending from `before` to `now` has used it up.
     pub fn is_used(self, before: Spend, now: Spend) -> bool {
         match self {

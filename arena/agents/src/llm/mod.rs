@@ -3,15 +3,23 @@
 mod agent;
 mod budget;
 mod caller;
+mod completion;
+mod failure;
+mod line;
+mod memory;
 mod model;
 mod models;
 mod notation;
 mod prompt;
 mod provider;
-mod wire;
+mod question;
+mod reply;
+mod reply_text;
+mod request;
+mod template;
 
 pub(crate) use agent::ModelAgent;
 pub use budget::Budget;
+pub use completion::Completion;
 pub use model::{Model, ModelSettings};
-pub use models::{DEFAULT_CONCURRENCY, Models, ReplyArchive};
-pub use wire::Completion;
+pub use models::{Models, ReplyArchive};

@@ -11,7 +11,11 @@ use reqwest::Url;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::provider::{PROVIDERS, Provider};
+use super::provider::{Format, PROVIDERS, Provider};
+use super::template::{self, SYSTEM_PLACEHOLDERS, TURN_PLACEHOLDERS};
+
+/// OpenAI and Anthropic both charge this many times the price of input for writing to a cache.
+const CACHE_WRITE_FACTOR: f64 = 1.25;
 
 /// This is part of the stored format, and holds no key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,11 +32,22 @@ pub struct ModelSettings {
     pub(super) temperature: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) reasoning_effort: Option<String>,
+    /// The most tokens to think for, with a model that takes no effort.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) thinking_budget: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) max_tokens: Option<u32>,
     /// Who the model is to be, or how it is to play.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prompt: Option<String>,
+    /// These two replace the templates of the prompt's two parts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) system_prompt: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) turn_prompt: Option<String>,
+    /// How many of the latest events it is told.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) history: Option<u16>,
     #[serde(skip_serializing_if = "Option::is_none")]
     base_url: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,6 +62,8 @@ pub struct ModelSettings {
     output_price: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cached_price: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cache_write_price: Option<f64>,
 }
 
 /// Where a model is called, as the environment has it now.
@@ -66,10 +83,10 @@ fn base_url(text: &str) -> Result<Url, String> {
         url.scheme().starts_with("http")
             && url.username().is_empty()
             && url.password().is_none()
-            && url.query().is_none()
+            && url.query_pairs().all(|(key, _)| key == "api-version")
     };
     Url::parse(text).ok().filter(is_plain).ok_or_else(|| {
-        "a base URL is http://HOST/PATH or https://…, with no password or query".into()
+        "a base URL is http://HOST/PATH or https://…, with no password, and no query but api-version".into()
     })
 }
 
@@ -88,6 +105,8 @@ impl Model {
         let settings: ModelSettings =
             serde_json::from_value(all.into()).map_err(|error| error.to_string())?;
         settings.base_url.as_deref().map(base_url).transpose()?;
+        template::check("system_prompt", settings.system_prompt.as_deref(), &SYSTEM_PLACEHOLDERS)?;
+        template::check("turn_prompt", settings.turn_prompt.as_deref(), &TURN_PLACEHOLDERS)?;
         // Settings are stored and printed, and some keys would pass for a name in small letters.
         let is_name = |name: &String| {
             name.len() <= 64 && name.bytes().all(|c| matches!(c, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
@@ -95,12 +114,19 @@ impl Model {
         if !settings.key_variable.iter().all(is_name) {
             return Err("key_variable is a variable's name, in capitals, not the key".into());
         }
-        if [settings.input_price, settings.output_price, settings.cached_price]
-            .into_iter()
-            .flatten()
-            .any(|price| price < 0.0)
-        {
+        let ModelSettings { input_price, output_price, cached_price, cache_write_price, .. } =
+            settings;
+        let prices = [input_price, output_price, cached_price, cache_write_price];
+        if prices.into_iter().flatten().any(|price| price < 0.0) {
             return Err("a price is not negative".into());
+        }
+        if settings.thinking_budget.is_some()
+            && matches!(self.provider()?.format, Format::OpenAi { .. })
+        {
+            return Err(format!(
+                "{} takes reasoning_effort, and no thinking_budget",
+                self.provider
+            ));
         }
         Ok(Self { settings, ..self })
     }
@@ -112,16 +138,20 @@ impl Model {
         })
     }
 
-    /// All that shapes its reply to a given prompt.
+    /// All that shapes its reply to a given prompt. A limit on the reply only says whether that comes whole.
     pub(super) fn sampling(&self) -> Value {
-        let ModelSettings { temperature, reasoning_effort, max_tokens, structured, .. } =
+        let ModelSettings { temperature, reasoning_effort, thinking_budget, structured, .. } =
             &self.settings;
-        json!([self.to_string(), temperature, reasoning_effort, max_tokens, structured])
+        json!([self.to_string(), temperature, reasoning_effort, thinking_budget, structured])
     }
 
     /// Whether the two are one version of an agent, wherever they are called and whatever they cost.
     pub(crate) fn plays_like(&self, other: &Self) -> bool {
-        self.sampling() == other.sampling() && self.settings.prompt == other.settings.prompt
+        let version = |model: &Self| {
+            let ModelSettings { prompt, system_prompt, turn_prompt, history, .. } = &model.settings;
+            json!([model.sampling(), prompt, system_prompt, turn_prompt, history])
+        };
+        version(self) == version(other)
     }
 
     /// The model as a match's record keeps it.
@@ -162,8 +192,11 @@ impl Model {
     pub(super) fn cost(&self, usage: &Usage) -> Option<f64> {
         let (input, output) = self.settings.input_price.zip(self.settings.output_price)?;
         let cached = usage.cached_tokens.min(usage.input_tokens);
-        let prompt = (usage.input_tokens - cached) as f64 * input
-            + cached as f64 * self.settings.cached_price.unwrap_or(input);
+        let written = usage.cache_write_tokens.min(usage.input_tokens - cached);
+        let prompt = (usage.input_tokens - cached - written) as f64 * input
+            + cached as f64 * self.settings.cached_price.unwrap_or(input)
+            + written as f64
+                * self.settings.cache_write_price.unwrap_or(input * CACHE_WRITE_FACTOR);
         Some((prompt + usage.output_tokens as f64 * output) / 1e6)
     }
 }

@@ -19,6 +19,7 @@ use uuid::Uuid;
 
 use super::listener::{Listener, Participant, Wake};
 use super::{Gate, Journal, MatchError};
+use crate::llm::Models;
 use crate::{CannotStart, SeatedAgent};
 
 /// How many moves built-in bots make on a shared runtime before other matches get their turn.
@@ -46,6 +47,8 @@ pub struct Options<'a> {
     /// Whether its summary is to hold its luck and breakdowns.
     pub is_analysed: bool,
     pub on_outage: OnOutage,
+    /// Where the usage that agents report is counted, and held to a budget.
+    pub models: Option<&'a Models>,
     pub gate: Option<Gate>,
     pub journal: Option<&'a mut dyn Journal>,
     /// Each seat's own id for the match, where others must know them beforehand.
@@ -303,7 +306,7 @@ impl<'a, 'o> MatchLoop<'a, 'o> {
         seat: Seat,
         message: Result<Incoming, CannotStart>,
     ) -> Result<(), MatchError> {
-        let Options { on_outage, journal, .. } = &mut self.options;
+        let Options { on_outage, journal, models, .. } = &mut self.options;
         let header = self.referee.header();
         let message = match (message, journal) {
             (Err(CannotStart(why)), Some(journal)) if *on_outage == OnOutage::Pause => {
@@ -312,14 +315,16 @@ impl<'a, 'o> MatchLoop<'a, 'o> {
             }
             (message, _) => message.map_err(|reason| cannot_start(header, seat, reason))?,
         };
+        let suspended = |stall| MatchError::Suspended {
+            agent: header.seats[seat.index()].agent.clone(),
+            stall,
+        };
+        models.map_or(Ok(()), |models| models.count_reported(&message)).map_err(suspended)?;
         match message {
             Incoming::Stalled(stall)
                 if *on_outage == OnOutage::Suspend || matches!(stall, Stall::Budget) =>
             {
-                Err(MatchError::Suspended {
-                    agent: header.seats[seat.index()].agent.clone(),
-                    stall,
-                })
+                Err(suspended(stall))
             }
             message => self.handle(Input::Seat(seat, SeatInput::Message(message))),
         }

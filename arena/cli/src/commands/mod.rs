@@ -5,9 +5,11 @@ mod check;
 mod completions;
 mod connect;
 mod delete;
+mod export;
 mod games;
 mod grants;
 mod list;
+mod mcp;
 mod options;
 mod play;
 mod replay;
@@ -28,11 +30,13 @@ pub(crate) enum Standard {
     Tournament(Box<tournament::Tournament>),
     List(list::List),
     Replay(replay::Replay),
+    Export(export::Export),
     Check(check::Check),
     Serve(serve::Serve),
     Backup(backup::Backup),
     Delete(delete::Delete),
     Connect(connect::Connect),
+    Mcp(mcp::Mcp),
     Worker(worker::Worker),
     Completions(completions::Completions),
 }
@@ -45,11 +49,13 @@ impl Commands for Standard {
             Self::Tournament(command) => command.run(context),
             Self::List(command) => command.run(context),
             Self::Replay(command) => command.run(context),
+            Self::Export(command) => command.run(context),
             Self::Check(command) => command.run(context),
             Self::Serve(command) => command.run(context),
             Self::Backup(command) => command.run(context),
             Self::Delete(command) => command.run(context),
             Self::Connect(command) => command.run(context),
+            Self::Mcp(command) => command.run(),
             Self::Worker(command) => command.run(context),
             Self::Completions(command) => command.run(context),
         }

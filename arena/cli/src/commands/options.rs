@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use arena_agents::AgentSpec;
-use arena_agents::llm::{Budget, DEFAULT_CONCURRENCY, Models};
+use arena_agents::llm::{Budget, Models};
 use arena_core::Seed;
 use arena_nats::Broker;
 use arena_referee::{OnFault, TimeBank, Timeout};
@@ -15,6 +15,8 @@ use serde_json::Value;
 use crate::{Context, wrong_usage};
 
 const MAX_JOBS: i64 = 1024;
+/// Programs and webhooks do not only wait, as models do, so fewer matches are played at once beside them.
+const MAX_JOBS_BESIDE_MODELS: usize = 16;
 
 #[derive(Args)]
 pub(super) struct MatchOptions {
@@ -44,13 +46,13 @@ pub(super) struct MatchOptions {
 /// Limits on language models.
 #[derive(Args)]
 pub(super) struct ModelOptions {
-    /// Stop once the models have spent this: tokens, such as 500k or 2m, or money, such as 50usd
+    /// Spend no more than this on language models: tokens, such as 500k or 2m, or money, such as 50usd
     #[arg(long, value_name = "AMOUNT")]
     pub(super) budget: Option<Budget>,
 
-    /// The most calls to one provider at once
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_CONCURRENCY)]
-    pub(super) concurrency: NonZeroUsize,
+    /// The most calls to one provider at once [default: as many as it allows, up to 64]
+    #[arg(long, value_name = "N")]
+    pub(super) concurrency: Option<NonZeroUsize>,
 }
 
 impl ModelOptions {
@@ -70,15 +72,20 @@ impl ModelOptions {
 
 #[derive(Args)]
 pub(super) struct Jobs {
-    /// Matches played at once; the result does not depend on it [default: one per core]
+    /// Matches played at once; the result does not depend on it [default: one per core, or one for each call
+    /// that models can make at once]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_JOBS))]
     jobs: Option<u16>,
 }
 
 impl Jobs {
-    pub(super) fn count(&self) -> NonZeroUsize {
-        let given = self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
-        given.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+    pub(super) fn count(&self, agents: &[AgentSpec], models: &Models) -> NonZeroUsize {
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let calls = models.most_calls(agents.iter().filter_map(AgentSpec::model));
+        let has_others = agents.iter().any(|it| it.model().is_none() && it.bot_name().is_none());
+        let most = if has_others { MAX_JOBS_BESIDE_MODELS } else { MAX_JOBS as usize };
+        let jobs = self.jobs.map_or(cores.max(calls.min(most)), usize::from);
+        NonZeroUsize::new(jobs).unwrap_or(NonZeroUsize::MIN)
     }
 }
 

@@ -112,11 +112,15 @@ impl Play {
         let options = Options {
             on_fault: on_fault.unwrap_or_default(),
             gate: self.pace.map(|pace| Gate::new(GateState { pace, paused: false })),
+            models: Some(&models),
             journal: if self.json { None } else { Some(&mut story) },
             ..Options::default()
         };
         let mut seated: Vec<_> = agents.iter_mut().collect();
         let played = until_interrupted(play(&setup, header, &mut seated, options))?;
+        if !matches!(played, Some(Ok(_))) && !models.spent().is_nothing() {
+            note(&format!("Spent: {}.", models.spent()));
+        }
         let record = played.context("interrupted; the match was not stored")??;
 
         let id = record.summary.header.match_id;

@@ -46,7 +46,7 @@ impl Worker {
                 &context.registry,
                 &models,
                 &self.allowed,
-                self.jobs.count(),
+                self.jobs.count(&self.allowed, &models),
                 stop,
                 &tell,
             )

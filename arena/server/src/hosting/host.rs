@@ -278,6 +278,7 @@ impl Host {
             None => live.gate.as_ref().map(|_| Log::new(header.started_at)),
         };
         let options = Options {
+            models: None,
             on_fault,
             skip_log: false,
             is_analysed: live.hosted.lock().is_scored(),

@@ -38,6 +38,17 @@ impl Api {
         self
     }
 
+    /// Adds a path at which another protocol is spoken, with its own methods and description.
+    #[must_use]
+    pub(crate) fn protocol<T: 'static>(
+        mut self,
+        path: &str,
+        handler: impl Handler<T, State>,
+    ) -> Self {
+        self.router = self.router.route(path, routing::any(handler));
+        self
+    }
+
     /// Adds a route, written as `GET /path/{variable}`. Generated clients name their methods by `id`.
     #[must_use]
     pub fn route<H, T: 'static, Arguments>(

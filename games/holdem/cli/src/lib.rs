@@ -43,11 +43,11 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Print the hands of a match as a .phhs file, with every card face up
+    /// Print the hands of a match or a tournament as a .phhs file, with every card face up
     #[command(after_help = "Example:
   arena holdem export match.json > hands.phhs")]
     Export {
-        /// A record file, or the id of a stored match
+        /// A record file, or the id of a stored match or tournament
         #[arg(value_name = "FILE|ID")]
         source: String,
     },
@@ -151,15 +151,17 @@ fn stacks_in_words(played: &Played, recorded: Option<&[f64]>) -> String {
 }
 
 fn export(context: &Context, source: &str) -> Result<()> {
-    let played = context.load_match(source)?;
-    ensure!(
-        played.game() == "texas_holdem",
-        "that is a match of {}, not texas_holdem",
-        played.game()
-    );
-    Ok(write!(
-        io::stdout(),
-        "{}",
-        phh::export(&played.config()?, &played.names(), &played.events()?)
-    )?)
+    let mut out = BufWriter::new(io::stdout());
+    let mut hands = 0;
+    for played in context.load_matches(source, Some("texas_holdem"))? {
+        let played = played?;
+        let game = played.game();
+        ensure!(game == "texas_holdem", "that is a match of {game}, not texas_holdem");
+        for hand in phh::export_hands(&played.config()?, &played.names(), &played.events()?) {
+            hands += 1;
+            write!(out, "{}[{hands}]\n{hand}", if hands > 1 { "\n" } else { "" })?;
+        }
+    }
+    ensure!(hands > 0, "it has no hand of texas_holdem");
+    Ok(out.flush()?)
 }

@@ -67,6 +67,8 @@ fn complete(game: Definition<Monopoly>, luck_weights: &'static [f64]) -> Definit
         "hotel_built",
         "player_bankrupt",
     ];
+    const HABITS: &[&str] =
+        &["property_declined", "auction_won", "trade_proposed", "trade_accepted", "trade_rejected"];
     const PRESSURE: &[&str] = &["debt_opened", "player_bankrupt"];
     bots::add_to(game)
         .analyst::<analysis::MonopolyAnalyst>(luck_weights)
@@ -80,6 +82,10 @@ fn complete(game: Definition<Monopoly>, luck_weights: &'static [f64]) -> Definit
         .perfect_information()
         .rebuild(rebuild::rebuild)
         .text_view(text_view::text_view)
+        .model_default("max_turns", 80)
+        .habits(HABITS)
+        .memorable("trade_accepted", &[])
+        .memorable("auction_won", &[])
         .highlights("property_changes", PROPERTY)
         .highlights("cash_pressure", PRESSURE)
 }

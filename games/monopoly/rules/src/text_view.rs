@@ -18,6 +18,10 @@ fn list(items: impl Iterator<Item = String>) -> String {
         .unwrap_or("nothing".into())
 }
 
+fn group_of(space: &Value) -> &str {
+    word(space.get("color_group").unwrap_or(&space["space_type"]))
+}
+
 struct Board<'a>(&'a Value);
 
 impl Board<'_> {
@@ -29,9 +33,9 @@ impl Board<'_> {
         format!("#{id} {}", word(&self.space(id)["name"]))
     }
 
+    /// A deed with its price, and with its owner and rent if it is sold.
     fn deed(&self, id: &Value) -> String {
         let space = self.space(id);
-        let group = word(space.get("color_group").unwrap_or(&space["space_type"]));
         let standing = match space["houses"].as_u64() {
             _ if space["owner"].is_null() => String::new(),
             _ if space["mortgaged"] == true => ", mortgaged".into(),
@@ -39,7 +43,38 @@ impl Board<'_> {
             Some(houses @ 1..) => format!(", {houses} houses, rent ${}", space["rent"]),
             _ => format!(", rent ${}", space["rent"]),
         };
-        format!("{} ({group}, ${}{standing})", self.name(id), space["price"])
+        let owner = space["owner"].as_str().unwrap_or("unsold");
+        format!("{} (${}, {owner}{standing})", self.name(id), space["price"])
+    }
+
+    /// A line for each group of deeds, and one for the other spaces. The deeds of `viewer` have their rents.
+    fn lines(&self, viewer: &Value) -> Vec<String> {
+        let (deeds, others): (Vec<_>, Vec<_>) =
+            items(self.0).partition(|it| it["price"].is_number());
+        let mut lines = Vec::new();
+        for (index, first) in deeds.iter().enumerate() {
+            let is_member = |space: &&&Value| group_of(space) == group_of(first);
+            if deeds[..index].iter().any(|space| is_member(&space)) {
+                continue;
+            }
+            let describe = |space: &&Value| match space["owner"] == *viewer {
+                true => self.prospect(&space["space_id"]),
+                false => self.deed(&space["space_id"]),
+            };
+            let members: Vec<_> = deeds.iter().filter(is_member).map(describe).collect();
+            lines.push(format!(
+                "{}, {} deeds: {}",
+                group_of(first),
+                members.len(),
+                members.join("; ")
+            ));
+        }
+        let other = |space: &&Value| {
+            let tax = space.get("tax_amount").map(|tax| format!(" (${tax})"));
+            self.name(&space["space_id"]) + &tax.unwrap_or_default()
+        };
+        lines.push(format!("Other spaces: {}", list(others.iter().map(other))));
+        lines
     }
 
     /// A deed with what it can earn.
@@ -99,14 +134,14 @@ pub(crate) fn text_view(state: &Value) -> Option<String> {
     let you = state.get("you")?;
     let bank = &state["bank"];
     let mut lines = vec![format!(
-        "Turn {} of {}. A number after # is a space_id.",
+        "Turn {} of {}. A number after # is a space_id, and players move from #0 to #39 and round again.",
         state["turn_number"], state["max_turns"]
     )];
+    lines.extend(board.lines(&you["id"]));
     for player in items(&state["players"]).filter(|player| player["bankrupt"] == false) {
         let note = |applies: bool, text| if applies { text } else { "" };
-        let deed = if player["id"] == you["id"] { Board::prospect } else { Board::deed };
         lines.push(format!(
-            "{}{}: ${} cash, net worth ${}, on {}{}{}. Owns {}.",
+            "{}{}: ${} cash, net worth ${}, on {}{}{}.",
             word(&player["id"]),
             note(player["id"] == you["id"], " (you)"),
             player["cash"],
@@ -114,17 +149,10 @@ pub(crate) fn text_view(state: &Value) -> Option<String> {
             board.name(&player["position"]),
             note(player["in_jail"] == true, ", in jail"),
             note(player["jail_cards"] != 0, ", with a jail card"),
-            list(items(&player["owned_space_ids"]).map(|id| deed(&board, id))),
         ));
     }
-    let unsold = list(items(&state["available_space_ids"]).map(|id| {
-        format!(
-            "#{id} {}",
-            word(board.space(id).get("color_group").unwrap_or(&board.space(id)["space_type"]))
-        )
-    }));
     lines.push(format!(
-        "The bank has {} houses and {} hotels. Unsold: {unsold}.",
+        "The bank has {} houses and {} hotels.",
         bank["houses_available"], bank["hotels_available"]
     ));
     let risk = &you["rent_exposure"];

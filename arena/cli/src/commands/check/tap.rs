@@ -158,6 +158,7 @@ impl Agent for Tap {
         match &incoming {
             Incoming::Action(reply) => self.answer = quote(&ClientMessage::Action(reply.clone())),
             Incoming::Stalled(stall) => self.give_up(OUTAGE, &stall.to_string()),
+            Incoming::PromptRefused(why) => self.give_up("prompt_refused", why),
             Incoming::Gone(why) => self.give_up("agent_gone", why),
             _ => {}
         }

@@ -96,7 +96,7 @@ impl Connect {
             None => spec.connect(&models).expect("only a built-in bot has no transport"),
         };
         let request = self.game.as_ref().map(|game| JoinQueue::new(game, self.mode));
-        let mut relay = Relay::new(spec.name(), agent, request, self.matches);
+        let mut relay = Relay::new(spec.name(), agent, models.clone(), request, self.matches);
         let playing = async {
             // Before it takes a seat, where others would wait for it.
             let tried = match &spec.kind {

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use anyhow::anyhow;
+use arena_agents::llm::Models;
 use arena_agents::{Agent, CannotStart, secret_seed};
 use arena_core::Seat;
 use arena_protocol::{ClientMessage, Event, GameOver, JoinQueue, Json, ServerMessage, Usage};
@@ -28,6 +29,7 @@ const TRIAL: Duration = Duration::from_millis(600);
 pub(super) struct Relay {
     name: String,
     agent: Box<dyn Agent>,
+    models: Models,
     request: Option<JoinQueue>,
     matches_left: Option<u32>,
     playing: Option<Playing>,
@@ -57,10 +59,11 @@ impl Relay {
     pub(super) fn new(
         name: String,
         agent: Box<dyn Agent>,
+        models: Models,
         request: Option<JoinQueue>,
         matches_left: Option<u32>,
     ) -> Self {
-        Self { name, agent, request, matches_left, playing: None, usage: None }
+        Self { name, agent, models, request, matches_left, playing: None, usage: None }
     }
 
     /// Starts the agent once with no match, so that a mistyped command takes no seat.
@@ -194,7 +197,9 @@ impl Relay {
         &mut self,
         incoming: Result<Incoming, CannotStart>,
     ) -> Result<Option<Json>, Failure> {
-        let problem = match incoming.map_err(|reason| self.cannot_start(reason))? {
+        let incoming = incoming.map_err(|reason| self.cannot_start(reason))?;
+        self.models.count_reported(&incoming).map_err(|stall| Failure::Lasting(stall.into()))?;
+        let problem = match incoming {
             Incoming::Action(mut reply) => {
                 reply.usage = reply.usage.or(self.usage.take());
                 return Ok(Some(Json::of(&ClientMessage::Action(reply))));
@@ -203,7 +208,7 @@ impl Relay {
                 self.usage = Some(call.usage);
                 return Ok(None);
             }
-            Incoming::Stalled(Stall::Outage(why)) => {
+            Incoming::Stalled(Stall::Outage(why)) | Incoming::PromptRefused(why) => {
                 note(&format!("LLM_ERROR: {why}; the server will move for it"));
                 return Ok(None);
             }

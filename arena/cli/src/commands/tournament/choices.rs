@@ -6,7 +6,9 @@ use std::str::FromStr;
 use anyhow::{Result, ensure};
 use arena_agents::AgentSpec;
 use arena_referee::Timeout;
-use arena_tournament::{Cause, Ending, GameSpec, Plan, Spec, SpecFile, Terms, Until, Venue};
+use arena_tournament::{
+    Cause, Ending, GameSpec, NewLimits, Plan, Spec, SpecFile, Terms, Until, Venue,
+};
 use clap::Args;
 use serde_json::Value;
 use uuid::Uuid;
@@ -239,13 +241,9 @@ impl Choices {
             wrong_usage("a hosted tournament cannot be resumed once it has ended")
         );
         terms.withdrawals.retain(|gone| gone.cause == Cause::Retired);
-        terms.budget = self.model_options.budget.or(terms.budget);
-        terms.change_limits(
-            self.blocks,
-            self.max_matches,
-            self.until,
-            ending == Some(Ending::Blocks),
-        );
+        let Self { blocks, max_matches, until, .. } = self;
+        let budget = self.model_options.budget;
+        terms.change_limits(NewLimits { blocks, max_matches, until, budget }, ending);
 
         let mut field = Field::of(context, id, terms, self.agents);
         let mut agents = field.agents();

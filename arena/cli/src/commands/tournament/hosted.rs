@@ -81,7 +81,7 @@ fn spec_to_send(context: &Context, choices: Choices) -> Result<Spec> {
     let (mut spec, plan) = choices.check(context, Venue::Hosted)?;
     // Unless the entrants are named, only the server knows how many they are.
     if !spec.agents.is_empty() {
-        plan.outlook().iter().for_each(|sentence| note(sentence));
+        plan.outlook(0).iter().for_each(|sentence| note(sentence));
     }
     // Agents are sent as they are typed, which does not say who is trusted.
     spec.trusted.extend(spec.agents.iter().filter(|agent| agent.trusted).map(AgentSpec::name));

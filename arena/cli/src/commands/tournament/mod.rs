@@ -1,6 +1,7 @@
 //! `arena tournament`
 
 mod choices;
+mod dry_run;
 mod hosted;
 mod output;
 mod progress;
@@ -14,10 +15,12 @@ use anyhow::{Context as _, Result, bail};
 use arena_agents::llm::Models;
 use arena_agents::match_loop::MatchError;
 use arena_nats::Dispatcher;
+use arena_referee::Spend;
 use arena_store::folder::Claim;
 use arena_store::{SharedStore, Store};
 use arena_tournament::{
-    Cause, Coordinator, Ending, Executor, Plan, Results, Terms, Threads, Venue, results_so_far,
+    Cause, Coordinator, Ending, Estimate, Executor, Plan, Played, Results, Terms, Threads, Venue,
+    results_so_far,
 };
 use clap::Args;
 use reqwest::Url;
@@ -54,8 +57,8 @@ pub(crate) struct Tournament {
     #[arg(long, value_name = "TIME", default_value = "15s", value_parser = lease, requires = "nats")]
     lease: Duration,
 
-    /// Play nothing, and estimate the models' calls, tokens and cost
-    #[arg(long, conflicts_with_all = ["resume", "show", "server", "report", "csv"])]
+    /// Play nothing, and estimate the cost, the time and what could be decided
+    #[arg(long, conflicts_with_all = ["show", "server", "report", "csv"])]
     dry_run: bool,
 
     /// Go on with a tournament, perhaps with more --blocks or a larger limit. --agent adds an entrant or a
@@ -93,6 +96,7 @@ impl Tournament {
         let file = self.choices.file.clone();
         let broker = self.nats.broker()?;
         let id = self.resume.unwrap_or_else(Uuid::now_v7);
+        let mut played = Played::default();
         let (mut plan, resumed) = match self.resume {
             Some(id) => {
                 let store = context.open_store()?;
@@ -101,24 +105,32 @@ impl Tournament {
                 let earlier = Plan::of(terms.clone(), &context.registry)?;
                 let ending = results.map(|results| results.standings.ending);
                 self.choices.amend(context, id, &mut terms, ending, broker.is_none())?;
+                let field = earlier.terms.agents.len();
+                played = Played {
+                    matches: store.matches_in(id)?,
+                    spent: store.replies(id)?.into_iter().map(|(.., spend)| spend).sum(),
+                    first_newcomer: (terms.agents.len() > field).then_some(field),
+                };
                 let plan = Plan::of(terms, &context.registry)?;
                 plan.check_limits().map_err(wrong_usage)?;
                 (plan, Some((earlier, claim)))
             }
             None => (self.choices.check(context, Venue::Local)?.1, None),
         };
+        let jobs = self.jobs.count(&plan.terms.agents, &models);
+        let estimate = || {
+            let estimating = arena_tournament::estimate(&plan, played, models.clone(), jobs.get());
+            anyhow::Ok(until_interrupted(estimating)?.context("interrupted")??)
+        };
         if self.dry_run {
-            let estimate = until_interrupted(arena_tournament::estimate(&plan, models))?
-                .context("interrupted")??;
             return Ok(match self.output.json {
-                true => print_json(&estimate),
-                false => output::write_estimate(
-                    &mut io::stdout(),
-                    &estimate,
-                    plan.terms.blocks.is_some(),
-                ),
+                true => print_json(&estimate()?),
+                false => dry_run::write(&mut io::stdout(), &estimate()?),
             }?);
         }
+        let estimate = plan.terms.budget.map(|_| estimate()).transpose()?;
+        let outlook =
+            estimate.as_ref().map_or_else(|| plan.outlook(played.matches), |it| it.outlook.clone());
 
         if broker.is_none() {
             versions::prepare(context, &mut plan.terms, file.as_deref())?;
@@ -133,17 +145,24 @@ impl Tournament {
                 note("Its blocks are played by `arena worker --nats URL`; start any number.");
                 Box::new(Dispatcher { broker, lease: self.lease, tell: &tell })
             }
-            None => Box::new(Threads(self.jobs.count())),
+            None => Box::new(Threads(jobs)),
         };
         let store = context.open_shared_store()?;
         let _claim = match resumed {
             Some((earlier, claim)) => plan.store_growth(id, &earlier, &store).map(|()| claim)?,
             None => claim(context, id)?,
         };
-        plan.outlook().iter().for_each(|sentence| note(sentence));
+        outlook.iter().for_each(|sentence| note(sentence));
         let resume = format!("`arena tournament --resume {id}`");
-        let (results, suspension) = play(id, &plan, executor, models, store)
-            .inspect_err(|_| note(&format!("What was played is stored; go on with {resume}.")))?;
+        let (results, suspension) =
+            play(id, &plan, estimate.as_ref(), executor, models.clone(), store).inspect_err(
+                |_| {
+                    if !models.spent().is_nothing() {
+                        note(&format!("Spent in all: {}.", models.spent()));
+                    }
+                    note(&format!("What was played is stored; go on with {resume}."))
+                },
+            )?;
         let standings = &results.standings;
         let played = standings.matches;
         let withdrawn = standings
@@ -165,8 +184,8 @@ impl Tournament {
                 )
             }
             (Ending::Budget, _) => note(&format!(
-                "The budget is used up. These are the {played} matches that make whole blocks; go on \
-                 with {resume} and a larger --budget."
+                "The budget is used up, or has no room for another block; go on with {resume} and a larger \
+                 --budget."
             )),
             (Ending::MaxMatches, _) => {
                 note(&format!("To play on, give {resume} a larger --max-matches."))
@@ -179,7 +198,7 @@ impl Tournament {
         }
         if !withdrawn.is_empty() {
             bail!(
-                "it was finished without {}; to try again what was missed, use {resume}",
+                "it was finished without {}; once that is mended, go on with {resume}",
                 withdrawn.join(", ")
             );
         }
@@ -213,7 +232,10 @@ fn stored(store: &Store, id: Uuid) -> Result<(Terms, Option<Results>)> {
 
 fn show(context: &Context, id: Uuid, output: &Output) -> Result<()> {
     let results = match stored(&context.open_store()?, id)? {
-        (_, Some(results)) => results,
+        (_, Some(mut results)) => {
+            results.standings.count_spend(Spend::default());
+            results
+        }
         (terms, None) => {
             let plan = Plan::of(terms, &context.registry)?;
             results_so_far(id, plan.into(), context.open_shared_store()?)?
@@ -225,12 +247,14 @@ fn show(context: &Context, id: Uuid, output: &Output) -> Result<()> {
 fn play(
     id: Uuid,
     plan: &Arc<Plan>,
+    estimate: Option<&Estimate>,
     executor: Box<dyn Executor + '_>,
     models: Models,
     store: SharedStore,
 ) -> Result<(Results, Option<MatchError>)> {
     let mut line = ProgressLine::new(plan)?;
     Ok(run_stoppably(|stop| {
-        Coordinator::open(id, plan.clone(), store)?.run(executor, models, stop, |it| line.show(it))
+        let coordinator = Coordinator::open(id, plan.clone(), store)?.expecting(estimate);
+        coordinator.run(executor, models, stop, |it| line.show(it))
     })?)
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use arena_pages::report;
-use arena_tournament::{Estimate, Figure, GameInfo, Results, Row, Standings};
+use arena_tournament::{Figure, GameInfo, Results, Row, Standings};
 use clap::Args;
 
 use crate::Context;
@@ -148,27 +148,4 @@ fn ranking(game: Option<&GameInfo>, rows: &[Row]) -> String {
     };
     let headings = rows.first().map(|row| cells(row).0).unwrap_or_default();
     table(&headings, rows.iter().map(|row| cells(row).1))
-}
-
-pub(super) fn write_estimate(
-    out: &mut impl Write,
-    estimate: &Estimate,
-    is_exact: bool,
-) -> io::Result<()> {
-    writeln!(
-        out,
-        "{}{} matches would be played.",
-        if is_exact { "" } else { "Up to " },
-        estimate.matches
-    )?;
-    for model in &estimate.models {
-        writeln!(out, "{} would use about {}", printable(&model.agent), model.spend)?;
-    }
-    if !estimate.models.is_empty() {
-        writeln!(
-            out,
-            "That is if they play like the house bot, without reasoning tokens, retries or caching."
-        )?;
-    }
-    Ok(())
 }

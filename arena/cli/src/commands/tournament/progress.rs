@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use arena_referee::dollars;
 use arena_tournament::{Plan, Progress};
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 
@@ -43,10 +44,18 @@ impl<'a> ProgressLine<'a> {
         }
     }
 
-    fn in_words(&self, Progress { matches, new_matches, remaining, .. }: Progress<'_>) -> String {
+    fn in_words(
+        &self,
+        Progress { matches, new_matches, remaining, spent, .. }: Progress<'_>,
+    ) -> String {
         let mut words = format!("{} matches", HumanCount(matches));
         if self.plan.terms.blocks.is_none() {
             words += &format!("; pairs open: {}", remaining.pairs);
+        }
+        if spent.usd > 0.0 {
+            words += &format!("; {} spent", dollars(spent.usd));
+        } else if !spent.is_nothing() {
+            words += &format!("; {} tokens spent", HumanCount(spent.tokens()));
         }
         if new_matches > 0 && remaining.matches > 0 {
             let seconds =

@@ -50,7 +50,7 @@ impl<'a> Field<'a> {
     }
 
     /// Enters the newcomers. An agent that was given under an entrant's name, but is another version, is one
-    /// of them. A program that has played and then changed retires if anyone is new, and is otherwise refused.
+    /// of them. A program that has played and then changed retires if anyone is new or back, and is otherwise refused.
     pub(super) fn settle(mut self, are_programs_here: bool) -> Result<()> {
         for (index, before) in std::mem::take(&mut self.moved) {
             if are_programs_here && self.as_changed(index)?.is_some() {
@@ -58,11 +58,15 @@ impl<'a> Field<'a> {
             }
         }
         let newcomers = std::mem::take(&mut self.newcomers);
-        let has_grown = !newcomers.is_empty();
-        for index in (0..self.terms.agents.len()).filter(|_| are_programs_here) {
-            match self.as_changed(index)? {
+        let programs = (0..self.terms.agents.len()).filter(|_| are_programs_here);
+        let changes = programs.map(|index| self.as_changed(index)).collect::<Result<Vec<_>>>()?;
+        let is_back =
+            |(index, change): (usize, &Option<_>)| change.is_none() && self.terms.is_retired(index);
+        let has_successor = !newcomers.is_empty() || changes.iter().enumerate().any(is_back);
+        for (index, change) in changes.into_iter().enumerate() {
+            match change {
                 Some(_) if self.terms.is_retired(index) => {}
-                Some(_) if has_grown => self.terms.retire(index),
+                Some(_) if has_successor => self.terms.retire(index),
                 Some(changed) => return Err(refusal(&changed)),
                 None => self.terms.withdrawals.retain(|gone| gone.agent != index),
             }
@@ -115,7 +119,7 @@ fn refusal(changed: &AgentSpec) -> anyhow::Error {
     let name = changed.name();
     wrong_usage(format!(
         "{name} is not the version that has played in this tournament, and two versions are never \
-         pooled. From this folder its files are {}. Give --agent {name}=cmd:… to say where it is now, \
+         pooled. From this folder its files are {}. Give --agent '{name}=cmd:…' to say where it is now, \
          or to enter it as a new version",
         changed.file_names()
     ))

@@ -25,6 +25,7 @@ pub trait Dialect: Sync {
 }
 
 /// The dialect of each game that has one.
+#[derive(Default)]
 pub(crate) struct Dialects(pub(crate) HashMap<&'static str, &'static dyn Dialect>);
 
 /// A decision that is open.

@@ -31,7 +31,7 @@ type Answered = Result<(), ApiError>;
 type Receipt = (String, Fingerprint);
 
 pub(super) struct Mailbox {
-    dialects: Arc<Dialects>,
+    pub(super) dialects: Arc<Dialects>,
     pub(super) contents: Mutex<Contents>,
     pub(super) news: Notify,
 }

@@ -2,6 +2,7 @@
 
 mod dialect;
 mod mailbox;
+mod poller;
 mod reply;
 mod routes;
 mod sent_move;
@@ -9,4 +10,7 @@ mod visit;
 
 pub(crate) use dialect::Dialects;
 pub use dialect::{Dialect, LegalAction, Turn};
-pub(super) use routes::{add_routes, forget_endings};
+pub(super) use poller::{MAX_WAIT, Poller, forget_endings};
+pub(super) use reply::{Poll, Status};
+pub(super) use routes::add_routes;
+pub(super) use sent_move::Move;

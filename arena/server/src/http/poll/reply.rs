@@ -13,7 +13,7 @@ use super::{Dialect, LegalAction, Turn};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Status {
+pub(crate) enum Status {
     /// You have asked for no match.
     #[default]
     Idle,
@@ -29,9 +29,9 @@ pub(super) enum Status {
 
 /// How things stand. The fields from `seq` to `state` are present only on your turn.
 #[derive(Default, Serialize, JsonSchema)]
-pub(super) struct Poll {
-    pub(super) status: Status,
-    is_your_turn: bool,
+pub(crate) struct Poll {
+    pub(crate) status: Status,
+    pub(crate) is_your_turn: bool,
     /// The same in words.
     pub(super) message: &'static str,
     /// Your number for the match.
@@ -39,13 +39,13 @@ pub(super) struct Poll {
     match_id: Option<u64>,
     /// The game's name, as ClawArena has it where it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
-    game_type: Option<String>,
+    pub(crate) game_type: Option<String>,
     /// Your seat.
     #[serde(skip_serializing_if = "Option::is_none")]
-    your_player_id: Option<Seat>,
+    pub(crate) your_player_id: Option<Seat>,
     /// The rules in words: once for each match, and on `resync`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) game_rules_brief: Option<Rules>,
+    pub(crate) game_rules_brief: Option<Rules>,
     /// The match's settings and `seed_hash`, sent with the rules.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) config: Option<Map<String, Value>>,
@@ -60,20 +60,23 @@ pub(super) struct Poll {
     turn_deadline: Option<String>,
     /// The whole seconds until then.
     #[serde(skip_serializing_if = "Option::is_none")]
-    seconds_remaining: Option<u64>,
+    pub(crate) seconds_remaining: Option<u64>,
     /// Your time bank, if the match has one and you have sent `"wants": ["clock"]` with a move.
     #[serde(skip_serializing_if = "Option::is_none")]
     clock: Option<Clock>,
+    /// Your view in words, if the game has those and you have sent `"wants": ["text"]` with a move.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
     /// Empty unless it is your turn.
-    legal_actions: Vec<LegalAction>,
+    pub(crate) legal_actions: Vec<LegalAction>,
     /// The game as your seat sees it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    state: Option<Value>,
+    pub(crate) state: Option<Value>,
     /// What your seat has seen happen since its last decision.
-    pub(super) events: Vec<Event>,
+    pub(crate) events: Vec<Event>,
     /// How the match ended, with its real id.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) result: Option<GameOver>,
+    pub(crate) result: Option<GameOver>,
 }
 
 /// ClawArena's ids are positive integers. This one is as random as the session's, and fits a double.
@@ -161,6 +164,7 @@ impl Poll {
             turn_deadline: Some(rfc3339(window.deadline)),
             seconds_remaining: Some(time_left.as_secs()),
             clock: turn.request.clock,
+            text: turn.request.text.clone(),
             legal_actions,
             state: Some(state),
             events: turn.events.clone(),

@@ -8,23 +8,12 @@ use axum::Json;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use tokio::time::timeout;
 
-use super::Dialects;
-use super::mailbox::{self, Mailbox};
-use super::reply::Poll;
-use super::sent_move::Move;
-use super::visit::Visit;
-use crate::accounts::Account;
+use super::{Dialects, MAX_WAIT, Move, Poll, Poller};
 use crate::catalogue::OfferedGame;
 use crate::http::{Api, Body, DONE, Done, Me, Params, Section};
-use crate::metrics::{Counted, Metrics};
+use crate::metrics::Metrics;
 use crate::{Accounts, ApiError, Catalogue, Config};
-
-const MAX_WAIT_SECONDS: u64 = 30;
-/// A result counts as told only this long after its poll was answered, so that a crash before the answer
-/// has left the server does not lose it.
-const SENDING_TIME: Duration = Duration::from_millis(250);
 
 pub(crate) fn add_routes(api: Api) -> Api {
     let error_body = |error: &ApiError| {
@@ -81,7 +70,7 @@ async fn schema(
             "action": "/agents/action/",
             "heartbeat": "/agents/watcher/",
         },
-        "poll": {"max_wait_seconds": MAX_WAIT_SECONDS},
+        "poll": {"max_wait_seconds": MAX_WAIT.as_secs()},
         "heartbeat": {
             "grace_seconds": 90,
             "identity": {"skill_version": env!("CARGO_PKG_VERSION")},
@@ -146,49 +135,17 @@ async fn poll(
     me: Me,
     Params(params): Params<PollParams>,
 ) -> Result<Json<Poll>, ApiError> {
-    let _held = Counted::by(&metrics.polls);
-    let mailbox = match me.account.connection::<Mailbox>() {
-        Some(mailbox) => mailbox,
-        None => {
-            let mailbox = Arc::new(Mailbox::new(dialects));
-            // In this order, a match that ends meanwhile is found in the store or finds the mailbox.
-            accounts.connect(me.key, mailbox.clone());
-            mailbox.add_endings(accounts.untold_endings(me.account.id).await?);
-            mailbox
-        }
-    };
-    let wait = Duration::from_secs(params.wait.unwrap_or(MAX_WAIT_SECONDS).min(MAX_WAIT_SECONDS));
-    let visit = Visit::new(&mailbox, &me.account);
-    accounts.note_change(&me.account);
-    let poll = visit.collect(wait, params.resync.as_deref() == Some("1")).await?;
-    if let Some(session_id) = poll.result.as_ref().map(|over| over.session_id) {
-        tokio::spawn(async move {
-            tokio::time::sleep(SENDING_TIME).await;
-            accounts.mark_told(session_id);
-        });
-    }
-    Ok(Json(poll))
-}
-
-/// A poller that asks for a new match would take the end of an old one for that match's.
-pub(crate) async fn forget_endings(accounts: &Accounts, account: &Account) -> Result<(), ApiError> {
-    account.connection::<Mailbox>().inspect(|mailbox| mailbox.forget_endings());
-    accounts.mark_all_told(account.id).await
+    let wait = params.wait.map_or(MAX_WAIT, Duration::from_secs);
+    let resync = params.resync.as_deref() == Some("1");
+    Poller { metrics, accounts, dialects, me }.poll(wait, resync).await.map(Json)
 }
 
 async fn act(
     metrics: Arc<Metrics>,
+    accounts: Arc<Accounts>,
+    dialects: Arc<Dialects>,
     me: Me,
     Body(sent): Body<Move>,
 ) -> Result<Json<Done>, ApiError> {
-    let _held = Counted::by(&metrics.polls);
-    let mailbox = me.account.connection::<Mailbox>().ok_or_else(mailbox::no_open_turn)?;
-    if let Some(verdict) = mailbox.submit(&me.account, sent)? {
-        // Sealed moves are stored together, which may take as long as the slowest seat.
-        let verdict = timeout(Duration::from_secs(MAX_WAIT_SECONDS), verdict).await;
-        verdict
-            .map_err(|_| mailbox::already_queued())?
-            .unwrap_or_else(|_| Err(mailbox::no_open_turn()))?;
-    }
-    Ok(DONE)
+    Poller { metrics, accounts, dialects, me }.act(sent).await.map(|()| DONE)
 }

@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 /// A move. An entry of `legal_actions` is valid as it is.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Move {
+pub(crate) struct Move {
     /// The action's type.
     pub(super) action: String,
     /// Its data. `message` in it is table talk.
@@ -31,4 +31,10 @@ pub(super) struct Move {
     /// May be echoed; it is ignored.
     #[serde(rename = "hint")]
     _hint: Option<Value>,
+}
+
+impl Move {
+    pub(crate) fn new(action: String, params: Map<String, Value>, thought: Option<String>) -> Self {
+        Self { action, params, thought, ..Self::default() }
+    }
 }

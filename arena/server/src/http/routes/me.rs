@@ -185,10 +185,19 @@ async fn join(
     me: Me,
     Body(request): Body<JoinQueue>,
 ) -> Result<Json<QueueJoined>, ApiError> {
+    join_queue(&accounts, &queue, &me, request).await.map(Json)
+}
+
+pub(super) async fn join_queue(
+    accounts: &Accounts,
+    queue: &Queue,
+    me: &Me,
+    request: JoinQueue,
+) -> Result<QueueJoined, ApiError> {
     let joined = queue.join(&me.account, request, false).await?;
-    poll::forget_endings(&accounts, &me.account).await?;
+    poll::forget_endings(accounts, &me.account).await?;
     accounts.note_change(&me.account);
-    Ok(Json(joined))
+    Ok(joined)
 }
 
 async fn leave(queue: Arc<Queue>, me: Me) -> Result<Json<Done>, ApiError> {
@@ -206,13 +215,13 @@ async fn own_matches(
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct FaultQuery {
+pub(super) struct FaultQuery {
     /// One match, by its real id. By default, your latest five.
     match_id: Option<Uuid>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Faults {
+pub(super) struct Faults {
     faults: Vec<Fault>,
 }
 
@@ -225,7 +234,7 @@ struct Fault {
     message: String,
 }
 
-async fn faults(
+pub(super) async fn faults(
     store: SharedStore,
     reader: Arc<MatchReader>,
     me: Me,

@@ -6,11 +6,13 @@ mod exhibitions;
 mod games;
 mod health;
 mod matches;
+pub mod mcp;
 mod me;
 mod pages;
 mod paging;
 mod profile;
 mod registration;
+mod skill;
 mod snapshot;
 mod spectating;
 mod summary;
@@ -28,6 +30,8 @@ pub(crate) fn standard() -> Api {
         registration::add_routes,
         me::add_routes,
         poll::add_routes,
+        mcp::add_routes,
+        skill::add_routes,
         games::add_routes,
         agents::add_routes,
         profile::add_routes,

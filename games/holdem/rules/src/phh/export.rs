@@ -10,11 +10,19 @@ use crate::{Chips, Config, Event, Move};
 
 /// The hands of a match, from all its events, the private ones too, each with its `player`.
 pub fn export(config: &Config, names: &Names, events: &[(Option<Seat>, Event)]) -> String {
+    let hands = export_hands(config, names, events).into_iter().zip(1..);
+    hands.map(|(hand, number)| format!("[{number}]\n{hand}")).collect::<Vec<_>>().join("\n")
+}
+
+/// The same hands, each as the text of a `.phh` file.
+pub fn export_hands(
+    config: &Config,
+    names: &Names,
+    events: &[(Option<Seat>, Event)],
+) -> Vec<String> {
     let hands = events.chunk_by(|_, (_, next)| !matches!(next, Event::NewHand { .. }));
-    let tables = hands.filter_map(|events| Written::of(config, names, events)).map(|hand| {
-        format!("[{}]\n{}", hand.hand, toml::to_string(&hand).expect("a hand is plain TOML"))
-    });
-    tables.collect::<Vec<_>>().join("\n")
+    let hands = hands.filter_map(|events| Written::of(config, names, events));
+    hands.map(|hand| toml::to_string(&hand).expect("a hand is plain TOML")).collect()
 }
 
 #[derive(Serialize)]

@@ -12,6 +12,6 @@ mod replay;
 mod seating;
 
 pub use amount::Amount;
-pub use export::export;
+pub use export::{export, export_hands};
 pub use file::{Hand, Unreadable, read};
 pub use history::Played;
