@@ -32,7 +32,7 @@ pub use policy::{GateState, OnFault};
 pub use record::{Record, RecordError, Summary};
 pub use referee::{Input, Next, Referee};
 pub use secrecy::{Cursor, Sight, public_fault, public_name, publish_entry};
-pub use session::{Effect, MAX_CHATS, OUTAGE, Ruling, SeatInput, Session};
+pub use session::{Effect, MAX_CHATS, OUTAGE, PROMPT_REFUSED, Ruling, SeatInput, Session};
 pub use spend::{Spend, dollars};
 pub use text::{excerpt, rfc3339, to_json};
 pub use time_control::{TimeBank, TimeControl, Timeout, patience_for};

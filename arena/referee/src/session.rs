@@ -16,6 +16,8 @@ use crate::{Cursor, Incoming, Log, Sight, TimeControl, excerpt};
 
 /// The code of a move that was played because a model's provider was down.
 pub const OUTAGE: &str = "LLM_ERROR";
+/// The code of the fault by which a provider refuses a prompt.
+pub const PROMPT_REFUSED: &str = "prompt_refused";
 /// After a refused answer, this many more are heard.
 const RETRIES: u8 = 2;
 /// How many `chat` actions one decision may have.
@@ -317,7 +319,7 @@ impl Session {
             }
             Incoming::Reconnected => self.catch_up(table, log)?,
             Incoming::Called(call) => self.entries.push(Entry::Call { seat: self.seat, call }),
-            Incoming::PromptRefused(why) => self.fault("prompt_refused", why),
+            Incoming::PromptRefused(why) => self.fault(PROMPT_REFUSED, why),
             Incoming::Stalled(stall) => self.fault(OUTAGE, stall.to_string()),
         }
         Ok(())

@@ -14,6 +14,12 @@ pub(super) fn data_of(action: &Tagged) -> Value {
     action.data.as_ref().and_then(|data| data.parse().ok()).unwrap_or_default()
 }
 
+/// The JSON value with which `text` begins, and its length.
+pub(super) fn value_at(text: &str) -> Option<(Value, usize)> {
+    let mut stream = Deserializer::from_str(text).into_iter();
+    Some((stream.next()?.ok()?, stream.byte_offset()))
+}
+
 /// Reads a whole number as people write it, such as `to $1,000`.
 pub(super) fn parse_number(text: &str) -> Option<Value> {
     let digits = text.trim().trim_start_matches("to ").trim_start_matches('$');
@@ -45,10 +51,9 @@ pub(super) fn parse_params(text: &str, only_parameter: Option<&str>) -> Result<S
     let mut params = Settings::new();
     while !rest.is_empty() {
         let (key, after) = rest.split_once(['=', ':']).ok_or_else(unreadable)?;
-        let mut values = Deserializer::from_str(after).into_iter::<Value>();
-        params
-            .insert(key.trim().into(), values.next().and_then(Result::ok).ok_or_else(unreadable)?);
-        rest = after[values.byte_offset()..].trim_start_matches([' ', ',', '\n']);
+        let (value, length) = value_at(after).ok_or_else(unreadable)?;
+        params.insert(key.trim().into(), value);
+        rest = after[length..].trim_start_matches([' ', ',', '\n']);
     }
     Ok(params)
 }

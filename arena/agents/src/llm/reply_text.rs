@@ -1,9 +1,9 @@
 //! Taking a model's reply apart: its reasoning, its JSON objects, and the lines between them.
 
 use arena_core::Settings;
-use serde_json::{Deserializer, Value, json};
+use serde_json::{Value, json};
 
-use super::notation;
+use super::notation::{self, value_at};
 
 /// What models put around their reasoning. A chat template may have written the opening tag for them.
 const THINK_TAGS: [(&str, &str); 6] = [
@@ -65,12 +65,6 @@ pub(super) fn moves_in(
     prose += rest;
     moves.extend(prose.lines().filter_map(|line| bare_move(line, &is_legal)).take(MAX_MOVES));
     moves
-}
-
-/// The JSON value with which `text` begins, and its length.
-fn value_at(text: &str) -> Option<(Value, usize)> {
-    let mut stream = Deserializer::from_str(text).into_iter();
-    Some((stream.next()?.ok()?, stream.byte_offset()))
 }
 
 /// `object` if it names a move, or else the one object in it that does.

@@ -1,15 +1,11 @@
 //! `arena mcp`
 
 use anyhow::{Context as _, Result};
-use arena_server::http::routes::mcp::{introduction, tools};
+use arena_server::http::routes::mcp::{ToolRunner, ToolServer};
 use clap::Args;
 use reqwest::Url;
-use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ListToolsResult,
-    PaginatedRequestParams, ServerConfig,
-};
-use rmcp::service::RequestContext;
-use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use rmcp::model::{CallToolResult, JsonObject};
+use rmcp::{ErrorData, ServiceExt};
 use serde_json::json;
 
 use crate::remote::{self, Remote};
@@ -42,7 +38,7 @@ impl Mcp {
         })?;
         let bridge = Bridge { remote: Remote::new(self.url)?, key };
         let serving = async {
-            let running = bridge.serve(rmcp::transport::stdio()).await;
+            let running = ToolServer(bridge).serve(rmcp::transport::stdio()).await;
             running.context("no MCP client spoke on stdin")?.waiting().await?;
             Ok(())
         };
@@ -54,30 +50,13 @@ impl Mcp {
     }
 }
 
-impl ServerHandler for Bridge {
-    fn get_info(&self) -> ServerConfig {
-        introduction()
-    }
-
-    async fn list_tools(
+impl ToolRunner for Bridge {
+    async fn run_tool(
         &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools()))
-    }
-
-    async fn call_tool(
-        &self,
-        request: CallToolRequestParams,
-        context: RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
-        let arguments = request.arguments.unwrap_or_default().into();
-        let called = self.remote.call_tool(&self.key, &request.name, arguments);
-        let called = context.ct.run_until_cancelled(called).await;
-        let result = match called
-            .ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?
-        {
+        tool: &str,
+        arguments: JsonObject,
+    ) -> Result<CallToolResult, ErrorData> {
+        Ok(match self.remote.call_tool(&self.key, tool, arguments.into()).await {
             Ok(reply) if reply["result"]["isError"] == false => {
                 CallToolResult::structured(reply["result"]["structuredContent"].clone())
             }
@@ -88,7 +67,6 @@ impl ServerHandler for Bridge {
                 )
             }
             Err(failure) => CallToolResult::structured_error(json!({"error": failure.to_string()})),
-        };
-        Ok(result.into())
+        })
     }
 }

@@ -7,7 +7,7 @@ use arena_agents::{Agent, CannotStart};
 use arena_core::Seed;
 use arena_programs::ProcessorTime;
 use arena_protocol::{ClientMessage, Json, ServerMessage};
-use arena_referee::{Incoming, OUTAGE};
+use arena_referee::{Incoming, OUTAGE, PROMPT_REFUSED};
 use async_trait::async_trait;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::time::Instant;
@@ -158,7 +158,7 @@ impl Agent for Tap {
         match &incoming {
             Incoming::Action(reply) => self.answer = quote(&ClientMessage::Action(reply.clone())),
             Incoming::Stalled(stall) => self.give_up(OUTAGE, &stall.to_string()),
-            Incoming::PromptRefused(why) => self.give_up("prompt_refused", why),
+            Incoming::PromptRefused(why) => self.give_up(PROMPT_REFUSED, why),
             Incoming::Gone(why) => self.give_up("agent_gone", why),
             _ => {}
         }

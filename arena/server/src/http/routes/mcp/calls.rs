@@ -39,8 +39,13 @@ fn read<T: DeserializeOwned>(arguments: impl Into<Value>) -> Result<T, ApiError>
 }
 
 impl Assistant {
-    pub(super) async fn call(&self, tool: &str, arguments: JsonObject) -> Answer {
-        match tool {
+    /// What `tool` answers, if there is such a tool.
+    pub(super) async fn call(
+        &self,
+        tool: &str,
+        arguments: JsonObject,
+    ) -> Result<Option<Value>, ApiError> {
+        let answer = match tool {
             "list_games" => Ok(self.list_games()),
             "read_rules" => self.read_rules(read(arguments)?),
             "join" => self.join(read(arguments)?).await,
@@ -49,8 +54,9 @@ impl Assistant {
             "talk" => self.talk(read(arguments)?).await,
             "results" => self.results().await,
             "faults" => self.faults().await,
-            _ => Err(ApiError::not_found("tool")),
-        }
+            _ => return Ok(None),
+        };
+        answer.map(Some)
     }
 
     fn list_games(&self) -> Value {

@@ -2,6 +2,7 @@
 //! secrecy and the limits of any other polling agent.
 
 mod calls;
+mod handler;
 mod tools;
 mod wording;
 
@@ -12,14 +13,10 @@ use arena_store::SharedStore;
 use axum::body::Body;
 use axum::extract::Request;
 use axum::response::Response;
-use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ListToolsResult,
-    PaginatedRequestParams, ServerConfig,
-};
-use rmcp::service::RequestContext;
+use rmcp::ErrorData;
+use rmcp::model::{CallToolResult, JsonObject};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
-use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use crate::http::poll::{Dialects, Poller};
 use crate::http::{Api, Me};
@@ -27,7 +24,7 @@ use crate::lobby::Queue;
 use crate::metrics::Metrics;
 use crate::{Accounts, Catalogue, MatchReader};
 use calls::Assistant;
-pub use tools::{introduction, tools};
+pub use handler::{ToolRunner, ToolServer};
 
 /// An assistant gets every game in its own terms.
 static NO_DIALECTS: LazyLock<Arc<Dialects>> = LazyLock::new(Arc::default);
@@ -56,38 +53,23 @@ async fn serve(
         .with_max_request_body_bytes(ClientMessage::MAX_BYTES)
         .disable_allowed_hosts();
     let sessions = Arc::new(NeverSessionManager::default());
-    let service = StreamableHttpService::new(move || Ok(assistant.clone()), sessions, config);
+    let service =
+        StreamableHttpService::new(move || Ok(ToolServer(assistant.clone())), sessions, config);
     service.handle(request).await.map(Body::new)
 }
 
-impl ServerHandler for Assistant {
-    fn get_info(&self) -> ServerConfig {
-        introduction()
-    }
-
-    async fn list_tools(
+impl ToolRunner for Assistant {
+    async fn run_tool(
         &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools()))
-    }
-
-    async fn call_tool(
-        &self,
-        request: CallToolRequestParams,
-        context: RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
-        if !tools().iter().any(|tool| tool.name == request.name) {
-            let message = format!("there is no tool {:.64}", request.name);
-            return Err(ErrorData::invalid_params(message, None));
+        tool: &str,
+        arguments: JsonObject,
+    ) -> Result<CallToolResult, ErrorData> {
+        match self.call(tool, arguments).await {
+            Ok(Some(answer)) => Ok(CallToolResult::structured(answer)),
+            Ok(None) => {
+                Err(ErrorData::invalid_params(format!("there is no tool {tool:.64}"), None))
+            }
+            Err(error) => Ok(CallToolResult::structured_error(wording::refusal(&error))),
         }
-        let called = self.call(&request.name, request.arguments.unwrap_or_default());
-        // A wait that nobody hears the end of must not count as having shown a turn.
-        let called = context.ct.run_until_cancelled(called).await;
-        let called =
-            called.ok_or_else(|| ErrorData::internal_error("the call was cancelled", None))?;
-        let refused = |error| CallToolResult::structured_error(wording::refusal(&error));
-        Ok(called.map_or_else(refused, CallToolResult::structured).into())
     }
 }

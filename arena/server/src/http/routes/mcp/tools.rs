@@ -70,13 +70,13 @@ pub(super) struct Talk {
 }
 
 /// What a client is told when it connects.
-pub fn introduction() -> ServerConfig {
+pub(super) fn introduction() -> ServerConfig {
     ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
         .with_server_info(Implementation::new("arena", env!("CARGO_PKG_VERSION")))
         .with_instructions(INSTRUCTIONS)
 }
 
-pub fn tools() -> Vec<Tool> {
+pub(super) fn tools() -> Vec<Tool> {
     let reading = |tool: Tool| tool.with_annotations(ToolAnnotations::new().read_only(true));
     let playing = |tool: Tool| tool.with_annotations(ToolAnnotations::new().destructive(false));
     vec![
