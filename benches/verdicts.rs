@@ -163,7 +163,7 @@ fn play_out(table: &mut Table, twin: &str, slips: &mut Stream) {
     let is_in_a_mood = twin == "moody" && slips.chance(10);
     table.play_bots(BotLimit::NONE).unwrap();
     while let Some(seat) = table.to_act().first() {
-        let advice = table.advice(seat).unwrap();
+        let advice = table.advice(seat, "house").unwrap();
         let has_slipped = match twin {
             "sloppy" => slips.chance(1),
             "tilting" => table.wealth(seat).unwrap() < Some(0) && slips.chance(50),

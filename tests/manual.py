@@ -2,7 +2,8 @@
 
     ARENA=target/release/arena python3 tests/manual.py [PAGE.md]...
 
-A page's `sh` blocks run in order in one shell, in a temporary folder with a copy of examples/. A
+A page's `sh` blocks run in order in one shell, in a temporary folder with a copy of examples/. Its
+`python` blocks run there too, or are saved if they begin with a file's name, as in `# bot.py`. A
 command that fails, or a `curl` that gets an HTTP error, fails the page. Two comments, each on a
 line of its own, speak to this runner and are hidden from readers:
 
@@ -10,6 +11,7 @@ line of its own, speak to this runner and are hidden from readers:
     <!-- ci run: COMMAND -->    What the page takes for granted, or a check of its result.
 """
 
+import base64
 import contextlib
 import os
 import re
@@ -88,10 +90,13 @@ def lines(page: Path) -> Iterator[tuple[int, str | None, str]]:
 def script_of(page: Path) -> str:
     """The page with all but its commands blanked out."""
     script, reason, skipping = [], None, False
+    python: list[str] = []
     for number, language, line in lines(page):
         command = ""
         if language is None:
             skipping = False
+            if python:
+                command, python = python_command("\n".join(python).strip()), []
             if comment := re.fullmatch(r"<!-- ci (skip|run): (.+) -->", line.strip()):
                 reason, command = (comment[2], "") if comment[1] == "skip" else (None, comment[2])
             elif line.startswith("<!-- ci") or (line and reason):
@@ -103,8 +108,17 @@ def script_of(page: Path) -> str:
             sys.exit(f"{page}:{number}: mark commands as `sh`, so that they are run")
         elif language == "sh" and not skipping:
             command = line
+        elif language == "python" and not skipping:
+            python.append(line)
         script.append(command)
     return "\n".join(script)
+
+
+def python_command(code: str) -> str:
+    """One line of shell that runs `code`, or saves it."""
+    file = re.match(r"# (\w+\.py)\n", code)
+    target = f">{file[1]}" if file else "| python3 -"
+    return f"base64 -d <<<{base64.b64encode(code.encode()).decode()} {target}"
 
 
 def in_background(command: re.Match[str]) -> str:

@@ -48,13 +48,19 @@ impl Engine for Highest {
         &self.0
     }
 
-    fn configure(&self, _: Value, _: usize) -> Result<Variant, GameFailure> {
+    fn configure(
+        &self,
+        _: Value,
+        _: usize,
+        _: Option<&arena_core::Settings>,
+    ) -> Result<Variant, GameFailure> {
         let rules = Rules::new("Highest", "Pick high.");
         Ok(Variant {
             config: Default::default(),
             rules,
             scoring: Scoring::WinShare,
             turn_range: None,
+            layout: None,
             dealer: Box::new(Opening),
         })
     }
@@ -99,7 +105,7 @@ impl Match for HighestMatch {
         zero()
     }
 
-    fn advice(&mut self, _: Seat) -> Result<Tagged, GameFailure> {
+    fn advice(&mut self, _: Seat, _: &str) -> Result<Tagged, GameFailure> {
         zero()
     }
 

@@ -1,7 +1,7 @@
 //! Real programs and a view that is larger than a pipe's buffer.
 
 use arena_agents::prepare;
-use arena_programs::Surroundings;
+use arena_programs::{Surroundings, WardenCommand};
 use arena_referee::Timeout;
 
 use super::*;
@@ -24,7 +24,15 @@ fn reader() -> SeatedAgent {
 fn program(spec: AgentSpec) -> SeatedAgent {
     let warden = env!("CARGO_BIN_EXE_arena").into();
     let mut field = [spec];
-    prepare(&mut field, &Surroundings { warden, ..Surroundings::new().unwrap() }).unwrap();
+    prepare(
+        &mut field,
+        &Surroundings {
+            warden: WardenCommand::Executable(warden),
+            data_folders: vec![],
+            secret_files: vec![],
+        },
+    )
+    .unwrap();
     field[0].seated(&models())
 }
 

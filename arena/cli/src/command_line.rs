@@ -1,10 +1,12 @@
 //! Putting the commands together, and running the one that was chosen.
 
+use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use arena_engine::{GameType, Registry};
+use arena_programs::WardenCommand;
 use arena_server::Extension;
 use clap::{ArgMatches, CommandFactory, Parser};
 
@@ -95,13 +97,26 @@ impl Cli {
     /// started again as the warden of each `cmd:` program.
     pub fn run(self) -> ExitCode {
         arena_programs::serve_as_warden_if_asked();
+        self.run_with(std::env::args_os().collect(), None).into()
+    }
+
+    /// The games that were added.
+    #[doc(hidden)]
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// Runs the command in `words`, and returns its exit code. An executable that is not Arena's own
+    /// must say how to start a `warden`.
+    #[doc(hidden)]
+    pub fn run_with(self, words: Vec<OsString>, warden: Option<WardenCommand>) -> u8 {
         let global = GlobalOptions::command();
         let about = global.get_about().cloned().unwrap_or_default();
         let command = self.command_sets.iter().fold(global, |command, set| (set.add_to)(command));
         let command = self.switches.iter().fold(command, |command, switch| switch.add_to(command));
         // Adding an enum's subcommands also takes over its doc comment.
         let command = command.about(about).long_about(None);
-        let matches = command.clone().get_matches();
+        let matches = command.clone().get_matches_from(words);
         let chosen = matches.subcommand_name().expect("a subcommand is required");
         let set = self.command_sets.iter().find(|set| (set.has)(chosen)).expect("one set added it");
 
@@ -109,13 +124,13 @@ impl Cli {
         let extensions = self.extensions;
         let data = matches.get_one("data").cloned();
         let switches = self.switches.iter().map(|&it| (it, it.is_given(&matches))).collect();
-        let context = Context { registry, extensions, data, switches, command };
-        let Err(error) = (set.run)(&matches, &context) else { return ExitCode::SUCCESS };
+        let context = Context { registry, extensions, data, warden, switches, command };
+        let Err(error) = (set.run)(&matches, &context) else { return 0 };
         if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
         {
-            return ExitCode::SUCCESS;
+            return 0;
         }
         terminal::note(&format!("error: {error:#}"));
-        ExitCode::from(if error.is::<WrongUsage>() { 2 } else { 1 })
+        if error.is::<WrongUsage>() { 2 } else { 1 }
     }
 }

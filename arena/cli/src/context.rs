@@ -8,6 +8,7 @@ use anyhow::{Context as _, Result, ensure};
 use arena_agents::AgentSpec;
 use arena_core::{Names, Seat};
 use arena_engine::{Entry, GameType, Registry};
+use arena_programs::WardenCommand;
 use arena_referee::Record;
 use arena_server::Extension;
 use arena_store::{SharedStore, Store, StoreError};
@@ -35,6 +36,8 @@ pub struct Context {
     pub(crate) registry: Registry,
     pub(crate) extensions: Vec<Extension>,
     pub(crate) data: Option<PathBuf>,
+    /// It is `None` where this executable is Arena's own.
+    pub(crate) warden: Option<WardenCommand>,
     /// Each with whether its flag was given.
     pub(crate) switches: Vec<(Switch, bool)>,
     /// The whole command line's definition.

@@ -29,6 +29,18 @@ where
     }
 }
 
+/// A registered bot, which can be copied with all that it remembers.
+pub trait BuiltInBot<G: Game>: Bot<G> + Sync {
+    /// A copy of it.
+    fn duplicate(&self) -> Box<dyn BuiltInBot<G>>;
+}
+
+impl<G: Game, B: Bot<G> + Clone + Sync + 'static> BuiltInBot<G> for B {
+    fn duplicate(&self) -> Box<dyn BuiltInBot<G>> {
+        Box::new(self.clone())
+    }
+}
+
 /// Words that go with a move.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

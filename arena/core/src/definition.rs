@@ -8,25 +8,26 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::bot::Random;
-use crate::{Analysing, Analyst, Bot, Game};
+use crate::{Analysing, Analyst, Bot, BuiltInBot, Encoding, Encodings, Game, Settings, Witness};
 
-/// Config keys and their values.
-pub type Settings = serde_json::Map<String, Value>;
-
-type MakeBot<G> = Box<dyn Fn() -> Box<dyn Bot<G>> + Send + Sync>;
+type MakeWitness<G> = fn() -> Box<dyn Witness<G>>;
 
 /// All that a game registers. One [`Game`] type may be defined several times, as presets.
 pub struct Definition<G: Game> {
     #[doc(hidden)]
     pub facts: Facts,
     #[doc(hidden)]
-    pub bots: Vec<(&'static str, MakeBot<G>)>,
+    pub bots: Vec<(&'static str, Box<dyn BuiltInBot<G>>)>,
     #[doc(hidden)]
     pub measure: Measure<G::Config>,
     #[doc(hidden)]
     pub rebuild: Option<Rebuild<G>>,
     #[doc(hidden)]
     pub analysing: Option<Analysing<G>>,
+    #[doc(hidden)]
+    pub encodings: Option<Encodings<G>>,
+    #[doc(hidden)]
+    pub witness: Option<MakeWitness<G>>,
 }
 
 /// Reads back what a seat is sent.
@@ -160,6 +161,8 @@ impl<G: Game> Definition<G> {
             measure: Measure::WinShare,
             rebuild: None,
             analysing: None,
+            encodings: None,
+            witness: None,
         };
         definition.bot("random", Random).bot("house", Random)
     }
@@ -224,6 +227,24 @@ impl<G: Game> Definition<G> {
     #[must_use]
     pub fn analyst<A: Analyst<G>>(self, weights: &'static [f64]) -> Self {
         Self { analysing: Some(Analysing::by::<A>(weights)), ..self }
+    }
+
+    /// Lets policies be trained on the game. `make` is given the user's options and the number of
+    /// seats, and says why if they will not do. An encoding without options takes
+    /// [`NoConfig`](crate::NoConfig). Raise `version` whenever a number changes its place or meaning.
+    #[must_use]
+    pub fn encoding<O, E>(self, version: u32, make: fn(O, usize) -> Result<E, String>) -> Self
+    where
+        O: Default + Serialize + DeserializeOwned + 'static,
+        E: Encoding<G> + 'static,
+    {
+        Self { encodings: Some(Encodings::new(version, make)), ..self }
+    }
+
+    /// Lets an agent draw whole matches that agree with what it has been shown.
+    #[must_use]
+    pub fn witness<W: Witness<G> + Default + 'static>(self) -> Self {
+        Self { witness: Some(|| Box::new(W::default())), ..self }
     }
 
     /// Has a server's rated matches played for stakes.
@@ -313,7 +334,7 @@ impl<G: Game> Definition<G> {
     #[must_use]
     pub fn bot(mut self, name: &'static str, bot: impl Bot<G> + Clone + Sync + 'static) -> Self {
         self.bots.retain(|(existing, _)| *existing != name);
-        self.bots.push((name, Box::new(move || Box::new(bot.clone()))));
+        self.bots.push((name, Box::new(bot)));
         self
     }
 
@@ -333,7 +354,7 @@ impl<G: Game> Definition<G> {
     }
 
     #[doc(hidden)]
-    pub fn make_bot(&self, name: &str) -> Option<Box<dyn Bot<G>>> {
-        self.bots.iter().find(|(known, _)| *known == name).map(|(_, make)| make())
+    pub fn make_bot(&self, name: &str) -> Option<Box<dyn BuiltInBot<G>>> {
+        self.bots.iter().find(|(known, _)| *known == name).map(|(_, bot)| bot.duplicate())
     }
 }

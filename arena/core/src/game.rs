@@ -97,11 +97,20 @@ pub trait Game: Clone + Send + 'static {
         None
     }
 
+    /// What `seat` is known to have won in the finished turns, in a game whose payoffs add up turn by
+    /// turn. Training and look-ahead then need not wait for the end of the match.
+    fn payoff_so_far(&self, _seat: Seat) -> i64 {
+        0
+    }
+
     /// `event` as a line of the play-by-play.
     fn narrate(event: &Self::Event, player: Option<Seat>, names: &Names) -> String {
         format!("{} {}", player.map_or("-", |seat| &names[seat]), Json::of(event))
     }
 }
+
+/// Config keys and their values.
+pub type Settings = serde_json::Map<String, serde_json::Value>;
 
 /// The game has no settings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

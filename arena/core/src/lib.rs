@@ -8,6 +8,7 @@ mod bot;
 #[cfg(feature = "conformance")]
 pub mod conformance;
 mod definition;
+mod encoding;
 mod events;
 mod game;
 mod outcome;
@@ -18,6 +19,7 @@ mod random;
 #[allow(missing_docs, reason = "it is hidden, and only crosses our own crates")]
 mod schemas;
 mod viewer;
+mod witness;
 
 #[doc(hidden)]
 pub use analysis::{Analysing, SeatAnalysis};
@@ -25,12 +27,15 @@ pub use analysis::{Analysis, Analyst, Breakdown, TurnRange, Unit};
 pub use arena_protocol::{ParseError, Rules, Seat, SeatSet};
 pub use bot::{Bot, Remark};
 #[doc(hidden)]
-pub use bot::{Random, bot_stream};
-pub use definition::{Definition, Measure, Settings, Stakes};
+pub use bot::{BuiltInBot, Random, bot_stream};
+pub use definition::{Definition, Measure, Stakes};
 #[doc(hidden)]
 pub use definition::{Rebuild, ViewReader};
+pub use encoding::{Encoding, Observation};
+#[doc(hidden)]
+pub use encoding::{Encodings, Layout, Section};
 pub use events::{Audience, Emitted, Events};
-pub use game::{Game, Names, NoConfig, Refusal};
+pub use game::{Game, Names, NoConfig, Refusal, Settings};
 pub use outcome::{Outcome, Standing};
 #[cfg(feature = "conformance")]
 pub use playthrough::playthrough;
@@ -39,3 +44,4 @@ pub use random::{Seed, Stream};
 #[doc(hidden)]
 pub use schemas::Schemas;
 pub use viewer::Viewer;
+pub use witness::Witness;

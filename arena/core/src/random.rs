@@ -29,6 +29,15 @@ impl Seed {
         Self(hash.chain_update(name).finalize().into())
     }
 
+    /// A sibling that costs nothing to make, but from which this seed can be worked out.
+    #[doc(hidden)]
+    #[inline]
+    #[must_use]
+    pub fn numbered(mut self, number: u64) -> Self {
+        self.0.iter_mut().zip(number.to_le_bytes()).for_each(|(byte, change)| *byte ^= change);
+        self
+    }
+
     /// Opens a stream. Streams do not disturb one another, so give each seat's dice or each hand's
     /// deck its own `index`: luck then stays with the seat whatever the agents do.
     #[inline]

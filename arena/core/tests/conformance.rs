@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use arena_core::conformance::{Invariant, Suite};
 use arena_core::{
-    Definition, Events, Game, Outcome, Refusal, Rules, Seat, SeatSet, Seed, Stream, Viewer,
+    Definition, Encoding, Events, Game, NoConfig, Observation, Outcome, Refusal, Rules, Seat,
+    SeatSet, Seed, Stream, Viewer, Witness,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -53,6 +54,9 @@ struct View {
     round: u32,
     coins: Vec<u32>,
     bids: Vec<Option<u32>>,
+    /// A view may hold more than its JSON shows.
+    #[serde(skip)]
+    prize: u32,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -151,7 +155,7 @@ impl Game for SealedBids {
         let open = |seat| viewer == Viewer::Seat(Seat::new(seat)) || self.has(Flaw::LeaksInView);
         let bids = self.bids.iter().enumerate().map(|(seat, bid)| bid.filter(|_| open(seat)));
         let round = self.round + u32::from(self.has(Flaw::BreaksItsSchema));
-        View { round, coins: self.coins.clone(), bids: bids.collect() }
+        View { round, coins: self.coins.clone(), bids: bids.collect(), prize: self.prize() }
     }
 
     fn turn(&self) -> u32 {
@@ -230,4 +234,66 @@ fn chance_from_outside_the_seed_fails() {
 #[test]
 fn a_view_outside_its_schema_fails() {
     assert_eq!(broken_by(Flaw::BreaksItsSchema), Invariant::SchemasHold);
+}
+
+/// An id is a bid of that many coins.
+#[derive(Clone, Copy)]
+enum Numbers {
+    Sound,
+    ShowsThePrize,
+    AllowsTooMuch,
+    ChangesItsLayout,
+}
+
+impl Encoding<SealedBids> for Numbers {
+    fn action_names(&self) -> Vec<String> {
+        (0..=5).map(|coins| format!("bid {coins}")).collect()
+    }
+
+    fn observe(&self, view: &View, observation: &mut Observation<'_>) {
+        match self {
+            Self::ShowsThePrize => observation.number("prize", view.prize as f32),
+            Self::ChangesItsLayout => observation.ones("round", &[view.round as usize], None),
+            _ => observation.ones("round", &[4], [view.round as usize]),
+        }
+    }
+
+    fn mask(&self, _: &View, offers: &[Action], mask: &mut [bool]) {
+        let allowed = if matches!(self, Self::AllowsTooMuch) { mask.len() } else { offers.len() };
+        mask[..allowed].fill(true);
+    }
+
+    fn action(&self, _: &View, id: usize) -> Action {
+        Action::Bid { coins: id as u32 }
+    }
+}
+
+#[test]
+fn an_encoding_that_leaks_or_breaks_its_word_fails() {
+    let broken = |make: fn(NoConfig, usize) -> Result<Numbers, String>| {
+        let game = Definition::<SealedBids>::new("encoded", 2..=4).encoding(1, make);
+        Suite::new(game).run().err().map(|failure| failure.invariant)
+    };
+    assert_eq!(broken(|_, _| Ok(Numbers::Sound)), None);
+    assert_eq!(broken(|_, _| Ok(Numbers::ShowsThePrize)), Some(Invariant::SecretsAreKept));
+    assert_eq!(broken(|_, _| Ok(Numbers::AllowsTooMuch)), Some(Invariant::EncodingHolds));
+    assert_eq!(broken(|_, _| Ok(Numbers::ChangesItsLayout)), Some(Invariant::EncodingHolds));
+}
+
+#[test]
+fn a_witness_that_forgets_fails() {
+    #[derive(Default)]
+    struct Forgetful;
+
+    impl Witness<SealedBids> for Forgetful {
+        fn hear(&mut self, _: Option<Seat>, _: &Event) {}
+
+        fn reconstruct(&self, config: &Config, state: &serde_json::Value) -> Option<SealedBids> {
+            let seats = state["coins"].as_array()?.len();
+            Some(SealedBids::new(config, seats, &Seed::from_number(0), &mut Events::discarded()))
+        }
+    }
+
+    let game = Definition::<SealedBids>::new("witnessed", 2..=4).witness::<Forgetful>();
+    assert_eq!(Suite::new(game).run().unwrap_err().invariant, Invariant::WitnessAgrees);
 }

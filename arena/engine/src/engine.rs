@@ -6,12 +6,13 @@
 use std::borrow::Cow;
 
 use arena_core::{
-    Analysis, Names, Outcome, Remark, Rules, Seat, SeatSet, Seed, Settings, TurnRange, Viewer,
+    Analysis, Layout, Names, Outcome, Remark, Rules, Seat, SeatSet, Seed, Settings, TurnRange,
+    Viewer,
 };
 use arena_protocol::{Json, Tagged};
 use serde_json::Value;
 
-use crate::{Entry, GameFailure, Manifest, StepError};
+use crate::{Entry, GameFailure, Manifest, RowSetup, Shard, StepError};
 
 /// One game.
 pub trait Engine: Send + Sync {
@@ -21,7 +22,13 @@ pub trait Engine: Send + Sync {
     fn manifest(&self) -> &Manifest;
 
     /// Takes `settings` that satisfy the config schema, or says why so many seats cannot play them.
-    fn configure(&self, settings: Value, seats: usize) -> Result<Variant, GameFailure>;
+    /// With `encoding`, which has its options, the variant has a layout and its matches can be observed.
+    fn configure(
+        &self,
+        settings: Value,
+        seats: usize,
+        encoding: Option<&Settings>,
+    ) -> Result<Variant, GameFailure>;
 
     /// Puts `event` into words. Without that, its JSON is shown.
     fn narrate(&self, _event: &Tagged, _player: Option<Seat>, _names: &Names) -> Option<String> {
@@ -42,6 +49,7 @@ pub struct Variant {
     pub scoring: Scoring,
     /// It is known if the analysis of a match has the result of each turn.
     pub turn_range: Option<TurnRange>,
+    pub layout: Option<Layout>,
     pub dealer: Box<dyn Dealer>,
 }
 
@@ -70,6 +78,30 @@ pub trait Dealer: Send + Sync {
     fn portable_bot(&self, _bot: &str, _seat: Seat, _seed: &Seed) -> Option<Box<dyn PortableBot>> {
         None
     }
+
+    /// A follower of one seat's events, in a game with that ability.
+    fn witness(&self) -> Option<Box<dyn Witness>> {
+        None
+    }
+
+    /// A row of matches for each of `rows`, in a variant with a layout. With `opponents`, that
+    /// built-in bot plays all but the row's own seat.
+    fn shard(
+        &self,
+        _rows: Vec<RowSetup>,
+        _opponents: Option<&str>,
+    ) -> Result<Box<dyn Shard>, GameFailure> {
+        Err(GameFailure::unable("be encoded"))
+    }
+}
+
+/// Makes whole matches from the JSON that one seat is sent.
+pub trait Witness: Send {
+    /// An event that is not this game's is passed over.
+    fn hear(&mut self, player: Option<Seat>, event: &Tagged);
+
+    /// A match that agrees with the events so far and with `state`. It is yet to be redealt.
+    fn reconstruct(&self, state: &Json) -> Result<Box<dyn Match>, GameFailure>;
 }
 
 /// A built-in bot that knows its match only from the JSON that it is sent.
@@ -114,8 +146,8 @@ pub trait Match: Send {
     /// What the seat's built-in bot would play or, if it has none, a random offer.
     fn bot_action(&mut self, seat: Seat) -> Result<Tagged, GameFailure>;
 
-    /// What the house bot would play for `seat`, from that seat's view.
-    fn advice(&mut self, seat: Seat) -> Result<Tagged, GameFailure>;
+    /// What the built-in `bot` would play for `seat`, from that seat's view.
+    fn advice(&mut self, seat: Seat, bot: &str) -> Result<Tagged, GameFailure>;
 
     /// Says whether an action that satisfies the schema is legal, and changes nothing. Returns the
     /// action as it would be logged.
@@ -139,4 +171,38 @@ pub trait Match: Send {
 
     /// A hash of the moves so far, which tells this match from any other with its seed.
     fn moves_digest(&self) -> u64;
+
+    fn payoff_so_far(&self, _seat: Seat) -> i64 {
+        0
+    }
+
+    /// A copy that plays on alike, with its bots but with no analyst.
+    fn duplicate(&self) -> Result<Box<dyn Match>, GameFailure> {
+        Err(GameFailure::unable("be copied"))
+    }
+
+    /// Draws from `seed` all that `seat` cannot know. The match then has no bots, and is not logged.
+    fn redeal(&mut self, _seat: Seat, _seed: &Seed) -> Result<(), GameFailure> {
+        Err(GameFailure::unable("be redealt"))
+    }
+
+    /// Replaces the built-in bots, as [`Dealer::start`] names them.
+    fn seat_bots(&mut self, _bots: &[Option<&str>]) -> Result<(), GameFailure> {
+        Err(GameFailure::unable("change its bots"))
+    }
+
+    /// Writes what `seat` sees into numbers that are all zero, in a variant with a layout.
+    fn observe(&self, _seat: Seat, _observation: &mut [f32]) -> Result<(), GameFailure> {
+        Err(GameFailure::unable("be encoded"))
+    }
+
+    /// Sets the action ids that `seat`, which must act, may play. `mask` is all false.
+    fn mask(&mut self, _seat: Seat, _mask: &mut [bool]) -> Result<(), GameFailure> {
+        Err(GameFailure::unable("be encoded"))
+    }
+
+    /// The move of an action id that the mask allows.
+    fn decode(&self, _seat: Seat, _id: usize) -> Result<Tagged, GameFailure> {
+        Err(GameFailure::unable("be encoded"))
+    }
 }

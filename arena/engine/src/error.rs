@@ -25,6 +25,13 @@ pub enum SetupError {
 #[error("{0}")]
 pub struct GameFailure(pub String);
 
+impl GameFailure {
+    /// The game lacks an ability. `what` completes "this game cannot …".
+    pub fn unable(what: &str) -> Self {
+        Self(format!("this game cannot {what}"))
+    }
+}
+
 /// Why an action was not played.
 #[derive(Debug, thiserror::Error)]
 pub enum StepError {

@@ -5,6 +5,7 @@
 
 #![doc(hidden)]
 
+mod batch;
 mod engine;
 mod entry;
 mod error;
@@ -15,11 +16,14 @@ mod registry;
 mod setup;
 mod table;
 
-pub use engine::{BotLimit, Dealer, Engine, Match, PortableBot, Progress, Scoring, Variant};
+pub use batch::{Batch, RowSetup, Rows, Shard};
+pub use engine::{
+    BotLimit, Dealer, Engine, Match, PortableBot, Progress, Scoring, Variant, Witness,
+};
 pub use entry::{Call, Entry};
 pub use error::{GameFailure, SetupError, StepError};
 pub use game_type::GameType;
-pub use manifest::{Abilities, Manifest};
+pub use manifest::{Abilities, EncodingFacts, Manifest};
 pub use registry::Registry;
-pub use setup::Setup;
+pub use setup::{SeatWitness, Setup};
 pub use table::Table;

@@ -46,8 +46,19 @@ pub struct Manifest {
     /// The figures that the analysis of a match counts.
     #[serde(default)]
     pub breakdowns: Vec<Breakdown>,
+    /// Its observations and action ids, if it has them.
+    #[serde(default)]
+    pub encoding: Option<EncodingFacts>,
     #[serde(default)]
     pub abilities: Abilities,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct EncodingFacts {
+    /// It rises whenever a number changes its place or its meaning.
+    pub version: u32,
+    #[serde(default)]
+    pub default_options: Settings,
 }
 
 /// What a game can do beyond playing a match.

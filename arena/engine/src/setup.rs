@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use arena_core::{Analysis, Outcome, Rules, Seat, Seed, Settings, TurnRange};
+use arena_core::{Analysis, Layout, Outcome, Rules, Seat, Seed, Settings, TurnRange};
+use arena_protocol::{Json, Tagged};
 
 use crate::error::guarded;
-use crate::{GameFailure, GameType, PortableBot, Scoring, SetupError, Table, Variant};
+use crate::{
+    Batch, GameFailure, GameType, PortableBot, Scoring, SetupError, Table, Variant, Witness,
+};
 
 /// A game that is ready to be played. Clones are cheap.
 #[derive(Clone)]
@@ -18,6 +21,16 @@ pub struct Setup {
 impl GameType {
     /// Checks `settings` and `seats`, and fills in the defaults.
     pub fn set_up(&self, settings: &Settings, seats: usize) -> Result<Setup, SetupError> {
+        self.set_up_with(settings, seats, None)
+    }
+
+    /// As [`GameType::set_up`]. With the options of an `encoding`, its matches can be observed as numbers.
+    pub fn set_up_with(
+        &self,
+        settings: &Settings,
+        seats: usize,
+        encoding: Option<&Settings>,
+    ) -> Result<Setup, SetupError> {
         let manifest = self.manifest();
         if !manifest.seats.contains(&seats) {
             let allowed = manifest.seats_in_words();
@@ -32,8 +45,8 @@ impl GameType {
         all.extend(settings.clone());
         let all = manifest.schemas.config.parse(all.into());
         let all = all.map_err(|violation| refused(&violation.to_string()))?;
-        let mut variant =
-            guarded(|| self.0.configure(all, seats)).map_err(|GameFailure(why)| refused(&why))?;
+        let mut variant = guarded(|| self.0.configure(all, seats, encoding))
+            .map_err(|GameFailure(why)| refused(&why))?;
         variant.rules.available_actions = manifest.schemas.action_descriptions();
         Ok(Setup { game: self.clone(), variant: variant.into(), seats })
     }
@@ -55,6 +68,19 @@ impl Setup {
 
     pub fn rules(&self) -> &Rules {
         &self.variant.rules
+    }
+
+    /// What the numbers of its encoding mean, if it was set up with one.
+    pub fn layout(&self) -> Result<&Layout, GameFailure> {
+        self.variant.layout.as_ref().ok_or_else(|| GameFailure::unable("be encoded"))
+    }
+
+    /// The payoff that counts as one in the game's measure, such as the big blind.
+    pub fn unit(&self) -> i64 {
+        match self.variant.scoring {
+            Scoring::WinShare => 1,
+            Scoring::PayoffPer100Turns { unit, .. } => unit,
+        }
     }
 
     /// The name of the game's measure, or `None` if that is the share of wins.
@@ -120,5 +146,45 @@ impl Setup {
     /// The bot for `seat` of a match that is played elsewhere, if the game's bots are portable.
     pub fn portable_bot(&self, bot: &str, seat: Seat, seed: &Seed) -> Option<Box<dyn PortableBot>> {
         self.variant.dealer.portable_bot(bot, seat, seed)
+    }
+
+    /// `size` matches that are stepped together. With `opponents`, that built-in bot plays all but one
+    /// seat of each.
+    pub fn batch(
+        &self,
+        size: usize,
+        seed: &Seed,
+        opponents: Option<&str>,
+        threads: usize,
+    ) -> Result<Batch, GameFailure> {
+        let shard = |rows| guarded(|| self.variant.dealer.shard(rows, opponents));
+        Batch::new(self.layout()?, self.seats, size, seed, threads, shard)
+    }
+
+    /// A follower of one seat, in a game with that ability.
+    pub fn witness(&self) -> Option<SeatWitness> {
+        Some(SeatWitness { setup: self.clone(), inner: self.variant.dealer.witness()? })
+    }
+}
+
+/// Follows a match that is played elsewhere, from the messages of one seat.
+pub struct SeatWitness {
+    setup: Setup,
+    inner: Box<dyn Witness>,
+}
+
+impl SeatWitness {
+    pub fn hear(&mut self, player: Option<Seat>, event: &Tagged) -> Result<(), GameFailure> {
+        guarded(|| {
+            self.inner.hear(player, event);
+            Ok(())
+        })
+    }
+
+    /// A match that shows the seat `state`. What the seat cannot know is arbitrary until it is redealt.
+    pub fn reconstruct(&self, state: &Json) -> Result<Table, GameFailure> {
+        guarded(|| {
+            Table::new(self.setup.game.clone(), self.inner.reconstruct(state)?, self.setup.seats)
+        })
     }
 }

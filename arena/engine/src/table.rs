@@ -1,8 +1,9 @@
 //! A match in progress, which checks what goes into the game and what comes out of it.
 
-use arena_core::{Analysis, Outcome, Refusal, Seat, SeatSet, Seed, Viewer};
+use arena_core::{Analysis, Layout, Outcome, Refusal, Seat, SeatSet, Seed, Viewer};
 use arena_protocol::{Json, Tagged};
 
+use crate::batch::allowed_id;
 use crate::error::guarded;
 use crate::{BotLimit, Entry, GameFailure, GameType, Match, Progress, StepError};
 
@@ -72,9 +73,9 @@ impl Table {
         guarded(|| self.inner.bot_action(seat))
     }
 
-    /// What the house bot would play for `seat`, which must act.
-    pub fn advice(&mut self, seat: Seat) -> Result<Tagged, GameFailure> {
-        guarded(|| self.inner.advice(seat))
+    /// What the built-in `bot` would play for `seat`, which must act.
+    pub fn advice(&mut self, seat: Seat, bot: &str) -> Result<Tagged, GameFailure> {
+        guarded(|| self.inner.advice(seat, bot))
     }
 
     /// Validates an action as an agent sent it, and changes nothing. Returns its plain form, without
@@ -122,6 +123,51 @@ impl Table {
     /// A hash of the moves so far, in hexadecimal.
     pub fn moves_digest(&self) -> String {
         format!("{:016x}", self.inner.moves_digest())
+    }
+
+    /// What `seat` has won: in the finished turns or, at the end, in all.
+    pub fn payoff(&self, seat: Seat) -> Result<i64, GameFailure> {
+        match self.outcome() {
+            Some(outcome) => Ok(outcome.standings[seat.index()].payoff),
+            None => guarded(|| Ok(self.inner.payoff_so_far(seat))),
+        }
+    }
+
+    /// A copy that plays on alike.
+    pub fn duplicate(&self) -> Result<Self, GameFailure> {
+        guarded(|| Self::new(self.game.clone(), self.inner.duplicate()?, self.seats.len()))
+    }
+
+    /// Draws from `seed` all that `seat` cannot know. The match then has no bots, and is not logged.
+    pub fn redeal(&mut self, seat: Seat, seed: &Seed) -> Result<(), GameFailure> {
+        guarded(|| self.inner.redeal(seat, seed))
+    }
+
+    /// Replaces the built-in bots. `bots` has an entry for each seat.
+    pub fn seat_bots(&mut self, bots: &[Option<&str>]) -> Result<(), GameFailure> {
+        guarded(|| self.inner.seat_bots(bots))
+    }
+
+    /// What `seat` sees, as the numbers of `layout`, which is that of the match's setup.
+    pub fn observation(&self, layout: &Layout, seat: Seat) -> Result<Vec<f32>, GameFailure> {
+        let mut observation = vec![0.0; layout.observation_size()];
+        guarded(|| self.inner.observe(seat, &mut observation)).map(|()| observation)
+    }
+
+    /// Which action ids `seat` may play: none, unless it must act.
+    pub fn mask(&mut self, layout: &Layout, seat: Seat) -> Result<Vec<bool>, GameFailure> {
+        let mut mask = vec![false; layout.actions.len()];
+        if self.to_act().contains(seat) {
+            guarded(|| self.inner.mask(seat, &mut mask))?;
+        }
+        Ok(mask)
+    }
+
+    /// The move of action `id`, in its plain form.
+    pub fn decode(&mut self, layout: &Layout, seat: Seat, id: i64) -> Result<Tagged, StepError> {
+        self.check_turn(seat)?;
+        let id = allowed_id(&layout.actions, &self.mask(layout, seat)?, id)?;
+        Ok(guarded(|| self.inner.decode(seat, id))?)
     }
 
     fn note_progress(&mut self) -> Result<(), GameFailure> {

@@ -25,6 +25,6 @@ pub use grants::{Grants, memory_size, variable_name};
 pub use processor_time::ProcessorTime;
 pub use program::{Applicant, Program, Refusal, prepare};
 pub use running::Running;
-pub use surroundings::Surroundings;
+pub use surroundings::{Surroundings, WardenCommand};
 pub use version::Stamps;
-pub use warden::{Ending, serve_as_warden_if_asked};
+pub use warden::{Ending, serve_as_warden, serve_as_warden_if_asked};

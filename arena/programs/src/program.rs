@@ -10,7 +10,7 @@ use crate::environment::{self, Environment};
 use crate::version::Version;
 use crate::view::{self, Secrets};
 use crate::warden::Orders;
-use crate::{Grants, Running, Stamps, Surroundings, installations, kernel};
+use crate::{Grants, Running, Stamps, Surroundings, WardenCommand, installations, kernel};
 
 /// A program as the operator entered it.
 pub struct Applicant<'a> {
@@ -34,7 +34,7 @@ pub struct Program {
     version: Version,
     /// The stamps that the files had when they last gave the version's digest.
     verified: Mutex<Stamps>,
-    warden: PathBuf,
+    warden: WardenCommand,
     environment: Environment,
     /// The warden's [`Orders`], as a line of JSON.
     orders: String,

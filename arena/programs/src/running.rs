@@ -6,14 +6,13 @@ use std::mem::MaybeUninit;
 use std::net::Shutdown;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::path::Path;
 use std::process::Stdio;
 
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 use tokio::process::{Child, Command};
 
-use crate::ProcessorTime;
 use crate::warden::{self, Ending};
+use crate::{ProcessorTime, WardenCommand};
 
 /// A program under its warden. Dropping it ends the program and all its children, as does Arena's death.
 pub struct Running {
@@ -23,15 +22,21 @@ pub struct Running {
 
 impl Running {
     pub(crate) fn start(
-        executable: &Path,
+        warden: &WardenCommand,
         environment: impl Iterator<Item = (OsString, OsString)>,
         orders: &str,
         streams: [OwnedFd; 3],
     ) -> io::Result<Self> {
         let (mut lifeline, wardens_end) = UnixStream::pair()?;
+        let (WardenCommand::Executable(executable) | WardenCommand::Interpreter(executable, _)) =
+            warden;
+        let mut command = Command::new(executable);
+        match warden {
+            WardenCommand::Executable(_) => command.arg0(warden::NAME),
+            WardenCommand::Interpreter(_, arguments) => command.args(arguments),
+        };
         // In a group of its own the warden survives whatever is sent to Arena's, and can clean up.
-        let warden = Command::new(executable)
-            .arg0(warden::NAME)
+        let warden = command
             .env_clear()
             .envs(environment)
             .stdin(OwnedFd::from(wardens_end))

@@ -1,21 +1,33 @@
 //! What the programs of one command have in common.
 
+use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 
 pub struct Surroundings {
-    /// An executable that begins with [`crate::serve_as_warden_if_asked`].
-    pub warden: PathBuf,
+    pub warden: WardenCommand,
     pub data_folders: Vec<PathBuf>,
     /// Files and folders that no confined program may read, such as the store.
     pub secret_files: Vec<PathBuf>,
 }
 
-impl Surroundings {
-    /// Wardens are this very executable, even if its file is replaced meanwhile.
-    pub fn new() -> io::Result<Self> {
+/// How a warden is started.
+#[derive(Clone, Debug)]
+pub enum WardenCommand {
+    /// An executable that begins with [`crate::serve_as_warden_if_asked`].
+    Executable(PathBuf),
+    /// An interpreter, whose arguments have it load Arena and call [`crate::serve_as_warden`].
+    Interpreter(PathBuf, Vec<OsString>),
+}
+
+impl WardenCommand {
+    /// This very executable, even if its file is replaced meanwhile.
+    pub fn this_executable() -> io::Result<Self> {
         let is_linux = cfg!(target_os = "linux");
-        let warden = if is_linux { "/proc/self/exe".into() } else { std::env::current_exe()? };
-        Ok(Self { warden, data_folders: Vec::new(), secret_files: Vec::new() })
+        Ok(Self::Executable(if is_linux {
+            "/proc/self/exe".into()
+        } else {
+            std::env::current_exe()?
+        }))
     }
 }

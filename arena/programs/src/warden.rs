@@ -72,9 +72,14 @@ enum Event {
 /// If this process was started as a warden, does that job and exits. Call it first in `main`.
 pub fn serve_as_warden_if_asked() {
     if std::env::args_os().next().is_some_and(|name| name == NAME) {
-        // An error here means that Arena has gone, so there is nobody to tell.
-        std::process::exit(serve().map_or(1, |()| 0));
+        serve_as_warden();
     }
+}
+
+/// Does a warden's job and exits. The process must have one thread.
+pub fn serve_as_warden() -> ! {
+    // An error here means that Arena has gone, so there is nobody to tell.
+    std::process::exit(serve().map_or(1, |()| 0))
 }
 
 fn serve() -> io::Result<()> {

@@ -165,7 +165,7 @@ impl Referee {
 
     /// What the house bot would play for `seat`, for a transport that passes on advice.
     pub fn advice(&mut self, seat: Seat) -> Result<Option<arena_protocol::Tagged>, GameFailure> {
-        self.table.to_act().contains(seat).then(|| self.table.advice(seat)).transpose()
+        self.table.to_act().contains(seat).then(|| self.table.advice(seat, "house")).transpose()
     }
 
     /// Forgets the older lines of the log. `archive` must have every line.

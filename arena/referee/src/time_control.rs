@@ -20,6 +20,8 @@ pub struct TimeControl {
 }
 
 impl TimeControl {
+    pub const UNTIMED: Self = Self { move_limit: Timeout::NONE, bank: None };
+
     /// A time bank replaces the `usual` limit on a move, but not a `timeout` that was asked for.
     pub fn new(timeout: Option<Timeout>, bank: Option<TimeBank>, usual: Timeout) -> Self {
         let default = if bank.is_some() { Timeout::NONE } else { usual.0 };

@@ -11,15 +11,15 @@ use crate::{Action, Bid, Config, Event, Offer, View, words};
 /// A match of Liar's Dice.
 #[derive(Clone, Debug)]
 pub struct LiarsDice {
-    seed: Seed,
-    seats: SeatSet,
-    round: u32,
-    cups: [Cup; MAX_SEATS],
+    pub(crate) seed: Seed,
+    pub(crate) seats: SeatSet,
+    pub(crate) round: u32,
+    pub(crate) cups: [Cup; MAX_SEATS],
     /// The round in which each seat lost its last die.
-    out_in_round: [Option<u32>; MAX_SEATS],
-    bids: Bids,
+    pub(crate) out_in_round: [Option<u32>; MAX_SEATS],
+    pub(crate) bids: Bids,
     /// Nobody, once the match is over.
-    actor: Option<Seat>,
+    pub(crate) actor: Option<Seat>,
 }
 
 impl LiarsDice {

@@ -2,15 +2,17 @@
 //!
 //! `game` is the rules, and `config` its settings. `action`, `view` and `event` are what agents send and are sent, and their
 //! doc comments become the published schemas. `words` is for people and models, `bots` play, and
-//! `analysis` counts figures for a tournament's report.
+//! `analysis` counts figures for a tournament's report. `encoding` and `witness` serve training and search.
 
 mod action;
 mod analysis;
 mod bots;
 mod config;
+mod encoding;
 mod event;
 mod game;
 mod view;
+mod witness;
 mod words;
 
 use arena_core::Definition;
@@ -30,6 +32,8 @@ pub fn liars_dice() -> Definition<LiarsDice> {
         .bot("hopeful", bots::hopeful)
         .analyst::<analysis::DiceAnalyst>(&[])
         .portable_bots()
+        .encoding(encoding::VERSION, encoding::DiceEncoding::new)
+        .witness::<witness::DiceWitness>()
         .text_view(|state| words::describe(&View::deserialize(state).ok()?))
         .habits(&["bid", "challenge"])
         .memorable("challenge", &[])

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use arena_core::{Remark, Seed};
-use arena_protocol::{ActionReply, ActionRequest, ServerMessage, Tagged};
+use arena_core::Seed;
+use arena_protocol::{ActionRequest, ServerMessage, Tagged};
 use arena_referee::{Incoming, Stall};
 use async_trait::async_trait;
 use serde_json::json;
@@ -40,8 +40,6 @@ struct Playing {
     has_logged_system: bool,
     /// In a dry run, what the house bot would play.
     advice: Option<Tagged>,
-    /// The move in the last reply, if that named one.
-    last_move: Option<Tagged>,
     /// At most one call. Dropping the set ends it.
     calling: JoinSet<(ActionRequest, Answer)>,
     heard: VecDeque<Incoming>,
@@ -55,7 +53,6 @@ impl Playing {
             questions: 0,
             has_logged_system: false,
             advice: None,
-            last_move: None,
             calling: JoinSet::new(),
             heard: VecDeque::new(),
         }
@@ -71,11 +68,10 @@ impl ModelAgent {
     fn ask(&mut self, request: ActionRequest) {
         let playing = &mut self.playing;
         let Some(briefing) = &mut playing.briefing else { return };
-        briefing.memory.hear(&request.new_events);
-        if let Some(forced) = briefing.forced_move(&request) {
-            return playing.heard.push_back(answer(&request, forced.clone(), Remark::default()));
+        if let Some(forced) = briefing.hear(&request) {
+            return playing.heard.push_back(forced);
         }
-        let prompt = briefing.prompt(&request, playing.last_move.as_ref());
+        let prompt = briefing.prompt(&request);
         playing.questions += 1;
         let asked = json!([self.name, self.model.sampling(), prompt.system, prompt.user]);
         let question = Question {
@@ -127,7 +123,7 @@ impl ModelAgent {
         completion: Completion,
     ) -> Result<Incoming, CannotStart> {
         let briefing = self.playing.briefing.as_mut().expect("a question comes from the briefing");
-        let found = briefing.menu(request).find_move(&completion.text, completion.is_cut_off());
+        let found = briefing.read(request, &completion.text, completion.is_cut_off());
         let is_stunted = completion.is_cut_off_or_empty();
         if self.models.note_reply(&self.model, found.is_ok(), is_stunted) >= MAX_STUNTED_REPLIES {
             return Err(CannotStart(
@@ -136,14 +132,7 @@ impl ModelAgent {
                     .into(),
             ));
         }
-        self.playing.last_move = found.as_ref().ok().map(|reply| reply.action.clone());
-        Ok(match found {
-            Ok(reply) => {
-                briefing.memory.keep_notes(reply.notes.as_deref().unwrap_or_default());
-                answer(request, reply.action, reply.remark)
-            }
-            Err(problem) => Incoming::Malformed(completion.flaw.unwrap_or(problem)),
-        })
+        Ok(found.unwrap_or_else(|problem| Incoming::Malformed(completion.flaw.unwrap_or(problem))))
     }
 
     fn allowance(&self, request: &ActionRequest) -> Allowance {
@@ -162,13 +151,6 @@ impl ModelAgent {
         let caller = Caller::new(self.model.clone(), self.models.clone())?;
         Ok(self.caller.insert(Arc::new(caller)).clone())
     }
-}
-
-fn answer(request: &ActionRequest, action: Tagged, remark: Remark) -> Incoming {
-    let mut reply = ActionReply::new(request.match_id, request.request_id.clone(), action);
-    reply.say = remark.say;
-    reply.thought = remark.thought;
-    Incoming::Action(Box::new(reply))
 }
 
 #[async_trait]

@@ -17,9 +17,12 @@ mod reply;
 mod reply_text;
 mod request;
 mod template;
+mod text_match;
 
 pub(crate) use agent::ModelAgent;
 pub use budget::Budget;
 pub use completion::Completion;
 pub use model::{Model, ModelSettings};
 pub use models::{Models, ReplyArchive};
+pub use prompt::Prompt;
+pub use text_match::TextMatch;

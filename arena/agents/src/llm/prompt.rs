@@ -1,9 +1,9 @@
 //! What a model is told. The system part is the same for every seat and match, so that providers cache it.
 
-use arena_core::Seat;
+use arena_core::{Remark, Seat};
 use arena_engine::{GameType, Registry};
-use arena_protocol::{ActionRequest, GameStart, Rules, Tagged};
-use arena_referee::Narrator;
+use arena_protocol::{ActionReply, ActionRequest, GameStart, Rules, Tagged};
+use arena_referee::{Incoming, Narrator};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -20,9 +20,9 @@ const SYSTEM_TEMPLATE: &str = "You are playing {game} to win. {rules}\n\n{reply_
 const TURN_TEMPLATE: &str = "You are {seat}.\n\n{memory}Now:\n{view}\n\nYour legal moves:\n{moves}";
 
 #[derive(Clone)]
-pub(super) struct Prompt {
-    pub(super) system: String,
-    pub(super) user: String,
+pub struct Prompt {
+    pub system: String,
+    pub user: String,
     /// What the reply is held to. It has only what every provider's structured output takes.
     pub(super) schema: Option<Value>,
 }
@@ -37,6 +37,8 @@ pub(super) struct Briefing {
     turn_template: String,
     schema: Value,
     pub(super) memory: Memory,
+    /// The move in the last reply, if that named one.
+    last_move: Option<Tagged>,
 }
 
 impl Briefing {
@@ -54,24 +56,36 @@ impl Briefing {
             schema: reply_schema(&start.rules),
             memory: Memory::new(game.clone(), narrator, history),
             game,
+            last_move: None,
         }
     }
 
-    pub(super) fn menu<'a>(&'a self, request: &'a ActionRequest) -> Menu<'a> {
-        let schemas = self.game.as_ref().map(|game| &game.manifest().schemas);
-        Menu { offers: &request.legal_actions, schemas }
-    }
-
-    /// The only legal move, if it leaves nothing to choose.
-    pub(super) fn forced_move<'a>(&self, request: &'a ActionRequest) -> Option<&'a Tagged> {
+    /// Remembers the events of `request`. Returns the answer if its one legal move leaves nothing to choose.
+    pub(super) fn hear(&mut self, request: &ActionRequest) -> Option<Incoming> {
+        self.memory.hear(&request.new_events);
         let only = request.legal_actions.iter().exactly_one().ok()?;
         let takes_nothing =
             |game: &GameType| game.manifest().schemas.parameters_of(&only.kind).is_empty();
-        (only.data.is_none() || self.game.as_ref().is_some_and(takes_nothing)).then_some(only)
+        let is_forced = only.data.is_none() || self.game.as_ref().is_some_and(takes_nothing);
+        is_forced.then(|| answer(request, only.clone(), Remark::default()))
     }
 
-    /// `last_move` is what the model replied last, if that named a move.
-    pub(super) fn prompt(&self, request: &ActionRequest, last_move: Option<&Tagged>) -> Prompt {
+    /// The answer in a model's reply, or why it has none.
+    pub(super) fn read(
+        &mut self,
+        request: &ActionRequest,
+        text: &str,
+        is_cut_off: bool,
+    ) -> Result<Incoming, String> {
+        let schemas = self.game.as_ref().map(|game| &game.manifest().schemas);
+        let found = Menu { offers: &request.legal_actions, schemas }.find_move(text, is_cut_off);
+        self.last_move = found.as_ref().ok().map(|reply| reply.action.clone());
+        let reply = found?;
+        self.memory.keep_notes(reply.notes.as_deref().unwrap_or_default());
+        Ok(answer(request, reply.action, reply.remark))
+    }
+
+    pub(super) fn prompt(&self, request: &ActionRequest) -> Prompt {
         let view = self.game.as_ref().and_then(|game| game.text_view(&request.state));
         let values = [
             (
@@ -86,12 +100,21 @@ impl Briefing {
         let mut user = fill(&self.turn_template, &values);
         if let Some(retry) = &request.retry {
             let reason = notation::reword_refusal(&retry.retry_reason);
-            let reply = last_move
+            let reply = self
+                .last_move
+                .as_ref()
                 .map_or("reply".into(), |last| format!("move, {:.200},", notation::print(last)));
             user += &format!("\n\nYour last {reply} was refused: {reason}");
         }
         Prompt { system: self.system.clone(), user, schema: Some(self.schema.clone()) }
     }
+}
+
+fn answer(request: &ActionRequest, action: Tagged, remark: Remark) -> Incoming {
+    let mut reply = ActionReply::new(request.match_id, request.request_id.clone(), action);
+    reply.say = remark.say;
+    reply.thought = remark.thought;
+    Incoming::Action(Box::new(reply))
 }
 
 fn system_part(rules: &Rules, settings: &ModelSettings) -> String {

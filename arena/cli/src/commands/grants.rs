@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use arena_agents::AgentSpec;
-use arena_programs::{Grants, Surroundings, memory_size, variable_name};
+use arena_programs::{Grants, Surroundings, WardenCommand, memory_size, variable_name};
 use clap::Args;
 
 use crate::context::default_data_folder;
@@ -114,7 +114,8 @@ pub(super) fn prepare(
     let data_folders: Vec<_> = context.data.iter().cloned().chain(default_data_folder()).collect();
     let stored = data_folders.iter().flat_map(|folder| arena_store::folder::files_in(folder));
     let secret_files = stored.chain(secret_files.iter().map(PathBuf::from)).collect();
-    let surroundings = Surroundings { data_folders, secret_files, ..Surroundings::new()? };
+    let warden = context.warden.clone().map_or_else(WardenCommand::this_executable, Ok)?;
+    let surroundings = Surroundings { warden, data_folders, secret_files };
     arena_agents::prepare(agents, &surroundings).map_err(wrong_usage)
 }
 

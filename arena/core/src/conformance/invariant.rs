@@ -22,6 +22,10 @@ pub enum Invariant {
     Deterministic,
     /// Configs, views, offers, actions and events validate against the published schemas.
     SchemasHold,
+    /// An encoding keeps to its layout, and every id that its mask allows is legal.
+    EncodingHolds,
+    /// The match that a witness makes shows its seat the same as the real one, and plays on alike.
+    WitnessAgrees,
 }
 
 /// A broken invariant, and where to find it again.

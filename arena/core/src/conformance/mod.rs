@@ -1,7 +1,8 @@
-//! The six things that hold for every game, checked by seeded random play.
+//! What holds for every game, checked by seeded random play.
 //!
 //! A game's test is one line: `conformance::check(my_game()).unwrap()`.
 
+mod encoding;
 mod invariant;
 mod moves;
 mod secrecy;

@@ -33,7 +33,7 @@ pub(super) fn play<G: Game>(
 
 /// Everything that `viewer` is shown of a position.
 pub(super) fn shown<G: Game>(game: &G, seats: usize, viewer: Viewer) -> String {
-    let standing = |seat| (game.status(seat), game.wealth(seat));
+    let standing = |seat| (game.status(seat), game.wealth(seat), game.payoff_so_far(seat));
     let statuses: Vec<_> = SeatSet::all(seats).iter().map(standing).collect();
     let choices = viewer.seat().filter(|&seat| game.to_act().contains(seat));
     let choices = choices.map(|seat| (offers(game, seat), game.default_action(seat)));

@@ -3,6 +3,7 @@
 
 use arena_protocol::{Json, Tagged};
 
+use super::encoding::CheckedEncoding;
 use super::invariant::{Broken, Invariant, ensure};
 use super::moves::{fingerprint, offers, shown, snapshot};
 use crate::{Emitted, Events, Game, Stream, Viewer};
@@ -25,17 +26,20 @@ pub(super) fn check_opening<G: Game>(
     Ok(())
 }
 
-/// Plays `game` beside a twin that was redealt for `viewer`. Returns whether the two ever differed.
+/// Redeals the second twin for `viewer`, and plays the two side by side. Returns whether they ever differed.
 pub(super) fn check_redeal<G: Game>(
-    game: &G,
+    mut twins: [G; 2],
     seats: usize,
     viewer: Viewer,
     probes: &[G::Action],
+    encoding: Option<&CheckedEncoding<G>>,
     random: &mut Stream,
 ) -> Result<bool, Broken> {
-    let mut twins = [game.clone(), game.clone()];
     twins[1].redeal(viewer, random);
     let mut differed = snapshot(&twins[0], seats) != snapshot(&twins[1], seats);
+    if let Some((encoding, seat)) = encoding.zip(viewer.seat()) {
+        same("the encoding", viewer, twins.each_ref().map(|game| encoding.shown(game, seat)))?;
+    }
 
     for _ in 0..MAX_TWIN_MOVES {
         same(
@@ -86,6 +90,6 @@ fn reveals<G: Game>(viewer: Viewer, twins: &[Vec<Emitted<G::Event>>; 2]) -> Resu
 
 fn same(what: &str, viewer: Viewer, [ours, theirs]: [String; 2]) -> Result<(), Broken> {
     ensure(ours == theirs, Invariant::SecretsAreKept, || {
-        format!("a secret shows in {what} of {viewer:?}:\n  {ours}\n  {theirs}")
+        format!("twins differ in {what} of {viewer:?}:\n  {ours}\n  {theirs}")
     })
 }

@@ -1,14 +1,19 @@
 //! One match of the suite: who plays it, and which checks run when.
 
-use arena_protocol::{Json, Seat, Tagged};
+use arena_protocol::{Json, Seat, SeatSet, Tagged};
 
-use super::invariant::{Broken, Invariant, ensure};
+use super::encoding::CheckedEncoding;
+use super::invariant::{Broken, Invariant, ensure, to_value};
 use super::moves::{self, viewers};
 use super::secrecy;
-use crate::{Bot, Definition, Events, Game, Outcome, Schemas, Seed, Stream, Viewer};
+use crate::{
+    BuiltInBot, Definition, Emitted, Events, Game, Outcome, Schemas, Seed, Stream, Viewer, Witness,
+};
 
 /// The costly checks run on each of this many first moves, then ever more rarely.
 const CLOSELY_WATCHED_MOVES: u32 = 10;
+/// The share of those moves at which a witness is checked too.
+const WITNESS_CHECKS_PERCENT: u32 = 30;
 /// How many earlier offers are kept to be tried where they may no longer be legal.
 const MAX_PROBES: usize = 16;
 
@@ -18,10 +23,11 @@ enum Policy<G: Game> {
     /// Always the offer whose type comes first in an arbitrary order. This is what finds loops
     /// such as mortgage and lift, which uniform play soon leaves.
     Stubborn(Seed),
-    BuiltIn(Vec<Box<dyn Bot<G>>>),
+    BuiltIn(Vec<Box<dyn BuiltInBot<G>>>),
 }
 
 pub(super) struct Trial<'a, G: Game> {
+    definition: &'a Definition<G>,
     schemas: &'a Schemas,
     config: &'a G::Config,
     seats: usize,
@@ -30,12 +36,15 @@ pub(super) struct Trial<'a, G: Game> {
     random: Stream,
     history: Vec<(Seat, G::Action)>,
     probes: Vec<G::Action>,
+    encoding: Option<CheckedEncoding<G>>,
+    /// One for each seat, in a game that has them.
+    witnesses: Vec<Box<dyn Witness<G>>>,
     pub(super) redeal_mattered: bool,
 }
 
 impl<'a, G: Game> Trial<'a, G> {
     pub(super) fn new(
-        definition: &Definition<G>,
+        definition: &'a Definition<G>,
         schemas: &'a Schemas,
         config: &'a G::Config,
         seats: usize,
@@ -44,12 +53,15 @@ impl<'a, G: Game> Trial<'a, G> {
         let mut random = seed.derive("suite", 0).stream("choices", 0);
         let policy = match random.below(4) {
             0 => Policy::Uniform,
-            1 => Policy::BuiltIn((0..seats).map(|_| random.choose(&definition.bots).1()).collect()),
+            1 => Policy::BuiltIn(
+                (0..seats).map(|_| random.choose(&definition.bots).1.duplicate()).collect(),
+            ),
             _ => Policy::Stubborn(random.seed()),
         };
         let history = Vec::new();
         let probes = Vec::new();
         Self {
+            definition,
             schemas,
             config,
             seats,
@@ -58,6 +70,8 @@ impl<'a, G: Game> Trial<'a, G> {
             random,
             history,
             probes,
+            encoding: None,
+            witnesses: (0..seats).filter_map(|_| definition.witness.map(|make| make())).collect(),
             redeal_mattered: false,
         }
     }
@@ -69,7 +83,12 @@ impl<'a, G: Game> Trial<'a, G> {
     pub(super) fn run(&mut self, max_moves: u64) -> Result<(), Broken> {
         let mut events = Events::kept();
         let mut game = G::new(self.config, self.seats, &self.seed, &mut events);
-        let mut transcript = vec![moves::check_events::<G>(self.schemas, &events.take())?];
+        let opening = events.take();
+        let mut transcript = vec![moves::check_events::<G>(self.schemas, &opening)?];
+        self.tell_witnesses(&opening);
+        let encodings = self.definition.encodings.as_ref();
+        self.encoding =
+            encodings.map(|it| CheckedEncoding::new(it, self.seats, &game)).transpose()?;
         for viewer in viewers(self.seats) {
             secrecy::check_opening::<G>(self.config, self.seats, viewer, &mut self.random)?;
         }
@@ -94,6 +113,7 @@ impl<'a, G: Game> Trial<'a, G> {
             moves::play(&mut game, seat, &action, &mut events)?;
             ensure(game.turn() >= turn, Invariant::MatchesEnd, || "the turn number fell".into())?;
             let emitted = events.take();
+            self.tell_witnesses(&emitted);
             transcript.push(match watched || game.to_act().is_empty() {
                 true => moves::check_events::<G>(self.schemas, &emitted)?,
                 false => moves::fingerprint(&emitted),
@@ -102,6 +122,7 @@ impl<'a, G: Game> Trial<'a, G> {
         }
 
         moves::check_views(self.schemas, &game, self.seats)?;
+        self.check_encoding(&game)?;
         self.check_secrets(&game)?;
         check_outcome(game.outcome(), self.seats)?;
         self.check_repeats(&game, &transcript)
@@ -111,7 +132,11 @@ impl<'a, G: Game> Trial<'a, G> {
         moves::check_views(self.schemas, game, self.seats)?;
         moves::check_offers(self.schemas, game, seat, offers)?;
         moves::check_refusals(game, self.seats, seat, &self.probes)?;
+        self.check_encoding(game)?;
         self.check_secrets(game)?;
+        if self.random.chance(WITNESS_CHECKS_PERCENT) {
+            self.check_witness(game, seat)?;
+        }
 
         self.probes.push(self.random.choose(offers).clone().into());
         if self.probes.len() > MAX_PROBES {
@@ -122,9 +147,35 @@ impl<'a, G: Game> Trial<'a, G> {
 
     fn check_secrets(&mut self, game: &G) -> Result<(), Broken> {
         let viewer = *self.random.choose(&viewers(self.seats).collect::<Vec<_>>());
-        self.redeal_mattered |=
-            secrecy::check_redeal(game, self.seats, viewer, &self.probes, &mut self.random)?;
+        self.redeal_mattered |= self.check_twins([game.clone(), game.clone()], viewer)?;
         Ok(())
+    }
+
+    fn check_twins(&mut self, twins: [G; 2], viewer: Viewer) -> Result<bool, Broken> {
+        let encoding = self.encoding.as_ref();
+        secrecy::check_redeal(twins, self.seats, viewer, &self.probes, encoding, &mut self.random)
+    }
+
+    fn check_encoding(&self, game: &G) -> Result<(), Broken> {
+        let Some(encoding) = &self.encoding else { return Ok(()) };
+        SeatSet::all(self.seats).iter().try_for_each(|seat| encoding.check(game, seat))
+    }
+
+    fn tell_witnesses(&mut self, events: &[Emitted<G::Event>]) {
+        for (seat, witness) in SeatSet::all(self.seats).iter().zip(&mut self.witnesses) {
+            let told = events.iter().filter(|it| it.audience.includes(Viewer::Seat(seat)));
+            told.for_each(|emitted| witness.hear(emitted.player, &emitted.event));
+        }
+    }
+
+    fn check_witness(&mut self, game: &G, seat: Seat) -> Result<(), Broken> {
+        let Some(witness) = self.witnesses.get(seat.index()) else { return Ok(()) };
+        let viewer = Viewer::Seat(seat);
+        let disagrees = |detail| Broken(Invariant::WitnessAgrees, detail);
+        let made = witness.reconstruct(self.config, &to_value(&game.view(viewer)));
+        let made = made.ok_or_else(|| disagrees("it made no match".into()))?;
+        let played = self.check_twins([game.clone(), made], viewer);
+        played.map(drop).map_err(|Broken(_, detail)| disagrees(detail))
     }
 
     fn choose(&mut self, game: &G, seat: Seat, offers: &[G::Offer]) -> G::Action {

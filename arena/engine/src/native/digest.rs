@@ -8,7 +8,7 @@ use arena_core::Seat;
 use serde::ser::{self, Serialize, Serializer};
 use serde_json::Error;
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Digest(u64);
 
 impl Digest {

@@ -2,19 +2,28 @@
 
 mod digest;
 mod portable_bot;
+mod shard;
 mod typed_match;
+mod variant;
+mod witness;
 
 use std::sync::{Arc, OnceLock};
 
-use arena_core::{Definition, Game, Measure, Names, Schemas, Seat, Seed, bot_stream};
+use arena_core::{
+    Definition, Events, Game, Measure, Names, Schemas, Seat, Seed, Settings, bot_stream,
+};
 use arena_protocol::{Json, Tagged};
 use serde_json::Value;
 
 use crate::{
-    Abilities, Dealer, Engine, GameFailure, Manifest, Match, PortableBot, Scoring, Variant,
+    Abilities, Dealer, EncodingFacts, Engine, GameFailure, Manifest, Match, PortableBot, RowSetup,
+    Scoring, Shard, Variant, Witness,
 };
 use portable_bot::TypedPortableBot;
+use shard::TypedShard;
 use typed_match::TypedMatch;
+use variant::TypedVariant;
+use witness::TypedWitness;
 
 pub(crate) struct NativeEngine<G: Game> {
     definition: Arc<Definition<G>>,
@@ -29,7 +38,7 @@ impl<G: Game> NativeEngine<G> {
 }
 
 fn manifest_of<G: Game>(definition: &Definition<G>) -> Manifest {
-    let Definition { facts, bots, rebuild, analysing, .. } = definition;
+    let Definition { facts, bots, rebuild, analysing, encodings, .. } = definition;
     let section = |(name, events): &(&str, &[&str])| {
         (name.to_string(), events.iter().map(ToString::to_string).collect())
     };
@@ -50,6 +59,10 @@ fn manifest_of<G: Game>(definition: &Definition<G>) -> Manifest {
         highlights: facts.highlights.iter().map(section).collect(),
         drawing: facts.drawing.iter().map(|&(name, text)| (name.into(), text.into())).collect(),
         breakdowns: analysing.iter().flat_map(|it| it.breakdowns.clone()).collect(),
+        encoding: encodings.as_ref().map(|encodings| EncodingFacts {
+            version: encodings.version,
+            default_options: encodings.default_options.clone(),
+        }),
         abilities: Abilities {
             portable_bots: rebuild.is_some(),
             text_view: facts.text_view.is_some(),
@@ -69,11 +82,24 @@ impl<G: Game> Engine for NativeEngine<G> {
         self.manifest.get_or_init(|| manifest_of(&self.definition))
     }
 
-    fn configure(&self, settings: Value, seats: usize) -> Result<Variant, GameFailure> {
+    fn configure(
+        &self,
+        settings: Value,
+        seats: usize,
+        encoding: Option<&Settings>,
+    ) -> Result<Variant, GameFailure> {
         let config: G::Config =
             serde_json::from_value(settings).map_err(|error| GameFailure(error.to_string()))?;
         G::check_config(&config, seats).map_err(GameFailure)?;
         let analysing = self.definition.analysing.as_ref();
+        let encoded =
+            encoding.zip(self.definition.encodings.as_ref()).map(|(options, encodings)| {
+                let example =
+                    G::new(&config, seats, &Seed::from_number(0), &mut Events::discarded());
+                encodings.make(options, seats, &example).map_err(GameFailure)
+            });
+        let (layout, encoding) = encoded.transpose()?.unzip();
+        let definition = self.definition.clone();
         Ok(Variant {
             // A config with no fields may serialise as null.
             config: Json::of(&config).parse().unwrap_or_default(),
@@ -85,7 +111,13 @@ impl<G: Game> Engine for NativeEngine<G> {
                 _ => Scoring::WinShare,
             },
             turn_range: analysing.and_then(|it| (it.turn_range)(&config, seats)),
-            dealer: Box::new(NativeDealer { definition: self.definition.clone(), config }),
+            layout,
+            dealer: Box::new(NativeDealer(Arc::new(TypedVariant {
+                definition,
+                config,
+                seats,
+                encoding,
+            }))),
         })
     }
 
@@ -98,10 +130,7 @@ impl<G: Game> Engine for NativeEngine<G> {
     }
 }
 
-struct NativeDealer<G: Game> {
-    definition: Arc<Definition<G>>,
-    config: G::Config,
-}
+struct NativeDealer<G: Game>(Arc<TypedVariant<G>>);
 
 impl<G: Game> Dealer for NativeDealer<G> {
     fn start(
@@ -110,16 +139,31 @@ impl<G: Game> Dealer for NativeDealer<G> {
         bots: &[Option<&str>],
         is_logged: bool,
     ) -> Result<Box<dyn Match>, GameFailure> {
-        Ok(Box::new(TypedMatch::new(&self.definition, &self.config, seed, bots, is_logged)?))
+        Ok(Box::new(TypedMatch::new(&self.0, seed, bots, is_logged)?))
     }
 
     fn portable_bot(&self, bot: &str, seat: Seat, seed: &Seed) -> Option<Box<dyn PortableBot>> {
         Some(Box::new(TypedPortableBot {
-            rebuild: self.definition.rebuild.clone()?,
-            config: self.config.clone(),
+            rebuild: self.0.definition.rebuild.clone()?,
+            config: self.0.config.clone(),
             seat,
-            bot: self.definition.make_bot(bot)?,
+            bot: self.0.definition.make_bot(bot)?,
             random: bot_stream(seed, seat),
         }))
+    }
+
+    fn witness(&self) -> Option<Box<dyn Witness>> {
+        Some(Box::new(TypedWitness {
+            variant: self.0.clone(),
+            witness: self.0.definition.witness?(),
+        }))
+    }
+
+    fn shard(
+        &self,
+        rows: Vec<RowSetup>,
+        opponents: Option<&str>,
+    ) -> Result<Box<dyn Shard>, GameFailure> {
+        Ok(Box::new(TypedShard::new(&self.0, rows, opponents)?))
     }
 }

@@ -5,37 +5,33 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arena_core::{
-    Analysis, Analyst, Bot, Definition, Events, Game, Measure, Random, Refusal, Seed, Stream,
+    Analysis, Analyst, BuiltInBot, Events, Game, Observation, Random, Refusal, Seed, Stream,
     Viewer, bot_stream,
 };
 use arena_protocol::{Json, Seat, SeatSet, Tagged};
 use serde_json::Value;
 
 use super::digest::Digest;
+use super::variant::TypedVariant;
 use crate::{BotLimit, Entry, GameFailure, Match, Progress, StepError};
 
 pub(super) struct TypedMatch<G: Game> {
-    definition: Arc<Definition<G>>,
+    variant: Arc<TypedVariant<G>>,
     game: G,
     /// A seat without a built-in bot holds [`Random`], for [`Match::bot_action`].
-    bots: Vec<(Box<dyn Bot<G>>, Stream)>,
+    bots: Vec<(Box<dyn BuiltInBot<G>>, Stream)>,
     bot_seats: SeatSet,
-    advisers: BTreeMap<Seat, Box<dyn Bot<G>>>,
+    advisers: BTreeMap<(Seat, String), Box<dyn BuiltInBot<G>>>,
     offers: Vec<G::Offer>,
     events: Events<G::Event>,
     is_logged: bool,
     log: Vec<(u32, Entry)>,
     digest: Digest,
-    /// The payoff that counts as one in the game's measure.
-    unit: i64,
     analyst: Option<(Box<dyn Analyst<G>>, Analysis)>,
 }
 
-fn make_bot<G: Game>(
-    definition: &Definition<G>,
-    name: &str,
-) -> Result<Box<dyn Bot<G>>, GameFailure> {
-    definition.make_bot(name).ok_or_else(|| GameFailure(format!("there is no bot {name:?}")))
+fn event_sink<E>(is_logged: bool) -> Events<E> {
+    if is_logged { Events::kept() } else { Events::discarded() }
 }
 
 fn unreadable(error: serde_json::Error) -> Refusal {
@@ -44,41 +40,35 @@ fn unreadable(error: serde_json::Error) -> Refusal {
 
 impl<G: Game> TypedMatch<G> {
     pub(super) fn new(
-        definition: &Arc<Definition<G>>,
-        config: &G::Config,
+        variant: &Arc<TypedVariant<G>>,
         seed: &Seed,
-        names: &[Option<&str>],
+        bots: &[Option<&str>],
         is_logged: bool,
     ) -> Result<Self, GameFailure> {
-        let seats = SeatSet::all(names.len());
-        let mut bots = Vec::with_capacity(names.len());
-        for (seat, name) in seats.iter().zip(names) {
-            let bot = match name {
-                Some(name) => make_bot(definition, name)?,
-                None => Box::new(Random),
-            };
-            bots.push((bot, bot_stream(seed, seat)));
-        }
-        let mut events = if is_logged { Events::kept() } else { Events::discarded() };
-        let mut started = Self {
-            definition: definition.clone(),
-            game: G::new(config, names.len(), seed, &mut events),
-            bots,
-            bot_seats: seats.iter().filter(|seat| names[seat.index()].is_some()).collect(),
-            advisers: BTreeMap::new(),
-            offers: Vec::with_capacity(64),
-            events,
-            is_logged,
-            log: Vec::new(),
-            digest: Digest::default(),
-            unit: match definition.measure {
-                Measure::PayoffPer100Turns { unit, .. } => unit(config),
-                _ => 1,
-            },
-            analyst: None,
-        };
+        let mut events = event_sink(is_logged);
+        let game = G::new(&variant.config, variant.seats, seed, &mut events);
+        let mut started = Self { events, is_logged, ..Self::of(variant, game, seed) };
+        started.seat_bots(bots)?;
         started.log_events();
         Ok(started)
+    }
+
+    /// A match that goes on from `game`, with no bots and no log.
+    pub(super) fn of(variant: &Arc<TypedVariant<G>>, game: G, seed: &Seed) -> Self {
+        let seats = SeatSet::all(variant.seats).iter();
+        Self {
+            variant: variant.clone(),
+            game,
+            bots: seats.map(|seat| (Box::new(Random) as _, bot_stream(seed, seat))).collect(),
+            bot_seats: SeatSet::EMPTY,
+            advisers: BTreeMap::new(),
+            offers: Vec::with_capacity(64),
+            events: Events::discarded(),
+            is_logged: false,
+            log: Vec::new(),
+            digest: Digest::default(),
+            analyst: None,
+        }
     }
 
     #[inline]
@@ -173,16 +163,11 @@ impl<G: Game> Match for TypedMatch<G> {
         Ok(Tagged::of(&self.choose(seat)))
     }
 
-    fn advice(&mut self, seat: Seat) -> Result<Tagged, GameFailure> {
+    fn advice(&mut self, seat: Seat, bot: &str) -> Result<Tagged, GameFailure> {
         self.list_offers(seat);
-        let mut adviser = match self.advisers.remove(&seat) {
-            Some(adviser) => adviser,
-            None => make_bot(&self.definition, "house")?,
-        };
+        let adviser = self.advisers.entry((seat, bot.into())).or_insert(self.variant.bot(bot)?);
         let (_, random) = &mut self.bots[seat.index()];
-        let action = adviser.act(&self.game.view(Viewer::Seat(seat)), &self.offers, random);
-        self.advisers.insert(seat, adviser);
-        Ok(Tagged::of(&action))
+        Ok(Tagged::of(&adviser.act(&self.game.view(Viewer::Seat(seat)), &self.offers, random)))
     }
 
     fn check(&self, seat: Seat, action: Value) -> Result<Tagged, StepError> {
@@ -215,9 +200,10 @@ impl<G: Game> Match for TypedMatch<G> {
     }
 
     fn begin_analysis(&mut self, seed: &Seed) {
-        self.analyst = self.definition.analysing.as_ref().map(|analysing| {
+        self.analyst = self.variant.definition.analysing.as_ref().map(|analysing| {
             let breakdowns = analysing.breakdowns.len();
-            let mut analysis = Analysis::new(self.bots.len(), breakdowns, self.unit as f64);
+            let mut analysis =
+                Analysis::new(self.bots.len(), breakdowns, self.variant.unit() as f64);
             ((analysing.start)(&self.game, analysing.weights, seed, &mut analysis), analysis)
         });
     }
@@ -228,5 +214,62 @@ impl<G: Game> Match for TypedMatch<G> {
 
     fn moves_digest(&self) -> u64 {
         self.digest.value()
+    }
+
+    fn payoff_so_far(&self, seat: Seat) -> i64 {
+        self.game.payoff_so_far(seat)
+    }
+
+    fn duplicate(&self) -> Result<Box<dyn Match>, GameFailure> {
+        Ok(Box::new(Self {
+            variant: self.variant.clone(),
+            game: self.game.clone(),
+            bots: self.bots.iter().map(|(bot, random)| (bot.duplicate(), random.clone())).collect(),
+            bot_seats: self.bot_seats,
+            advisers: self
+                .advisers
+                .iter()
+                .map(|(key, bot)| (key.clone(), bot.duplicate()))
+                .collect(),
+            offers: Vec::new(),
+            events: event_sink(self.is_logged),
+            is_logged: self.is_logged,
+            log: self.log.clone(),
+            digest: self.digest,
+            analyst: None,
+        }))
+    }
+
+    fn redeal(&mut self, seat: Seat, seed: &Seed) -> Result<(), GameFailure> {
+        let mut game = self.game.clone();
+        game.redeal(Viewer::Seat(seat), &mut seed.stream("redeal", 0));
+        // What the bots and the log remember would tell the old secrets.
+        *self = Self::of(&self.variant, game, seed);
+        Ok(())
+    }
+
+    fn seat_bots(&mut self, names: &[Option<&str>]) -> Result<(), GameFailure> {
+        for ((bot, _), name) in self.bots.iter_mut().zip(names) {
+            *bot = name.map_or_else(|| Ok(Box::new(Random) as _), |name| self.variant.bot(name))?;
+        }
+        self.bot_seats =
+            SeatSet::all(names.len()).iter().filter(|seat| names[seat.index()].is_some()).collect();
+        Ok(())
+    }
+
+    fn observe(&self, seat: Seat, observation: &mut [f32]) -> Result<(), GameFailure> {
+        let view = self.game.view(Viewer::Seat(seat));
+        self.variant.encoding()?.observe(&view, &mut Observation::new(observation));
+        Ok(())
+    }
+
+    fn mask(&mut self, seat: Seat, mask: &mut [bool]) -> Result<(), GameFailure> {
+        self.list_offers(seat);
+        self.variant.encoding()?.mask(&self.game.view(Viewer::Seat(seat)), &self.offers, mask);
+        Ok(())
+    }
+
+    fn decode(&self, seat: Seat, id: usize) -> Result<Tagged, GameFailure> {
+        Ok(Tagged::of(&self.variant.encoding()?.action(&self.game.view(Viewer::Seat(seat)), id)))
     }
 }

@@ -25,6 +25,8 @@ pub enum Street {
 }
 
 impl Street {
+    pub(crate) const ALL: [Self; 4] = [Self::Preflop, Self::Flop, Self::Turn, Self::River];
+
     /// How many community cards lie face up.
     pub(crate) fn board_len(self) -> usize {
         [0, 3, 4, 5][self as usize]
@@ -35,7 +37,7 @@ impl Street {
     }
 
     pub(crate) fn next(self) -> Option<Self> {
-        [Self::Flop, Self::Turn, Self::River].get(self as usize).copied()
+        Self::ALL.get(self as usize + 1).copied()
     }
 }
 
@@ -60,7 +62,7 @@ pub(crate) struct Betting {
     /// What each seat has put in on this street.
     pub(crate) bets: PerSeat,
     /// What each seat has put in during the hand, dead money aside.
-    stakes: PerSeat,
+    pub(crate) stakes: PerSeat,
     /// Antes that go to the main pot without counting towards anyone's stake.
     dead_money: Chips,
     /// The street total that a seat must match to stay in.
@@ -168,7 +170,13 @@ impl Betting {
             "cannot_raise",
             "no opponent has the chips to answer a raise",
         )?;
-        Ok(self.current_bet + self.min_raise..=self.all_in_total(seat))
+        Ok(self.min_raise_total()..=self.all_in_total(seat))
+    }
+
+    /// The street total of the smallest full raise.
+    #[inline]
+    pub(crate) fn min_raise_total(&self) -> Chips {
+        self.current_bet + self.min_raise
     }
 
     #[inline]

@@ -36,6 +36,11 @@ impl Card {
         self.0 / 13
     }
 
+    /// Its place in the unshuffled deck: 13 for each suit, and the deuce first.
+    pub(crate) fn index(self) -> usize {
+        self.0.into()
+    }
+
     fn name(self) -> &'static str {
         &NAMES[2 * usize::from(self.0)..][..2]
     }

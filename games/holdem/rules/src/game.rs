@@ -6,7 +6,8 @@ use arena_core::{
 
 use crate::chips::MAX_SEATS;
 use crate::deal::Deal;
-use crate::{Action, Config, Event, Holdem, Offer, View, words};
+use crate::history::{Choice, PastMove};
+use crate::{Action, Config, Event, Holdem, Move, Offer, View, words};
 
 impl Game for Holdem {
     type Config = Config;
@@ -29,7 +30,7 @@ impl Game for Holdem {
 
     fn new(config: &Config, seats: usize, seed: &Seed, events: &mut Events<Event>) -> Self {
         let stacks = &[config.starting_chips; MAX_SEATS][..seats];
-        Self::start(config, seed, stacks, Seat::new(0), Deal::new(seed, 1, seats), events)
+        Self::start(config, seed, 1, stacks, Seat::new(0), Deal::new(seed, 1, seats), events)
     }
 
     #[inline]
@@ -50,9 +51,22 @@ impl Game for Holdem {
         events: &mut Events<Event>,
     ) -> Result<(), Refusal> {
         let before = self.betting.bets[seat.index()];
+        let bet_to_match = self.betting.current_bet;
         let action = self.betting.play(seat, *action)?;
         let total_bet = self.betting.bets[seat.index()];
-        let amount = Some(total_bet - before).filter(|&added| added > 0);
+        let choice = match action {
+            Move::Fold => Choice::Fold,
+            _ if total_bet > bet_to_match => Choice::Raise,
+            _ => Choice::CheckOrCall,
+        };
+        let added = total_bet - before;
+        self.history.add(PastMove {
+            street: self.betting.street,
+            seat,
+            choice,
+            added: added as f32,
+        });
+        let amount = Some(added).filter(|&added| added > 0);
         events.public(seat, || Event::PlayerAction { action, amount, total_bet });
         self.advance(events);
         Ok(())
@@ -97,6 +111,11 @@ impl Game for Holdem {
     fn wealth(&self, seat: Seat) -> Option<i64> {
         let start = if self.is_cash() { 0 } else { self.config.starting_chips };
         Some(start as i64 + self.net[seat.index()])
+    }
+
+    #[inline]
+    fn payoff_so_far(&self, seat: Seat) -> i64 {
+        self.net[seat.index()]
     }
 
     fn narrate(event: &Event, player: Option<Seat>, names: &Names) -> String {

@@ -12,8 +12,10 @@ mod card;
 mod chips;
 mod config;
 mod deal;
+mod encoding;
 mod event;
 mod game;
+mod history;
 pub mod phh;
 mod pots;
 mod rebuild;
@@ -22,6 +24,7 @@ mod table;
 mod tests;
 mod text_view;
 mod view;
+mod witness;
 mod words;
 
 use arena_core::{Definition, Measure};
@@ -52,5 +55,7 @@ pub fn texas_holdem() -> Definition<Holdem> {
             ("hand.js", include_str!("../drawing/hand.js")),
         ])
         .rebuild(rebuild::rebuild)
+        .witness::<witness::HoldemWitness>()
+        .encoding(encoding::VERSION, encoding::HoldemEncoding::new)
         .text_view(text_view::text_view)
 }

@@ -9,6 +9,7 @@ use crate::card::best_hand;
 use crate::chips::{MAX_SEATS, PerSeat};
 use crate::deal::Deal;
 use crate::event::{Ending, Move, PotShare, ShownHand};
+use crate::history::History;
 use crate::pots::Pot;
 use crate::{Chips, Config, Event, Format, all_in};
 
@@ -22,19 +23,21 @@ pub struct Holdem {
     pub(crate) hand: u32,
     pub(crate) deal: Deal,
     pub(crate) betting: Betting,
+    pub(crate) history: History,
     /// What each seat has won over the finished hands.
     pub(crate) net: [i64; MAX_SEATS],
     /// How much of that the run-outs of all-in hands gave it beyond its equity, if that is counted.
     luck: [i64; MAX_SEATS],
     /// Each seat's latest hand and its stack before it, which rank the seats that are out.
-    last_dealt: [(u32, Chips); MAX_SEATS],
+    pub(crate) last_dealt: [(u32, Chips); MAX_SEATS],
 }
 
 impl Holdem {
-    /// The first hand, with the button on `button`.
+    /// Starts at hand number `hand`, with the button on `button`.
     pub(crate) fn start(
         config: &Config,
         seed: &Seed,
+        hand: u32,
         stacks: &[Chips],
         button: Seat,
         deal: Deal,
@@ -45,9 +48,10 @@ impl Holdem {
             config: *config,
             seats: SeatSet::all(stacks.len()),
             seed: *seed,
-            hand: 1,
+            hand,
             deal,
-            betting: Betting::new(per_seat, button, config.big_blind),
+            betting: Betting::new(per_seat, button, config.blinds(hand).1),
+            history: History::default(),
             net: [0; MAX_SEATS],
             luck: [0; MAX_SEATS],
             last_dealt: [(0, 0); MAX_SEATS],
@@ -201,6 +205,7 @@ impl Holdem {
     fn next_hand(&mut self, stacks: PerSeat, events: &mut Events<Event>) {
         let (button, (_, big_blind)) = (self.betting.button, self.betting.blind_seats());
         self.hand += 1;
+        self.history.clear();
         self.deal = Deal::new(&self.seed, self.hand, self.seats.len());
         self.betting = Betting::new(stacks, button, self.config.blinds(self.hand).1);
         let dealt = self.betting.dealt;

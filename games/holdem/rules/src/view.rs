@@ -6,7 +6,9 @@ use arena_core::{Game, Seat, SeatSet, Viewer};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Card, Chips, Format, Holdem, Street};
+use crate::betting::Betting;
+use crate::history::History;
+use crate::{Card, Chips, Config, Format, Holdem, Street};
 
 /// A window on a match that shows nothing which its viewer may not know.
 #[derive(Clone, Copy, Serialize, JsonSchema)]
@@ -86,6 +88,19 @@ impl<'a> View<'a> {
     /// What `seat` has put in on this street.
     pub fn bet(&self, seat: Seat) -> Chips {
         self.game.betting.bets[seat.index()]
+    }
+
+    /// The betting knows no cards, so all of it is public.
+    pub(crate) fn betting(&self) -> &'a Betting {
+        &self.game.betting
+    }
+
+    pub(crate) fn history(&self) -> &'a History {
+        &self.game.history
+    }
+
+    pub(crate) fn config(&self) -> &'a Config {
+        &self.game.config
     }
 
     /// The name of a seat's position. Heads-up, the button is also the small blind.

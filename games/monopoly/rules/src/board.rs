@@ -148,9 +148,29 @@ const fn set(indices: &[usize]) -> SpaceSet {
     }
 }
 
+pub(crate) const DEED_COUNT: usize = 28;
+
+/// Every space that can be owned, and each one's place among them.
+static OWNABLE: (SpaceSet, [u8; SPACES]) = {
+    let mut ownable = (SpaceSet::EMPTY, [0; SPACES]);
+    let mut index = 0;
+    let mut number = 0;
+    while index < SPACES {
+        if DEEDS[index].price > 0 {
+            ownable.0 = ownable.0.with(Space::at(index));
+            ownable.1[index] = number;
+            number += 1;
+        }
+        index += 1;
+    }
+    assert!(number as usize == DEED_COUNT);
+    ownable
+};
+
 /// Every space that can be owned.
+#[inline]
 pub(crate) fn deeds() -> impl Iterator<Item = Space> + Clone {
-    SpaceSet::ALL.iter().filter(|space| space.price() > 0)
+    OWNABLE.0.iter()
 }
 
 /// The streets of the colour groups that lie wholly within `deeds`.
@@ -200,6 +220,12 @@ impl Space {
     #[inline]
     pub fn house_cost(self) -> Cash {
         DEEDS[self.index()].house_cost
+    }
+
+    /// This deed's place among the deeds, in board order.
+    #[inline]
+    pub(crate) fn deed_number(self) -> usize {
+        OWNABLE.1[self.index()].into()
     }
 
     /// The deeds that go with this one: its colour group, the railroads or the utilities.

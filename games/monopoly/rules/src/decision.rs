@@ -1,6 +1,8 @@
 //! What a match may be waiting for.
 
 use arena_core::{Seat, SeatSet};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::{Cash, Roll, Space, SpaceSet, Terms};
 
@@ -18,10 +20,13 @@ pub(crate) enum Decision {
     Over,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// Something that must be dealt with before the turn goes on.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Task {
     Charge(Debt),
     Auction(Space),
+    /// A new owner's choice whether to lift these mortgages.
     Transfer(Seat, SpaceSet),
     /// The move that follows a forced fine, once that is paid.
     Move(Roll),
@@ -44,16 +49,18 @@ impl Auction {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Debt {
     pub(crate) debtor: Seat,
-    /// `None` is the bank.
+    /// Who is owed; nobody for the bank.
     pub(crate) creditor: Option<Seat>,
     pub(crate) amount: Cash,
     pub(crate) cause: Cause,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// What a debt is for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Cause {
     Rent(Space),
     Tax(Space),

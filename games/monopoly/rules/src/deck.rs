@@ -2,10 +2,10 @@
 
 use crate::{Cash, Deck, Edition, Space};
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct Card {
     /// The story. What the card does is worded from its effect, so the two cannot disagree.
-    flavour: &'static str,
+    pub(crate) flavour: &'static str,
     pub(crate) effect: Effect,
 }
 
@@ -74,6 +74,10 @@ impl Deck {
             Self::Chance => &CHANCE,
             Self::CommunityChest => &COMMUNITY_CHEST,
         }
+    }
+
+    pub(crate) fn jail_card(self) -> Option<&'static Card> {
+        self.cards().iter().find(|card| card.effect == Effect::GetOutOfJail)
     }
 }
 

@@ -116,7 +116,7 @@ impl Game for Monopoly {
     }
 
     fn check_config(config: &Config, seats: usize) -> Result<(), String> {
-        let most = board::deeds().count() / seats;
+        let most = board::DEED_COUNT / seats;
         match usize::from(config.opening_deeds) <= most {
             true => Ok(()),
             false => Err(format!("opening_deeds can be {most} at most with {seats} seats")),

@@ -9,7 +9,7 @@ use crate::{Cash, CashChanges, Event, Monopoly, Offer, Roll, Space};
 
 pub(crate) const BAIL: Cash = 50;
 /// After this many failed rolls the bail must be paid.
-const TRIES: u8 = 3;
+pub(crate) const TRIES: u8 = 3;
 
 impl State {
     /// There is no salary, and no further roll even after doubles.

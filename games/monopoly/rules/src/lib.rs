@@ -14,6 +14,7 @@ mod config;
 mod debt;
 mod decision;
 mod deck;
+mod encoding;
 mod event;
 mod game;
 mod jail;
@@ -33,6 +34,7 @@ mod text_view;
 mod trade;
 mod view;
 mod view_json;
+mod witness;
 mod words;
 
 use arena_core::{Definition, Stakes};
@@ -81,6 +83,8 @@ fn complete(game: Definition<Monopoly>, luck_weights: &'static [f64]) -> Definit
         ])
         .perfect_information()
         .rebuild(rebuild::rebuild)
+        .witness::<witness::MonopolyWitness>()
+        .encoding(encoding::VERSION, encoding::MonopolyEncoding::new)
         .text_view(text_view::text_view)
         .model_default("max_turns", 80)
         .habits(HABITS)

@@ -60,6 +60,16 @@ impl Luck {
         }
     }
 
+    /// Makes the pile of `deck` one with `seen` at its bottom, and without its jail card if that `is_held`.
+    pub(crate) fn arrange(&mut self, deck: Deck, seen: &[&'static Card], is_held: bool) {
+        let is_in_pile = |card: &&Card| !(is_held && card.effect == Effect::GetOutOfJail);
+        let unseen = deck.cards().iter().filter(|card| !seen.contains(card)).filter(is_in_pile);
+        self.piles[deck as usize] = Pile {
+            unseen: unseen.clone().count(),
+            cards: unseen.chain(seen.iter().copied().filter(is_in_pile)).collect(),
+        };
+    }
+
     #[inline]
     pub(crate) fn roll(&mut self, seat: Seat) -> Roll {
         let faces = self.dice[seat.index()].below(36) as u8;
@@ -78,8 +88,7 @@ impl Luck {
     }
 
     pub(crate) fn return_jail_card(&mut self, deck: Deck) {
-        let card = deck.cards().iter().find(|card| card.effect == Effect::GetOutOfJail);
-        self.piles[deck as usize].cards.extend(card);
+        self.piles[deck as usize].cards.extend(deck.jail_card());
     }
 }
 
@@ -96,6 +105,12 @@ impl Luck {
     pub(crate) fn stack(&mut self, deck: Deck, effect: Effect) {
         let cards = &mut self.piles[deck as usize].cards;
         cards.rotate_left(cards.iter().position(|card| card.effect == effect).unwrap());
+    }
+
+    /// How many cards of `deck` nobody has seen, and the rest in order.
+    pub(crate) fn known_of(&self, deck: Deck) -> (usize, Vec<&'static Card>) {
+        let Pile { cards, unseen } = &self.piles[deck as usize];
+        (*unseen, cards.iter().skip(*unseen).copied().collect())
     }
 
     pub(crate) fn pile_len(&self, deck: Deck) -> usize {

@@ -12,6 +12,9 @@ pub(crate) const RAILROAD_RENTS: [Cash; 4] = [25, 50, 100, 200];
 pub(crate) const UTILITY_FACTOR: Cash = 4;
 pub(crate) const TOP_UTILITY_FACTOR: Cash = 10;
 
+/// The average throw, for quoting a utility's rent.
+pub(crate) const AVERAGE_ROLL: u8 = 7;
+
 impl Space {
     /// The rents on the deed: a street's with no house, one to four and a hotel; a railroad's by
     /// the number owned; a utility's factors, alone and with the other. Other spaces have none.

@@ -7,14 +7,12 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::board::{self, Group, Kind};
-use crate::decision::{Cause, Decision};
+use crate::decision::{Cause, Decision, Task};
 use crate::managing::MAX_OPERATIONS;
+use crate::rent::AVERAGE_ROLL;
 use crate::state::State;
 use crate::trade::{MAX_COUNTERS, MAX_PROPOSALS};
 use crate::{Cash, Deck, Roll, Space, SpaceSet, Terms, View};
-
-/// The average throw, for quoting a utility's rent.
-const AVERAGE_ROLL: u8 = 7;
 
 /// A Monopoly or Clawpoly match. All of it is public; a spectator's state lacks only `you`.
 #[derive(Serialize, JsonSchema)]
@@ -32,6 +30,7 @@ pub(crate) struct MonopolyState {
     last_roll: Option<Roll>,
     /// What is to be decided now; null once the match is over.
     pending: Option<Pending>,
+    turn: TurnSoFar,
     /// Your own situation.
     #[serde(skip_serializing_if = "Option::is_none")]
     you: Option<You>,
@@ -58,6 +57,26 @@ enum Phase {
     PostRoll,
     /// The turn is over: the player's estate is being settled, or the match has ended.
     EndTurn,
+}
+
+/// The rest of this turn's state, which a program needs only to play the match forward itself.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(crate) struct TurnSoFar {
+    pub(crate) has_rolled: bool,
+    /// Whether a roll is due before the turn can end.
+    pub(crate) must_roll: bool,
+    /// The houses built or sold, and the mortgages made or lifted.
+    pub(crate) operations: u8,
+    pub(crate) proposals: u8,
+    /// Who will hear no more proposals. Absent if that is nobody.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) closed_to_trade: Vec<Seat>,
+    /// What the pending debt is for, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) debt_cause: Option<Cause>,
+    /// What follows the pending decision, in order. Absent if nothing does.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) agenda: Vec<Task>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -220,6 +239,7 @@ impl From<View<'_>> for MonopolyState {
                 .actor()
                 .zip(question(state))
                 .map(|(player, question)| Pending { player, question }),
+            turn: turn_so_far(state),
             you: seat.map(|seat| you(state, seat)),
             players: state.seats().iter().map(|seat| player(state, seat)).collect(),
             available_space_ids: board::deeds()
@@ -240,6 +260,18 @@ fn phase(state: &State) -> Phase {
         Decision::Buy(_) | Decision::Auction(_) | Decision::Debt(_) => Phase::Landed,
         _ if state.turn.must_roll => Phase::Roll,
         _ => Phase::PostRoll,
+    }
+}
+
+fn turn_so_far(state: &State) -> TurnSoFar {
+    TurnSoFar {
+        has_rolled: state.turn.has_rolled,
+        must_roll: state.turn.must_roll,
+        operations: state.turn.operations,
+        proposals: state.turn.proposals,
+        closed_to_trade: state.turn.closed_to_trade.iter().collect(),
+        debt_cause: if let Decision::Debt(debt) = state.decision { Some(debt.cause) } else { None },
+        agenda: state.agenda.iter().copied().collect(),
     }
 }
 

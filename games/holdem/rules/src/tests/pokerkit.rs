@@ -21,7 +21,7 @@ fn random_hand(number: u64) -> String {
     let button = Seat::new(random.below(seats as u32) as usize);
     let mut events = Events::kept();
     let mut game =
-        Holdem::start(&config, &seed, stacks, button, Deal::new(&seed, 1, seats), &mut events);
+        Holdem::start(&config, &seed, 1, stacks, button, Deal::new(&seed, 1, seats), &mut events);
     while let Some(seat) = game.to_act().first() {
         let mut offers = Vec::new();
         game.offers(seat, &mut offers);

@@ -30,7 +30,8 @@ fn deal(config: serde_json::Value, board: &str, seats: &[&str]) -> Hand {
     let seed = Seed::from_number(0);
     let button = Seat::new(seats.len() - 1);
     let mut events = Events::kept();
-    let game = Holdem::start(&config, &seed, &stacks, button, Deal::stacked(&cards), &mut events);
+    let game =
+        Holdem::start(&config, &seed, 1, &stacks, button, Deal::stacked(&cards), &mut events);
     Hand { game, events }
 }
 

@@ -7,6 +7,7 @@ mod properties;
 mod property;
 mod raising_cash;
 mod trading;
+mod witnesses;
 
 use arena_core::{Game, Seat, Seed, Viewer};
 use serde_json::{Value, json};
