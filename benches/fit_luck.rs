@@ -178,7 +178,7 @@ fn play<G: Game>(
         let standing = outcome.standings[seat.index()];
         let result = match definition.measure {
             Measure::WinShare => f64::from(standing.rank == 1),
-            _ => standing.payoff as f64,
+            _ => standing.payoff.get(),
         };
         let luck = |analyst: usize| analysts[analyst].1.seats[seat.index()].luck;
         let slopes = (1..analysts.len()).map(|analyst| (luck(0) - luck(analyst)) / NUDGE);

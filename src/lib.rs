@@ -7,6 +7,8 @@ pub fn cli() -> arena_cli::Cli {
         .game(arena_monopoly::monopoly())
         .game(arena_monopoly::clawpoly())
         .game(arena_liars_dice::liars_dice())
+        .catalogue("openspiel", "arena.catalogues.openspiel")
+        .catalogue("textarena", "arena.catalogues.textarena")
         .extension(arena_monopoly_api::extension())
         .extension(arena_monopoly_board::extension())
         .switch(arena_holdem_cli::ALL_IN_EQUITY)

@@ -99,11 +99,11 @@ fn holdems_hands_and_breakdowns_add_up_to_the_result() {
             let own = &played.analysis.seats[0];
             assert_eq!(own.turns.len() as u32, played.outcome.turns);
             let after_luck = own.turns.iter().sum::<i64>() as f64;
-            assert!((after_luck + own.luck - payoff as f64).abs() <= 15.0, "each hand is rounded");
+            assert!((after_luck + own.luck - payoff.get()).abs() <= 15.0, "each hand is rounded");
             for group in
                 ["Result in each", "Result, divided by where", "Result, divided by showdown"]
             {
-                assert_eq!(played.counted(&setup, group).0, payoff, "{group}");
+                assert_eq!(payoff, played.counted(&setup, group).0, "{group}");
             }
             if is_cash {
                 let shown =
@@ -111,7 +111,7 @@ fn holdems_hands_and_breakdowns_add_up_to_the_result() {
                 let folds = played.events("player_action");
                 let folds =
                     folds.filter(|it| it["player"] == "p0" && it["data"]["action"] == "fold");
-                assert!(shown.count() > 0 || played.counted(&setup, "Without").0 == payoff);
+                assert!(shown.count() > 0 || payoff == played.counted(&setup, "Without").0);
                 assert!(played.counted(&setup, "Folds").0 <= folds.count() as i64);
                 assert_eq!(played.counted(&setup, "Button").1, 8);
             }

@@ -14,6 +14,7 @@ LAYERS = [
     "arena/core",
     "arena/stats",
     "arena/engine",
+    "arena/plugins",
     "arena/referee",
     "arena/programs",
     "arena/agents",

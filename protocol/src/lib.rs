@@ -7,6 +7,7 @@ mod client;
 mod json;
 mod lobby;
 mod parse_error;
+mod payoff;
 #[cfg(feature = "validation")]
 mod schema;
 mod seat;
@@ -16,6 +17,7 @@ pub use client::{ActionReply, ClientMessage, Decision, DecisionSource, Extra, Us
 pub use json::{Json, Tagged};
 pub use lobby::{JoinQueue, QueueJoined, QueueLeft, QueueMode, Welcome};
 pub use parse_error::ParseError;
+pub use payoff::Payoff;
 #[cfg(feature = "validation")]
 pub use schema::{Schema, Violation};
 pub use seat::{Seat, SeatSet};

@@ -48,6 +48,13 @@ impl Schema {
         Self { json, validator: OnceLock::new() }
     }
 
+    /// A schema from outside, or why `json` is none.
+    pub fn checked(json: Value) -> Result<Self, Violation> {
+        let validator =
+            jsonschema::validator_for(&json).map_err(|error| Violation::new("", error))?;
+        Ok(Self { json, validator: validator.into() })
+    }
+
     /// What is accepted as a `T`. It has no `$ref`, so that it can be handed to a language model.
     pub fn accepting<T: JsonSchema>() -> Self {
         Self::generate::<T>(SchemaSettings::draft07().with(|s| s.inline_subschemas = true))

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
-use crate::{ActionReply, Json, QueueJoined, QueueLeft, Seat, Tagged, Welcome};
+use crate::{ActionReply, Json, Payoff, QueueJoined, QueueLeft, Seat, Tagged, Welcome};
 
 /// A message from the arena to an agent. Only `action_request` needs an answer. Ignore types and
 /// fields that you do not know: later releases may add some.
@@ -324,8 +324,8 @@ pub struct GameOver {
 #[non_exhaustive]
 pub struct GameResult {
     /// Each seat's payoff, in the game's unit; more is better.
-    pub payoffs: BTreeMap<Seat, i64>,
-    /// Whether first place is shared.
+    pub payoffs: BTreeMap<Seat, Payoff>,
+    /// Whether first place is shared by seats that are not of one team.
     pub is_draw: bool,
     /// The winner, unless first place is shared.
     #[serde(default, skip_serializing_if = "Option::is_none")]

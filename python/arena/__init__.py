@@ -1,4 +1,4 @@
-"""Arena from Python: bots, search, training environments and tournaments.
+"""Arena from Python: bots, search, training environments, tournaments and games.
 
 docs/python.md is the manual.
 """
@@ -15,7 +15,7 @@ from arena._errors import (
     SetupError,
     TournamentError,
 )
-from arena._game import Encoding, games
+from arena._game import Encoding, add_plugin, games
 from arena._match import Action, Match, Outcome, State
 from arena._native import VERSION
 
@@ -25,6 +25,9 @@ __all__ = [
     "ArenaError",
     "Batch",
     "Encoding",
+    "Env",
+    "Game",
+    "GymEnv",
     "GameError",
     "IllegalAction",
     "Match",
@@ -35,19 +38,23 @@ __all__ = [
     "Step",
     "Tournament",
     "TournamentError",
+    "add_plugin",
     "env",
     "games",
     "gym_env",
     "read_tournament",
     "run",
     "run_policy",
+    "serve",
     "tournament",
 ]
 
 if TYPE_CHECKING:
     from arena._batch import Batch, Step
-    from arena._gymnasium import gym_env
-    from arena._pettingzoo import env
+    from arena._gymnasium import GymEnv, gym_env
+    from arena._pettingzoo import Env, env
+    from arena._plugin import serve
+    from arena._rules import Game
     from arena._tournament import Tournament, read_tournament, tournament
 else:
     # A bot is started for every match, so it does not wait for numpy and PettingZoo to load.
@@ -55,7 +62,11 @@ else:
         "Batch": "_batch",
         "Step": "_batch",
         "gym_env": "_gymnasium",
+        "GymEnv": "_gymnasium",
+        "Env": "_pettingzoo",
         "env": "_pettingzoo",
+        "serve": "_plugin",
+        "Game": "_rules",
         "Tournament": "_tournament",
         "read_tournament": "_tournament",
         "tournament": "_tournament",

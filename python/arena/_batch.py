@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from arena import _native
-from arena._errors import IllegalAction, SetupError
-from arena._game import Seed, encoding_of, seed_text, set_up
+from arena._errors import IllegalAction, MatchOver, SetupError
+from arena._game import Seed, encoding_of, seed_text, set_up, whole_number
 
 MAX_SIZE = 1 << 20
 MAX_THREADS = 256
@@ -70,12 +70,13 @@ class Batch:
         threads: int = 1,
         **settings: Any,
     ) -> None:
-        if not 1 <= size <= MAX_SIZE:
-            raise SetupError(f"a batch has 1 to {MAX_SIZE} matches, not {size}")
-        if not 1 <= threads <= MAX_THREADS:
-            raise SetupError(f"a batch has 1 to {MAX_THREADS} threads, not {threads}")
+        size = whole_number("size", size, MAX_SIZE)
+        threads = whole_number("threads", threads, MAX_THREADS)
+        if not isinstance(opponents, str | None):
+            raise SetupError(f"opponents is the name of one bot, not {opponents!r}")
         native_game = set_up(game, seats, settings)
         self.size = size
+        self._has_begun = False
         self.encoding = encoding_of(native_game)
         self._observations = _ArrayPool((size, self.encoding.observation_size), np.float32)
         self._masks = _ArrayPool((size, len(self.encoding.actions)), np.bool_)
@@ -85,11 +86,17 @@ class Batch:
         """Starts a new match in every row."""
         step = self._new_step()
         self._batch.reset(step)
+        self._has_begun = True
         return step
 
     def step(self, actions: ArrayLike) -> Step:
         """Plays one action id in each row. If any raises IllegalAction, none is played."""
-        ids = np.asarray(actions)
+        if not self._has_begun:
+            raise MatchOver("no match has begun; call reset()")
+        try:
+            ids = np.asarray(actions)
+        except ValueError as error:
+            raise IllegalAction(f"actions is no array: {error}", "wrong_shape") from None
         if ids.shape != (self.size,):
             message = f"actions has one id for each match: shape {(self.size,)}, not {ids.shape}"
             raise IllegalAction(message, "wrong_shape")

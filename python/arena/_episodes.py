@@ -29,7 +29,7 @@ class Episode(abc.ABC):
 
     def __init__(self, game: _native.Game, seed: str, bots: list[str | None]) -> None:
         self.unit = game.unit
-        self.rewarded = [0] * game.seats
+        self.rewarded = [0.0] * game.seats
 
     @staticmethod
     @abc.abstractmethod
@@ -119,7 +119,7 @@ class TextEpisode(Episode):
                 f"a reply is text of at most {MAX_TEXT_LENGTH} characters, not {action!r:.200}"
             )
             raise IllegalAction(message, "invalid_action")
-        return {"refusal": self.match.reply(action)}
+        return {"refusal": self.match.reply(action.encode(errors="replace").decode())}
 
 
 class AnyText(spaces.Text):

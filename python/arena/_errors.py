@@ -28,7 +28,7 @@ class IllegalAction(ArenaError, ValueError):
 
     __module__ = "arena"
 
-    def __init__(self, message: str, code: str) -> None:
+    def __init__(self, message: str, code: str = "illegal_move") -> None:
         super().__init__(message, code)
         self.code = code
 

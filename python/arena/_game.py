@@ -5,8 +5,9 @@ from __future__ import annotations
 import functools
 import json
 import math
+import operator
 import os
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from arena import _native
 from arena._errors import SetupError
@@ -15,12 +16,26 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-Seed = int | str
+Seed = SupportsIndex | str
+
+MAX_SEATS = 64
 
 
 def games() -> list[str]:
-    """The names of the games."""
+    """The names of the games. Those of catalogues are listed once they have been used."""
     return _native.game_names()
+
+
+def add_plugin(command: str) -> list[str]:
+    """Adds the games that a program serves, as `--plugin` does, and returns their names."""
+    return _native.add_plugin(command)
+
+
+def whole_number(name: str, value: Any, most: int) -> int:
+    """`value`, if it is from 1 to `most`."""
+    if not isinstance(value, SupportsIndex) or not 1 <= operator.index(value) <= most:
+        raise SetupError(f"{name} is a whole number from 1 to {most}, not {value!r}")
+    return operator.index(value)
 
 
 def _plain(value: Any) -> Any:
@@ -51,9 +66,17 @@ def set_up(game: str, seats: int | None, keywords: dict[str, Any]) -> _native.Ga
     option_names = facts["encoding"]["default_options"] if facts["encoding"] else {}
     options = {key: value for key, value in keywords.items() if key in option_names}
     settings = {key: value for key, value in keywords.items() if key not in option_names}
-    if seats is not None and seats < 1:
-        raise SetupError(f"a match cannot have {seats} seats")
-    return _set_up(game, seats or facts["default_seats"], to_json(settings), to_json(options))
+    seats = whole_number("seats", facts["default_seats"] if seats is None else seats, MAX_SEATS)
+    if "seed" in settings and "seed" not in facts["settings"]:
+        raise SetupError("an environment takes its seed in reset(seed=...)")
+    if unknown := settings.keys() - {*facts["settings"], "opening_moves"}:
+        known = ", ".join([*facts["settings"], *option_names]) or "none"
+        raise SetupError(f"{game} has no setting {min(unknown)}; it has {known}")
+    try:
+        texts = to_json(settings), to_json(options)
+    except (TypeError, ValueError) as error:
+        raise SetupError(f"a setting of {game} cannot be read: {error}") from None
+    return _set_up(game, seats, *texts)
 
 
 class Encoding:

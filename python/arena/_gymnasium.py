@@ -42,7 +42,7 @@ class GymEnv(gymnasium.Env[Observation, Any]):
         mode: Mode,
         render_mode: str | None,
     ) -> None:
-        if len(opponents) != game.seats - 1:
+        if len(opponents) != game.seats - 1 or not all(isinstance(it, str) for it in opponents):
             raise SetupError(f"name one bot, or one for each of the {game.seats - 1} opponents")
         if seat is not None and not 0 <= seat < game.seats:
             raise SetupError(f"there is no seat {seat}; the seats are 0 to {game.seats - 1}")
@@ -88,6 +88,8 @@ class GymEnv(gymnasium.Env[Observation, Any]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The ids that may be played, under the name that sb3-contrib's MaskablePPO looks for."""
+        if not isinstance(self.action_space, ActionIds):
+            raise SetupError("text mode has no masks")
         return np.asarray(self._episode.observe(self._seat)["action_mask"], np.bool_)
 
     def render(self) -> Any:

@@ -6,10 +6,10 @@ import json
 import operator
 import random
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, SupportsIndex
 
 from arena import _native
-from arena._errors import IllegalAction
+from arena._errors import IllegalAction, SetupError
 from arena._game import Encoding, Seed, encoding_of, seed_text, set_up, to_json
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ MAX_TURN = 2**32 - 1
 class Outcome(NamedTuple):
     """How a match ended. The lists are in seat order, and seats that tie share the better rank."""
 
-    payoffs: list[int]
+    payoffs: list[float]
     ranks: list[int]
     winners: list[int]
     turns: int
@@ -87,6 +87,8 @@ class Match:
         bots: Sequence[str | None] | None = None,
         **settings: Any,
     ) -> None:
+        if isinstance(bots, str):
+            raise SetupError(f"bots has a name or None for each seat, such as [None, {bots!r}]")
         self._game = set_up(game, len(bots) if bots and seats is None else seats, settings)
         seated: list[str | None] = [None] * self._game.seats if bots is None else list(bots)
         self._table = _native.Table(self._game, seed_text(seed), seated)
@@ -131,7 +133,7 @@ class Match:
         return self._table.turn()
 
     @property
-    def payoffs(self) -> list[int]:
+    def payoffs(self) -> list[float]:
         """What each seat has won so far: in Hold'em after every hand, and otherwise at the end."""
         return self._table.payoffs()
 
@@ -177,7 +179,11 @@ class Match:
     def step(self, action: Action | SupportsIndex, seat: int | None = None) -> None:
         """Plays a move or an action id. Raises IllegalAction or MatchOver, and changes nothing."""
         if isinstance(action, dict):
-            self._table.step(seat, to_json(action))
+            try:
+                text = to_json(action)
+            except (TypeError, ValueError) as error:
+                raise IllegalAction(f"the move cannot be read: {error}", "invalid_action") from None
+            self._table.step(seat, text)
         else:
             self._table.step_by_id(seat, action_id(action))
 
@@ -198,13 +204,13 @@ class Match:
         """What a built-in bot would play for `seat`, from that seat's view."""
         return dict(json.loads(self._table.advice(seat, bot)))
 
-    def play_out(self, bots: str | Sequence[str] = "house", turns: int | None = None) -> list[int]:
+    def play_out(self, bots: str | Sequence[str] = "house", turns: int | None = None) -> list[float]:
         """Has built-in bots play on, and returns `payoffs`.
 
         `bots` is one name for all, or one for each seat. They play to the end, or until `turns`
         more turns, hands or rounds have begun: 1 finishes the current one.
         """
-        names: list[str | None] = [bots] * self.seats if isinstance(bots, str) else [*bots]
+        names = [bots] * self.seats if isinstance(bots, str) else [*bots]
         until_turn = None if turns is None else min(self.turn + max(turns, 0), MAX_TURN)
         self._table.play_out(self._game, names, until_turn)
         return self.payoffs
@@ -214,6 +220,9 @@ class Match:
 
     def __deepcopy__(self, memo: object) -> Match:
         return self.clone()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Match cannot be pickled; send its seed and moves, or use threads")
 
     def __repr__(self) -> str:
         progress = "over" if self.seat is None else f"turn {self.turn}, seat {self.seat} to act"

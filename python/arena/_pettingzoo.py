@@ -74,6 +74,11 @@ class Env(AECEnv[str, Observation, Any]):
     def observe(self, agent: str) -> Observation:
         return self._episode.observe(self._seat_of[agent])
 
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if not self.agents:
+            raise MatchOver("no match is in play; call reset()")
+        return super().last(observe)
+
     def step(self, action: Any) -> None:
         episode = self._episode
         if not self.agents:

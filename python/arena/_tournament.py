@@ -14,7 +14,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from arena._errors import TournamentError
+from arena._errors import SetupError, TournamentError
 from arena._game import to_json
 
 Record = dict[str, Any]
@@ -71,7 +71,9 @@ class Tournament:
                 yield from map(json.loads, lines)
 
     def __str__(self) -> str:
-        return "\n".join(self.findings)
+        faulty = [row for row in self.standings if row["faults"]]
+        faults = [f"{it['game']}: {it['agent']} failed to move {it['faults']} times." for it in faulty]
+        return "\n".join(self.findings + faults)
 
     def __repr__(self) -> str:
         return f"<Tournament {self.id}: {self.ending} after {self.summary['matches']} matches>"
@@ -97,10 +99,12 @@ def tournament(
         changes.append(f"{prefix}{key}={value if isinstance(value, str) else to_json(value)}")
     arguments = _flags({"game": games, "agent": _entrants(agents), "set": changes}) + _flags(flags)
 
+    if flags.get("dry_run"):
+        raise TournamentError("a dry run has no standings; use `arena tournament --dry-run`")
     output, error = _run(["tournament", "--json", *arguments], data)
-    result = Tournament(json.loads(output), data) if output and not flags.get("dry_run") else None
+    result = Tournament(json.loads(output), data) if output else None
     if error is not None or result is None:
-        raise TournamentError(error or f"nothing was played: {output}", result)
+        raise TournamentError(error or "nothing was played", result)
     return result
 
 
@@ -112,13 +116,15 @@ def read_tournament(id: str, *, data: Folder = None) -> Tournament:
 def _entrants(agents: Mapping[str, Agent] | Sequence[Agent]) -> list[str]:
     def typed(agent: Agent) -> str:
         is_typed = isinstance(agent, str)
+        if not isinstance(agent, str | os.PathLike) or (is_typed and Path(agent).is_file()):
+            raise SetupError(f"an agent is such as 'bot:house' or Path('bot.py'), not {agent!r}")
         return str(agent) if is_typed else "cmd:" + shlex.join([sys.executable, os.fspath(agent)])
 
     if isinstance(agents, Mapping):
         return [f"{name}={typed(agent)}" for name, agent in agents.items()]
     if isinstance(agents, str):
         raise TypeError("agents is a list or a dict, not one string")
-    return [it if isinstance(it, str) else f"{Path(it).stem}={typed(it)}" for it in agents]
+    return [f"{Path(it).stem}={typed(it)}" if isinstance(it, os.PathLike) else typed(it) for it in agents]
 
 
 def _flags(flags: Mapping[str, Any]) -> list[str]:
@@ -140,8 +146,8 @@ def _flat(record: Record, prefix: str = "") -> Record:
     return flat
 
 
-def _run(arguments: list[str], data: Folder) -> tuple[str, str | None]:
-    """Returns the command's output and, if it failed, why. Its notes are passed on to stderr."""
+def _run(arguments: list[str], data: Folder, shows_notes: bool = True) -> tuple[str, str | None]:
+    """Returns the command's output and, if it failed, why. """
     command = [sys.executable, "-m", "arena", *_flags({"data": data}), *arguments]
     notes = []
     with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
@@ -156,7 +162,8 @@ def _run(arguments: list[str], data: Folder) -> tuple[str, str | None]:
             try:
                 for line in process.stderr:
                     notes.append(line)
-                    sys.stderr.write(line)
+                    if shows_notes:
+                        sys.stderr.write(line)
             except BaseException:
                 process.send_signal(signal.SIGINT)
                 raise
@@ -166,7 +173,7 @@ def _run(arguments: list[str], data: Folder) -> tuple[str, str | None]:
 
 
 def _output(arguments: list[str], data: Folder) -> str:
-    output, error = _run(arguments, data)
+    output, error = _run(arguments, data, shows_notes=False)
     if error is not None:
         raise TournamentError(error)
     return output

@@ -23,7 +23,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         batch::Batch,
-        game::{Game, describe, game_names},
+        game::{Game, add_plugin, describe, game_names},
         table::Table,
         text_match::TextMatch,
         witness::Witness,

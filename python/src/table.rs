@@ -10,6 +10,9 @@ use crate::errors::{IllegalAction, OrRaise, match_over};
 use crate::exclusive::Exclusive;
 use crate::game::{Game, bot_name, parse_seed, seat_at};
 
+/// Ctrl-C is noticed after at most this many moves of bots.
+const MOVES_BETWEEN_SIGNALS: u64 = 1000;
+
 #[pyclass(module = "arena._native")]
 pub(crate) struct Table {
     setup: Setup,
@@ -22,8 +25,18 @@ fn borrowed(bots: &[Option<String>]) -> Vec<Option<&str>> {
     bots.iter().map(Option::as_deref).collect()
 }
 
-pub(crate) fn payoffs_of(table: &arena_engine::Table) -> PyResult<Vec<i64>> {
-    table.seats().iter().map(|seat| table.payoff(seat).or_raise()).collect()
+/// A payoff is an `int` if it is whole.
+#[derive(IntoPyObject)]
+pub(crate) enum Amount {
+    Whole(i64),
+    Fraction(f64),
+}
+
+pub(crate) fn payoffs_of(table: &arena_engine::Table) -> PyResult<Vec<Amount>> {
+    let amount = |payoff: f64| {
+        if payoff.fract() == 0.0 { Amount::Whole(payoff as i64) } else { Amount::Fraction(payoff) }
+    };
+    table.seats().iter().map(|seat| Ok(amount(table.payoff(seat).or_raise()?.get()))).collect()
 }
 
 /// A seat's view in words or, in a game without those, as JSON.
@@ -37,11 +50,16 @@ impl Table {
         Self { setup: setup.clone(), table: Exclusive::new(table), bots: vec![None; setup.seats()] }
     }
 
+    /// The seats that must act and have no bot.
+    fn callers_movers(&mut self) -> Vec<Seat> {
+        self.table.get().to_act().iter().filter(|seat| self.bots[seat.index()].is_none()).collect()
+    }
+
     /// `seat`, or else the first that must act.
     fn seat(&mut self, seat: Option<i64>) -> PyResult<Seat> {
         match seat {
             Some(seat) => seat_at(&self.setup, seat),
-            None => self.table.get().to_act().first().ok_or_else(match_over),
+            None => self.callers_movers().first().copied().ok_or_else(match_over),
         }
     }
 
@@ -93,14 +111,14 @@ impl Table {
     }
 
     fn seats_to_act(&mut self) -> Vec<usize> {
-        self.table.get().to_act().iter().map(Seat::index).collect()
+        self.callers_movers().into_iter().map(Seat::index).collect()
     }
 
     fn turn(&mut self) -> u32 {
         self.table.get().turn()
     }
 
-    fn payoffs(&mut self) -> PyResult<Vec<i64>> {
+    fn payoffs(&mut self) -> PyResult<Vec<Amount>> {
         payoffs_of(self.table.get())
     }
 
@@ -122,8 +140,9 @@ impl Table {
 
     fn offers(&mut self, seat: Option<i64>) -> PyResult<String> {
         let asked = seat.map(|seat| seat_at(&self.setup, seat)).transpose()?;
+        let mover =
+            self.callers_movers().into_iter().find(|&seat| asked.is_none_or(|asked| asked == seat));
         let table = self.table.get();
-        let mover = table.to_act().iter().find(|&seat| asked.is_none_or(|asked| asked == seat));
         let offers = mover.map(|seat| table.offers(seat)).transpose().or_raise()?;
         Ok(Json::of(&offers.unwrap_or_default()).to_string())
     }
@@ -184,18 +203,22 @@ impl Table {
         &mut self,
         py: Python<'_>,
         game: &Game,
-        bots: Vec<Option<String>>,
+        bots: Vec<String>,
         until_turn: Option<u32>,
     ) -> PyResult<()> {
-        let bots = game.bots(&bots)?;
+        let bots = game.bots(&bots.into_iter().map(Some).collect::<Vec<_>>())?;
         let table = self.table.get();
-        let limit = BotLimit { until_turn: until_turn.unwrap_or(u32::MAX), ..BotLimit::NONE };
-        let played = py.detach(|| {
-            table.seat_bots(&borrowed(&bots))?;
-            table.play_bots(limit)?;
-            table.seat_bots(&borrowed(&self.bots))?;
-            table.play_bots(BotLimit::NONE)
-        });
-        played.or_raise()
+        let limit = BotLimit {
+            until_turn: until_turn.unwrap_or(u32::MAX),
+            max_moves: MOVES_BETWEEN_SIGNALS,
+        };
+        table.seat_bots(&borrowed(&bots)).or_raise()?;
+        let mut played = Ok(());
+        while played.is_ok() && table.outcome().is_none() && table.turn() < limit.until_turn {
+            played =
+                py.detach(|| table.play_bots(limit)).or_raise().and_then(|()| py.check_signals());
+        }
+        table.seat_bots(&borrowed(&self.bots)).or_raise()?;
+        played.and_then(|()| table.play_bots(BotLimit::NONE).or_raise())
     }
 }

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use crate::errors::{OrRaise, match_over};
 use crate::exclusive::Exclusive;
 use crate::game::{Game, parse_seed, seat_at};
-use crate::table::{payoffs_of, view_in_words};
+use crate::table::{Amount, payoffs_of, view_in_words};
 
 #[pyclass(module = "arena._native")]
 pub(crate) struct TextMatch {
@@ -40,7 +40,7 @@ impl TextMatch {
         self.inner.get().reply(text).or_raise()
     }
 
-    fn payoffs(&mut self) -> PyResult<Vec<i64>> {
+    fn payoffs(&mut self) -> PyResult<Vec<Amount>> {
         payoffs_of(self.inner.get().table())
     }
 

@@ -73,7 +73,7 @@ def test_against_bots_each_row_keeps_its_seat():
 )
 def test_refused_actions_change_no_row(actions, words):
     batch, twin = (arena.Batch("liars_dice", 100, seed=1) for _ in range(2))
-    with pytest.raises(arena.IllegalAction, match="reset"):
+    with pytest.raises(arena.MatchOver, match="reset"):
         batch.step([1] * 100)
     twin.reset()
     batch.reset().masks[:] = True

@@ -76,8 +76,10 @@ def test_only_the_seat_to_act_can_move_and_only_until_the_end():
     [
         ("chess", {}, "the games are texas_holdem"),
         ("clawpoly", {"seats": 3}, "seats 4, not 3"),
-        ("liars_dice", {"seats": 0}, "cannot have 0 seats"),
-        ("liars_dice", {"dise": 2}, "dise"),
+        ("liars_dice", {"seats": 0}, "seats is a whole number from 1"),
+        ("liars_dice", {"dise": 2}, "no setting dise; it has dice"),
+        ("texas_holdem", {"bet_size": [1]}, "bet_sizes"),
+        ("liars_dice", {"bots": "house"}, "for each seat"),
         ("liars_dice", {"dice": 9}, "dice"),
         ("liars_dice", {"seed": -1}, "whole number from 0"),
         ("liars_dice", {"bots": [None, "shark"]}, "its bots are"),
@@ -103,6 +105,15 @@ def test_samples_keep_what_the_seat_knows_and_draw_the_rest_evenly():
     assert not set(counts) & {*state["your_hand"], *state["community_cards"]}
     assert len(counts) == 47
     assert 140 < min(counts.values()) and max(counts.values()) < 260
+
+
+@pytest.mark.parametrize("game", arena.games())
+def test_a_sample_owes_nothing_to_the_real_secrets_whatever_its_seed(game):
+    match = arena.Match(game, seed=1)
+    worlds = [match.sample(0, seed=9), match.sample(0, seed=5).sample(0, seed=9)]
+    for world in worlds:
+        world.play_out("random", turns=60)
+    assert snapshot(worlds[0]) == snapshot(worlds[1])
 
 
 def test_play_out_can_stop_at_the_end_of_the_hand():

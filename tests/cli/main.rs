@@ -13,6 +13,7 @@ mod models;
 mod monop;
 mod outside_game;
 mod playing;
+mod plugins;
 mod programs;
 mod records;
 mod reviewing;

@@ -21,6 +21,9 @@ fn the_published_schemas_are_current() {
     publish("client_message.schema.json".into(), arena_protocol::ClientMessage::schema().json());
     let server = arena_protocol::Schema::sending::<arena_protocol::ServerMessage>();
     publish("server_message.schema.json".into(), server.json());
+    for (name, schema) in arena_plugins::schemas() {
+        publish(format!("plugin/{name}.schema.json"), schema.json());
+    }
 }
 
 #[test]

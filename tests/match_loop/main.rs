@@ -146,7 +146,10 @@ async fn rounds<const N: usize>(rounds: u32, players: [SeatedAgent; N]) -> Recor
 
 /// The score and the faults of a seat.
 fn result(record: &Record, seat: usize) -> (i64, u32) {
-    (record.summary.result.standings[seat].payoff, record.summary.header.seats[seat].faults)
+    (
+        record.summary.result.standings[seat].payoff.get() as i64,
+        record.summary.header.seats[seat].faults,
+    )
 }
 
 fn fault_codes(record: &Record) -> Vec<String> {

@@ -26,6 +26,7 @@ fn highest() -> GameType {
     let schemas = json!({"config": {}, "state": {}, "offer": pick, "action": pick, "event": {}});
     let manifest = json!({
         "revision": 1, "seats": {"start": 2, "end": 2}, "default_seats": 2, "bots": [], "schemas": schemas,
+        "abilities": {"talk": true},
     });
     GameType::new(Highest(serde_json::from_value(manifest).unwrap()))
 }

@@ -2,10 +2,12 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use arena_engine::{GameType, Registry};
+use arena_plugins::{DEFAULT_TIMEOUT, PluginCatalogue};
 use arena_programs::WardenCommand;
 use arena_server::Extension;
 use clap::{ArgMatches, CommandFactory, Parser};
@@ -24,7 +26,17 @@ struct GlobalOptions {
     /// The folder of stored matches [default: `arena` in the platform's data folder]
     #[arg(long, global = true, env = "ARENA_DATA", value_name = "DIR")]
     data: Option<PathBuf>,
+
+    /// Add the games that this program serves, or a game of a catalogue
+    #[arg(long = "plugin", global = true, value_name = "COMMAND")]
+    plugins: Vec<String>,
+
+    /// The time that a plug-in has for an answer [default: 10s]
+    #[arg(long, global = true, value_name = "TIME", value_parser = humantime::parse_duration)]
+    plugin_timeout: Option<Duration>,
 }
+
+const LONGEST_PLUGIN_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// A [`Commands`] type, erased.
 struct CommandSet {
@@ -39,6 +51,8 @@ pub struct Cli {
     extensions: Vec<Extension>,
     command_sets: Vec<CommandSet>,
     switches: Vec<Switch>,
+    /// Each is a prefix, and the Python module that serves its games.
+    catalogues: Vec<(&'static str, &'static str)>,
 }
 
 impl Default for Cli {
@@ -55,6 +69,7 @@ impl Cli {
             extensions: Vec::new(),
             command_sets: Vec::new(),
             switches: Vec::new(),
+            catalogues: Vec::new(),
         }
         .commands::<commands::Standard>()
     }
@@ -63,6 +78,14 @@ impl Cli {
     #[must_use]
     pub fn game(self, game: impl Into<GameType>) -> Self {
         Self { registry: self.registry.with(game), ..self }
+    }
+
+    /// Adds the games `PREFIX:NAME`, which a plug-in in this Python `module` serves.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn catalogue(mut self, prefix: &'static str, module: &'static str) -> Self {
+        self.catalogues.push((prefix, module));
+        self
     }
 
     /// Adds a game's routes to `arena serve`.
@@ -100,10 +123,18 @@ impl Cli {
         self.run_with(std::env::args_os().collect(), None).into()
     }
 
-    /// The games that were added.
+    /// The games that were added, and the catalogues, which `python` runs.
     #[doc(hidden)]
-    pub fn registry(&self) -> &Registry {
-        &self.registry
+    pub fn registry(&self, python: &Path, timeout: Duration) -> Registry {
+        self.catalogues.iter().fold(self.registry.clone(), |registry, &(prefix, module)| {
+            let words = vec![python.into(), "-m".into(), module.into()];
+            // The working folder may hold entrants' files, which must not be imported.
+            let environment = vec![("PYTHONSAFEPATH", "1")];
+            registry.with_catalogue(PluginCatalogue::new(
+                prefix,
+                arena_plugins::Command { words, environment, timeout },
+            ))
+        })
     }
 
     /// Runs the command in `words`, and returns its exit code. An executable that is not Arena's own
@@ -120,12 +151,21 @@ impl Cli {
         let chosen = matches.subcommand_name().expect("a subcommand is required");
         let set = self.command_sets.iter().find(|set| (set.has)(chosen)).expect("one set added it");
 
-        let registry = self.registry;
+        let plugin_timeout = matches.get_one("plugin_timeout").copied().unwrap_or(DEFAULT_TIMEOUT);
+        let plugin_timeout = plugin_timeout.clamp(Duration::from_millis(1), LONGEST_PLUGIN_TIMEOUT);
+        let python = match &warden {
+            Some(WardenCommand::Interpreter(python, _)) => python,
+            _ => Path::new("python3"),
+        };
+        let registry = self.registry(python, plugin_timeout);
         let extensions = self.extensions;
         let data = matches.get_one("data").cloned();
         let switches = self.switches.iter().map(|&it| (it, it.is_given(&matches))).collect();
-        let context = Context { registry, extensions, data, warden, switches, command };
-        let Err(error) = (set.run)(&matches, &context) else { return 0 };
+        let context =
+            Context { registry, extensions, data, warden, plugin_timeout, switches, command };
+        let plugins = matches.get_many::<String>("plugins").into_iter().flatten();
+        let ran = context.add_plugins(plugins).and_then(|()| (set.run)(&matches, &context));
+        let Err(error) = ran else { return 0 };
         if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
         {
             return 0;

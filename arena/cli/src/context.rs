@@ -38,6 +38,7 @@ pub struct Context {
     pub(crate) data: Option<PathBuf>,
     /// It is `None` where this executable is Arena's own.
     pub(crate) warden: Option<WardenCommand>,
+    pub(crate) plugin_timeout: std::time::Duration,
     /// Each with whether its flag was given.
     pub(crate) switches: Vec<(Switch, bool)>,
     /// The whole command line's definition.
@@ -48,6 +49,36 @@ impl Context {
     pub(crate) fn data_folder(&self) -> Result<PathBuf> {
         let folder = self.data.clone().or_else(default_data_folder);
         folder.context("there is no data folder; name one with --data")
+    }
+
+    /// Each is the command of a plug-in, or the name of a catalogue's game.
+    pub(crate) fn add_plugins<'a>(
+        &self,
+        plugins: impl IntoIterator<Item = &'a String>,
+    ) -> Result<()> {
+        for plugin in plugins {
+            if plugin
+                .split_once(':')
+                .is_some_and(|(prefix, _)| self.registry.catalogue(prefix).is_some())
+            {
+                self.registry.get(plugin).map_err(wrong_usage)?;
+                continue;
+            }
+            let unloaded =
+                |why| wrong_usage(format!("the plug-in {plugin:?} cannot be loaded: {why}"));
+            let command = arena_plugins::Command::parse(plugin, self.plugin_timeout);
+            for game in command.and_then(arena_plugins::load).map_err(unloaded)? {
+                // A file and a flag may well name the same plug-in.
+                let is_loaded = |other: &GameType| {
+                    other.name() == game.name()
+                        && other.manifest().plugin_version == game.manifest().plugin_version
+                };
+                if !self.registry.iter().any(is_loaded) {
+                    self.registry.add(game).map_err(wrong_usage)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn open_store(&self) -> Result<Store> {

@@ -34,16 +34,19 @@ impl PlayByPlay {
     }
 
     pub(crate) fn write(&mut self, out: &mut impl Write, line: &Line) -> io::Result<()> {
-        let indent = match line.entry {
-            Entry::Event { .. } => "",
-            Entry::Thought { .. } if !self.show_thoughts => return Ok(()),
-            _ => "  ",
-        };
+        if matches!(line.entry, Entry::Thought { .. }) && !self.show_thoughts {
+            return Ok(());
+        }
         let Some(text) = self.narrator.tell_entry(&line.entry) else { return Ok(()) };
         if self.turn.replace(line.turn).is_some_and(|turn| turn != line.turn) {
             writeln!(out)?;
         }
-        writeln!(out, "{indent}{}", printable(&text))
+        match line.entry {
+            Entry::Event { .. } => {
+                text.split('\n').try_for_each(|line| writeln!(out, "{}", printable(line)))
+            }
+            _ => writeln!(out, "  {}", printable(&text)),
+        }
     }
 }
 

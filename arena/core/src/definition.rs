@@ -68,6 +68,8 @@ pub struct Facts {
     /// The values that stored matches had for the settings that they lack.
     pub added_settings: Settings,
     pub has_secrets: bool,
+    pub sides: Sides,
+    pub talk: Option<bool>,
     pub stakes: Option<Stakes>,
     pub text_view: Option<fn(&Value) -> Option<String>>,
     pub perfect_information: bool,
@@ -76,6 +78,28 @@ pub struct Facts {
     pub memorable: Vec<(String, Settings)>,
     pub highlights: Vec<(&'static str, &'static [&'static str])>,
     pub drawing: &'static [(&'static str, &'static str)],
+}
+
+impl Facts {
+    pub fn has_talk(&self) -> bool {
+        self.talk.unwrap_or(self.sides == Sides::Rivals)
+    }
+}
+
+/// Who plays against whom.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[doc(hidden)]
+pub enum Sides {
+    /// Each seat plays for itself.
+    #[default]
+    Rivals,
+    /// Each result says who was in which team.
+    Teams,
+    /// All the seats play together, for one payoff.
+    Cooperative,
 }
 
 /// Play money that a server keeps for each agent. Every seat of a rated match pays in a stake, and
@@ -110,6 +134,12 @@ impl Stakes {
 pub enum Measure<C> {
     /// The share of matches won. A shared first place is divided.
     WinShare,
+    /// The mean payoff of a match. Games for one seat and cooperative ones are never scored by wins,
+    /// and have this measure unless they choose another.
+    Payoff {
+        /// The least and the most that a seat can get. Without them, no verdict comes before 100 blocks.
+        range: fn(&C) -> Option<(f64, f64)>,
+    },
     /// The payoff per 100 turns.
     PayoffPer100Turns {
         /// A short name for the figure, such as `bb/100`.
@@ -120,7 +150,8 @@ pub enum Measure<C> {
 }
 
 /// Names stand in routes and flags, where letter case is ignored.
-pub(crate) fn is_name(text: &str) -> bool {
+#[doc(hidden)]
+pub fn is_name(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
 }
 
@@ -146,6 +177,8 @@ impl<G: Game> Definition<G> {
             model_defaults: Settings::new(),
             added_settings: Settings::new(),
             has_secrets: true,
+            sides: Sides::default(),
+            talk: None,
             stakes: None,
             text_view: None,
             perfect_information: false,
@@ -220,6 +253,29 @@ impl<G: Game> Definition<G> {
     #[must_use]
     pub fn measure(self, measure: Measure<G::Config>) -> Self {
         Self { measure, ..self }
+    }
+
+    /// Says that the game is played in teams, which each result gives by
+    /// [`Outcome::with_teams`](crate::Outcome::with_teams).
+    #[must_use]
+    pub fn teams(mut self) -> Self {
+        self.facts.sides = Sides::Teams;
+        self
+    }
+
+    /// Says that all the seats play together, and get one payoff.
+    #[must_use]
+    pub fn cooperative(mut self) -> Self {
+        self.facts.sides = Sides::Cooperative;
+        self
+    }
+
+    /// Says whether agents may talk at the table. By default they may, unless there are partners, who
+    /// could tell each other their cards. [`Game::listeners`] says who hears.
+    #[must_use]
+    pub fn talk(mut self, has_talk: bool) -> Self {
+        self.facts.talk = Some(has_talk);
+        self
     }
 
     /// Has `A` follow the matches of tournaments and ladders. `weights` are those of its estimate of a
@@ -324,6 +380,7 @@ impl<G: Game> Definition<G> {
     }
 
     /// Declares that the game has no chance and no secrets, so [`Game::redeal`] has nothing to do.
+    /// Tournaments then open each block with two moves at random.
     #[must_use]
     pub fn without_secrets(mut self) -> Self {
         self.facts.has_secrets = false;

@@ -1,19 +1,22 @@
 //! Where a game reports what happens, and who may know it.
 
-use arena_protocol::Seat;
+use arena_protocol::{Seat, SeatSet};
 use serde::{Deserialize, Serialize};
 
 use crate::Viewer;
 
 /// Who is shown an event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Audience {
     /// Every seat and every spectator.
+    #[default]
     Everyone,
     /// One seat.
     Only(Seat),
+    /// Several seats, such as a team.
+    Seats(SeatSet),
 }
 
 impl Audience {
@@ -22,6 +25,7 @@ impl Audience {
         match self {
             Self::Everyone => true,
             Self::Only(seat) => viewer == Viewer::Seat(seat),
+            Self::Seats(seats) => viewer.seat().is_some_and(|seat| seats.contains(seat)),
         }
     }
 }
@@ -77,6 +81,17 @@ impl<E> Events<E> {
     #[inline]
     pub fn private(&mut self, seat: Seat, event: impl FnOnce() -> E) {
         self.emit(Some(seat), Audience::Only(seat), true, event);
+    }
+
+    /// Tells several seats a secret, such as a team.
+    #[inline]
+    pub fn shared(
+        &mut self,
+        seats: SeatSet,
+        player: impl Into<Option<Seat>>,
+        event: impl FnOnce() -> E,
+    ) {
+        self.emit(player.into(), Audience::Seats(seats), true, event);
     }
 
     /// Files the events that follow under `turn`. Without this call, all the events of an action

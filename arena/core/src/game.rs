@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Events, Outcome, Seed, Stream, Viewer};
+use crate::{Audience, Events, Outcome, Seed, Stream, Viewer};
 
 /// One match of a game: a deterministic state machine with no clock and no I/O.
 ///
@@ -101,6 +101,12 @@ pub trait Game: Clone + Send + 'static {
     /// turn. Training and look-ahead then need not wait for the end of the match.
     fn payoff_so_far(&self, _seat: Seat) -> i64 {
         0
+    }
+
+    /// Who hears what `speaker`, who must act, says now. `None` is nobody. It is asked only in a game
+    /// that has [talk](crate::Definition::talk).
+    fn listeners(&self, _speaker: Seat) -> Option<Audience> {
+        Some(Audience::Everyone)
     }
 
     /// `event` as a line of the play-by-play.

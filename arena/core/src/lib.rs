@@ -24,13 +24,13 @@ mod witness;
 #[doc(hidden)]
 pub use analysis::{Analysing, SeatAnalysis};
 pub use analysis::{Analysis, Analyst, Breakdown, TurnRange, Unit};
-pub use arena_protocol::{ParseError, Rules, Seat, SeatSet};
+pub use arena_protocol::{ParseError, Payoff, Rules, Seat, SeatSet};
 pub use bot::{Bot, Remark};
 #[doc(hidden)]
 pub use bot::{BuiltInBot, Random, bot_stream};
 pub use definition::{Definition, Measure, Stakes};
 #[doc(hidden)]
-pub use definition::{Rebuild, ViewReader};
+pub use definition::{Rebuild, Sides, ViewReader, is_name};
 pub use encoding::{Encoding, Observation};
 #[doc(hidden)]
 pub use encoding::{Encodings, Layout, Section};

@@ -42,6 +42,7 @@ pub fn playthrough<G: Game>(
             let only = match emitted.audience {
                 Audience::Everyone => String::new(),
                 Audience::Only(seat) => format!(" (only {seat})"),
+                Audience::Seats(seats) => format!(" (only {seats:?})"),
             };
             lines.push(format!(
                 "  event{only} {}\n    {}",

@@ -45,6 +45,11 @@ impl Schemas {
         }
     }
 
+    /// The schema of a field that an offer may have beside an action's own.
+    pub fn echo() -> Value {
+        json!({"description": ECHO})
+    }
+
     /// Each schema with the name that it is published under.
     pub fn named(&self) -> [(&'static str, &Schema); 5] {
         let Self { config, state, offer, action, event } = self;
@@ -129,7 +134,7 @@ fn accept_echoes(action: &mut Value, offer: &Value) {
     let offered = offer["properties"]["data"]["properties"].as_object();
     for key in offered.into_iter().flat_map(|fields| fields.keys()) {
         if data["properties"][key].is_null() {
-            data["properties"][key] = json!({"description": ECHO});
+            data["properties"][key] = Schemas::echo();
         }
     }
     data["type"] = "object".into();

@@ -13,6 +13,16 @@ const ROWS_IN_SHARD: usize = 32;
 /// An error lists no more of the ids that are allowed.
 const IDS_LISTED: usize = 12;
 
+/// A match may end before the caller has a move, as when a bot folds at once. It is passed over, but
+/// not for ever.
+pub(crate) const MAX_EMPTY_MATCHES: usize = 1000;
+
+pub(crate) fn no_move_to_make() -> GameFailure {
+    GameFailure(format!(
+        "{MAX_EMPTY_MATCHES} matches in a row ended before there was a move to make"
+    ))
+}
+
 /// What tells one row of a batch from another.
 pub struct RowSetup {
     /// The seeds of all its matches come from this one.

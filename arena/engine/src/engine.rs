@@ -6,8 +6,8 @@
 use std::borrow::Cow;
 
 use arena_core::{
-    Analysis, Layout, Names, Outcome, Remark, Rules, Seat, SeatSet, Seed, Settings, TurnRange,
-    Viewer,
+    Analysis, Audience, Layout, Names, Outcome, Remark, Rules, Seat, SeatSet, Seed, Settings,
+    TurnRange, Viewer,
 };
 use arena_protocol::{Json, Tagged};
 use serde_json::Value;
@@ -56,6 +56,10 @@ pub struct Variant {
 /// The figure by which tournaments and leaderboards score a game.
 pub enum Scoring {
     WinShare,
+    /// The mean payoff of a match, with the least and the most that it can be.
+    Payoff {
+        range: Option<(f64, f64)>,
+    },
     /// `label` names the figure, such as `bb/100`, and `unit` is the payoff that counts as one.
     PayoffPer100Turns {
         label: String,
@@ -84,15 +88,28 @@ pub trait Dealer: Send + Sync {
         None
     }
 
-    /// A row of matches for each of `rows`, in a variant with a layout. With `opponents`, that
-    /// built-in bot plays all but the row's own seat.
+    /// Runs the conformance suite, in a game that is not held to it by tests of its own.
+    fn examine(&self) -> Option<Result<Examination, GameFailure>> {
+        None
+    }
+
+    /// A quicker way than whole matches to play `rows` of a batch, if the game has one. With
+    /// `opponents`, that built-in bot plays all but the row's own seat.
     fn shard(
         &self,
-        _rows: Vec<RowSetup>,
+        _rows: &[RowSetup],
         _opponents: Option<&str>,
-    ) -> Result<Box<dyn Shard>, GameFailure> {
-        Err(GameFailure::unable("be encoded"))
+    ) -> Option<Result<Box<dyn Shard>, GameFailure>> {
+        None
     }
+}
+
+/// What a conformance suite has tried, without finding a fault.
+pub struct Examination {
+    pub matches: u32,
+    pub moves: u32,
+    /// How many redealt positions looked the same as the real one. It is `None` if the game cannot redeal.
+    pub redeals: Option<u32>,
 }
 
 /// Makes whole matches from the JSON that one seat is sent.
@@ -155,7 +172,7 @@ pub trait Match: Send {
 
     fn apply(&mut self, seat: Seat, action: &Tagged) -> Result<(), StepError>;
 
-    /// Plays for built-in bots until none must act, or until `limit`.
+    /// Plays for built-in bots as long as only they must act, or until `limit`.
     fn play_bots(&mut self, limit: BotLimit) -> Result<(), GameFailure>;
 
     /// Removes and returns what was logged, each entry with its turn.
@@ -171,6 +188,10 @@ pub trait Match: Send {
 
     /// A hash of the moves so far, which tells this match from any other with its seed.
     fn moves_digest(&self) -> u64;
+
+    fn listeners(&self, _speaker: Seat) -> Option<Audience> {
+        Some(Audience::Everyone)
+    }
 
     fn payoff_so_far(&self, _seat: Seat) -> i64 {
         0

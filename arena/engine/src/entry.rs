@@ -20,9 +20,11 @@ pub enum Entry {
         audience: Audience,
         event: Tagged,
     },
-    /// Table talk, which is public.
+    /// Table talk.
     Talk {
         seat: Seat,
+        #[serde(default, skip_serializing_if = "is_everyone")]
+        audience: Audience,
         text: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         label: Option<String>,
@@ -53,6 +55,10 @@ pub enum Entry {
         #[serde(default, skip_serializing_if = "String::is_empty")]
         stderr: String,
     },
+}
+
+fn is_everyone(audience: &Audience) -> bool {
+    *audience == Audience::Everyone
 }
 
 /// One call to a language model. Of an agent that runs its own, only the usage is known.
@@ -91,13 +97,19 @@ impl Entry {
         }
     }
 
-    /// The thought and the talk of `remark`, each as one line of bounded length.
-    pub fn from_remark(seat: Seat, remark: Remark) -> impl Iterator<Item = Self> {
+    /// The thought and the talk of `remark`, each as one line of bounded length. Talk without
+    /// `listeners` is dropped.
+    pub fn from_remark(
+        seat: Seat,
+        remark: Remark,
+        listeners: Option<Audience>,
+    ) -> impl Iterator<Item = Self> {
         let thought = remark.thought.and_then(|text| one_line(&text, MAX_THOUGHT_CHARS));
         let talk = remark.say.and_then(|text| one_line(&text, MAX_TALK_CHARS));
         let thought = thought.map(|text| Self::Thought { seat, text, label: remark.thought_kind });
-        thought.into_iter().chain(talk.map(|text| Self::Talk {
+        thought.into_iter().chain(talk.zip(listeners).map(|(text, audience)| Self::Talk {
             seat,
+            audience,
             text,
             label: remark.say_kind,
         }))

@@ -8,7 +8,7 @@ use arena_core::Refusal;
 /// Why a match cannot be set up as asked. Each message names the valid choices.
 #[derive(Debug, thiserror::Error)]
 pub enum SetupError {
-    #[error("there is no game {name:?}; the games are {}", known.join(", "))]
+    #[error("there is no game {name:?}; the games are {}, and --plugin adds others", known.join(", "))]
     UnknownGame { name: String, known: Vec<String> },
     #[error("{game} has no bot {name:?}; its bots are {}", known.join(", "))]
     UnknownBot { game: String, name: String, known: Vec<String> },
@@ -18,6 +18,10 @@ pub enum SetupError {
     Config { game: String, problem: String },
     #[error("the rules of {game} have changed from revision {then} to {now}")]
     OtherRules { game: String, then: u32, now: u32 },
+    #[error("the rules of {game} have changed: its plug-in now has the version {now:?}")]
+    OtherPlugin { game: String, now: String },
+    #[error("{name} cannot be loaded: {why}")]
+    Unloaded { name: String, why: String },
 }
 
 /// The game itself went wrong. No agent is to blame, and the match cannot go on.

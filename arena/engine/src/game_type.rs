@@ -48,6 +48,11 @@ impl GameType {
         guarded::<_, GameFailure>(|| Ok(self.0.narrate(event, player, names))).ok()?
     }
 
+    /// Whether its rules run in another process. Its matches cannot be played again without that.
+    pub fn is_plugin(&self) -> bool {
+        self.manifest().plugin_version.is_some()
+    }
+
     /// Returns `None` if the game cannot put `state` into words.
     pub fn text_view(&self, state: &Json) -> Option<String> {
         let is_able = self.manifest().abilities.text_view;

@@ -12,18 +12,21 @@ mod error;
 mod game_type;
 mod manifest;
 mod native;
+mod opening;
 mod registry;
 mod setup;
 mod table;
+mod table_shard;
 
 pub use batch::{Batch, RowSetup, Rows, Shard};
 pub use engine::{
-    BotLimit, Dealer, Engine, Match, PortableBot, Progress, Scoring, Variant, Witness,
+    BotLimit, Dealer, Engine, Examination, Match, PortableBot, Progress, Scoring, Variant, Witness,
 };
 pub use entry::{Call, Entry};
 pub use error::{GameFailure, SetupError, StepError};
 pub use game_type::GameType;
 pub use manifest::{Abilities, EncodingFacts, Manifest};
-pub use registry::Registry;
-pub use setup::{SeatWitness, Setup};
+pub use opening::OPENING_MOVES;
+pub use registry::{Catalogue, Registry};
+pub use setup::{MEAN_PAYOFF, SeatWitness, Setup};
 pub use table::Table;

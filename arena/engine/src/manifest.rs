@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use arena_core::{Breakdown, Schemas, Settings, Stakes};
+use arena_core::{Breakdown, Schemas, Settings, Sides, Stakes};
 use serde::{Deserialize, Serialize};
 
 /// All that is known of a game before a match is set up.
@@ -11,6 +11,11 @@ use serde::{Deserialize, Serialize};
 pub struct Manifest {
     /// It rises whenever a seed and its actions would give another match.
     pub revision: u32,
+    /// A plug-in's version, from which its revision derives.
+    #[serde(default)]
+    pub plugin_version: Option<String>,
+    #[serde(default)]
+    pub sides: Sides,
     pub seats: RangeInclusive<usize>,
     pub default_seats: usize,
     /// The names of the built-in bots, which include `house` and `random`.
@@ -75,9 +80,20 @@ pub struct Abilities {
     pub analysis: bool,
     /// That analysis says how much of each result was luck.
     pub luck: bool,
+    /// Its agents may talk at the table.
+    pub talk: bool,
+    /// It has no chance, so two agents that have none play one match again and again.
+    pub deterministic: bool,
+    /// Its view in words tells all that has happened, so a language model needs no events beside it.
+    pub view_has_history: bool,
 }
 
 impl Manifest {
+    /// Whether a match of `seats` has more than one side.
+    pub fn has_opponents(&self, seats: usize) -> bool {
+        seats > 1 && self.sides != Sides::Cooperative
+    }
+
     /// How many seats may play, in words.
     pub fn seats_in_words(&self) -> String {
         match (self.seats.start(), self.seats.end()) {

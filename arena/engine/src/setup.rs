@@ -2,13 +2,19 @@
 
 use std::sync::Arc;
 
-use arena_core::{Analysis, Layout, Outcome, Rules, Seat, Seed, Settings, TurnRange};
+use arena_core::{Analysis, Layout, Outcome, Rules, Seat, Seed, Settings, Sides, TurnRange};
 use arena_protocol::{Json, Tagged};
 
 use crate::error::guarded;
+use crate::opening::{self, OPENING_MOVES};
+use crate::table_shard::{TableRules, TableShard};
 use crate::{
-    Batch, GameFailure, GameType, PortableBot, Scoring, SetupError, Table, Variant, Witness,
+    Batch, Examination, GameFailure, GameType, PortableBot, RowSetup, Scoring, SetupError, Table,
+    Variant, Witness,
 };
+
+/// The name of the measure [`Scoring::Payoff`].
+pub const MEAN_PAYOFF: &str = "payoff";
 
 /// A game that is ready to be played. Clones are cheap.
 #[derive(Clone)]
@@ -16,6 +22,7 @@ pub struct Setup {
     game: GameType,
     variant: Arc<Variant>,
     seats: usize,
+    opening_moves: u32,
 }
 
 impl GameType {
@@ -43,12 +50,30 @@ impl GameType {
         };
         let mut all = manifest.fixed_settings.clone();
         all.extend(settings.clone());
+        let opening_moves = opening::take_moves(manifest, &mut all).map_err(|why| refused(&why))?;
         let all = manifest.schemas.config.parse(all.into());
         let all = all.map_err(|violation| refused(&violation.to_string()))?;
         let mut variant = guarded(|| self.0.configure(all, seats, encoding))
             .map_err(|GameFailure(why)| refused(&why))?;
         variant.rules.available_actions = manifest.schemas.action_descriptions();
-        Ok(Setup { game: self.clone(), variant: variant.into(), seats })
+        if opening_moves > 0 {
+            variant.config.insert(OPENING_MOVES.into(), opening_moves.into());
+            variant
+                .rules
+                .key_rules
+                .push(format!("The first {opening_moves} moves are played at random."));
+        }
+        if !manifest.abilities.talk {
+            variant
+                .rules
+                .key_rules
+                .push("There is no table talk: nobody hears what you say.".into());
+        }
+        // Without an opponent, every match would count as a win.
+        if !manifest.has_opponents(seats) && matches!(variant.scoring, Scoring::WinShare) {
+            variant.scoring = Scoring::Payoff { range: None };
+        }
+        Ok(Setup { game: self.clone(), variant: variant.into(), seats, opening_moves })
     }
 }
 
@@ -78,7 +103,7 @@ impl Setup {
     /// The payoff that counts as one in the game's measure, such as the big blind.
     pub fn unit(&self) -> i64 {
         match self.variant.scoring {
-            Scoring::WinShare => 1,
+            Scoring::WinShare | Scoring::Payoff { .. } => 1,
             Scoring::PayoffPer100Turns { unit, .. } => unit,
         }
     }
@@ -87,8 +112,19 @@ impl Setup {
     pub fn payoff_label(&self) -> Option<&str> {
         match &self.variant.scoring {
             Scoring::WinShare => None,
+            Scoring::Payoff { .. } => Some(MEAN_PAYOFF),
             Scoring::PayoffPer100Turns { label, .. } => Some(label),
         }
+    }
+
+    /// The least and the most of a match, if the game is scored by its mean payoff and has said.
+    pub fn payoff_range(&self) -> Option<(f64, f64)> {
+        if let Scoring::Payoff { range } = self.variant.scoring { range } else { None }
+    }
+
+    /// Whether a match has more than one side.
+    pub fn has_opponents(&self) -> bool {
+        self.game.manifest().has_opponents(self.seats)
     }
 
     /// A seat's result in the game's measure, as a total and a weight: the measure over many
@@ -97,9 +133,10 @@ impl Setup {
         let standing = outcome.standings[seat.index()];
         match self.variant.scoring {
             Scoring::PayoffPer100Turns { unit, .. } => {
-                (100.0 * standing.payoff as f64, unit as f64 * outcome.turns as f64)
+                (100.0 * standing.payoff.get(), unit as f64 * outcome.turns as f64)
             }
-            Scoring::WinShare if standing.rank == 1 => (1.0 / outcome.winners().len() as f64, 1.0),
+            Scoring::Payoff { .. } => (standing.payoff.get(), 1.0),
+            Scoring::WinShare if standing.rank == 1 => (1.0 / outcome.winning_sides() as f64, 1.0),
             Scoring::WinShare => (0.0, 1.0),
         }
     }
@@ -107,11 +144,11 @@ impl Setup {
     /// How much of the total of [`Setup::score`] was luck.
     pub fn luck(&self, outcome: &Outcome, analysis: Option<&Analysis>, seat: Seat) -> f64 {
         let analysed = analysis.and_then(|analysis| analysis.seats.get(seat.index()));
+        let in_payoff = analysed.map_or(outcome.standings[seat.index()].luck as f64, |it| it.luck);
         match self.variant.scoring {
             Scoring::WinShare => analysed.map_or(0.0, |seat| seat.luck),
-            Scoring::PayoffPer100Turns { .. } => {
-                100.0 * analysed.map_or(outcome.standings[seat.index()].luck as f64, |it| it.luck)
-            }
+            Scoring::Payoff { .. } => in_payoff,
+            Scoring::PayoffPer100Turns { .. } => 100.0 * in_payoff,
         }
     }
 
@@ -119,13 +156,15 @@ impl Setup {
     pub fn in_measure(&self, payoff: f64) -> f64 {
         match self.variant.scoring {
             Scoring::PayoffPer100Turns { unit, .. } => 100.0 * payoff / unit as f64,
-            Scoring::WinShare => payoff,
+            Scoring::WinShare | Scoring::Payoff { .. } => payoff,
         }
     }
 
-    /// What one turn can do, if the game is scored by payoffs and its analysis has each turn's.
+    /// What one turn can do, if the game is among rivals, is scored by payoffs per turn, and its analysis has each turn's.
     pub fn turn_range(&self) -> Option<TurnRange> {
-        self.variant.turn_range.filter(|_| self.payoff_label().is_some())
+        let is_per_turn = matches!(self.variant.scoring, Scoring::PayoffPer100Turns { .. });
+        let has_rivals = self.has_opponents() && self.game.manifest().sides == Sides::Rivals;
+        self.variant.turn_range.filter(|_| is_per_turn && has_rivals)
     }
 
     /// Starts a match. `bots` names the built-in bot of each seat that has one. Unless `is_logged`, no
@@ -137,10 +176,11 @@ impl Setup {
         is_logged: bool,
     ) -> Result<Table, GameFailure> {
         assert_eq!(bots.len(), self.seats, "there is one entry for each seat");
-        guarded(|| {
+        let start = || {
             let started = self.variant.dealer.start(seed, bots, is_logged)?;
             Table::new(self.game.clone(), started, self.seats)
-        })
+        };
+        guarded(|| opening::opened(self.opening_moves, seed, start))
     }
 
     /// The bot for `seat` of a match that is played elsewhere, if the game's bots are portable.
@@ -157,8 +197,28 @@ impl Setup {
         opponents: Option<&str>,
         threads: usize,
     ) -> Result<Batch, GameFailure> {
-        let shard = |rows| guarded(|| self.variant.dealer.shard(rows, opponents));
+        let setup = self.clone();
+        let rules = Arc::new(TableRules {
+            start: Box::new(move |seed, bots| setup.start(seed, bots, false)),
+            layout: self.layout()?.clone(),
+            seats: self.seats,
+            unit: self.unit() as f64,
+            opponents: opponents.map(Into::into),
+        });
+        let shard = |rows: Vec<RowSetup>| {
+            guarded(|| {
+                let own = (self.opening_moves == 0)
+                    .then(|| self.variant.dealer.shard(&rows, opponents))
+                    .flatten();
+                own.unwrap_or_else(|| Ok(Box::new(TableShard::new(rules.clone(), rows))))
+            })
+        };
         Batch::new(self.layout()?, self.seats, size, seed, threads, shard)
+    }
+
+    /// Runs the conformance suite, unless the game is held to it by tests of its own.
+    pub fn examine(&self) -> Option<Result<Examination, GameFailure>> {
+        self.variant.dealer.examine()
     }
 
     /// A follower of one seat, in a game with that ability.

@@ -1,6 +1,9 @@
 //! A match in progress, which checks what goes into the game and what comes out of it.
 
-use arena_core::{Analysis, Layout, Outcome, Refusal, Seat, SeatSet, Seed, Viewer};
+use arena_core::{
+    Analysis, Audience, Layout, Outcome, Payoff, Refusal, Seat, SeatSet, Seed, Sides, Stream,
+    Viewer,
+};
 use arena_protocol::{Json, Tagged};
 
 use crate::batch::allowed_id;
@@ -14,6 +17,9 @@ pub struct Table {
     seats: SeatSet,
     /// As of the last step.
     progress: Progress,
+    /// The digest of the moves that were played at random before any agent's, if there were any.
+    opening: Option<String>,
+    opening_log: Vec<(u32, Entry)>,
 }
 
 impl Table {
@@ -23,8 +29,39 @@ impl Table {
         seats: usize,
     ) -> Result<Self, GameFailure> {
         let seats = SeatSet::all(seats);
-        let progress = checked_progress(&*inner, seats)?;
-        Ok(Self { game, inner, seats, progress })
+        let progress = checked_progress(&game, &*inner, seats)?;
+        Ok(Self { game, inner, seats, progress, opening: None, opening_log: Vec::new() })
+    }
+
+    /// Plays up to `moves` offers at random, stopping at any sealed move. They are part of the deal, so
+    /// the log is left with their events alone.
+    pub(crate) fn open_at_random(
+        &mut self,
+        moves: u32,
+        random: &mut Stream,
+    ) -> Result<(), StepError> {
+        for _ in 0..moves {
+            let Some(seat) = self.to_act().first().filter(|_| self.to_act().len() == 1) else {
+                break;
+            };
+            let offers = self.offers(seat)?;
+            let action = self.check(seat, random.choose(&offers))?;
+            self.apply(seat, &action)?;
+        }
+        self.opening = Some(self.moves_digest());
+        self.opening_log = self.inner.take_log();
+        self.opening_log.retain(|(_, entry)| !matches!(entry, Entry::Action { .. }));
+        Ok(())
+    }
+
+    pub fn opening_digest(&self) -> Option<&str> {
+        self.opening.as_deref()
+    }
+
+    /// Who hears `speaker`, which must act. `None` is nobody.
+    pub fn listeners(&self, speaker: Seat) -> Result<Option<Audience>, GameFailure> {
+        let has_talk = self.game.manifest().abilities.talk;
+        guarded(|| Ok(has_talk.then(|| self.inner.listeners(speaker)).flatten()))
     }
 
     pub fn game(&self) -> &GameType {
@@ -94,7 +131,7 @@ impl Table {
         })
     }
 
-    /// Plays for built-in bots until none must act, or until `limit`.
+    /// Plays for built-in bots as long as only they must act, or until `limit`.
     pub fn play_bots(&mut self, limit: BotLimit) -> Result<(), GameFailure> {
         guarded(|| {
             self.inner.play_bots(limit)?;
@@ -104,7 +141,9 @@ impl Table {
 
     /// Removes and returns what was logged, each entry with its turn. Faults are always logged.
     pub fn take_log(&mut self) -> Vec<(u32, Entry)> {
-        self.inner.take_log()
+        let mut log = self.inner.take_log();
+        log.splice(..0, self.opening_log.drain(..));
+        log
     }
 
     /// Has the game's analyst follow the match from `seed`, if it has one. Nobody has moved yet.
@@ -126,10 +165,10 @@ impl Table {
     }
 
     /// What `seat` has won: in the finished turns or, at the end, in all.
-    pub fn payoff(&self, seat: Seat) -> Result<i64, GameFailure> {
+    pub fn payoff(&self, seat: Seat) -> Result<Payoff, GameFailure> {
         match self.outcome() {
             Some(outcome) => Ok(outcome.standings[seat.index()].payoff),
-            None => guarded(|| Ok(self.inner.payoff_so_far(seat))),
+            None => guarded(|| Ok(self.inner.payoff_so_far(seat).into())),
         }
     }
 
@@ -171,7 +210,7 @@ impl Table {
     }
 
     fn note_progress(&mut self) -> Result<(), GameFailure> {
-        self.progress = checked_progress(&*self.inner, self.seats)?;
+        self.progress = checked_progress(&self.game, &*self.inner, self.seats)?;
         Ok(())
     }
 
@@ -180,8 +219,17 @@ impl Table {
     }
 }
 
-fn checked_progress(inner: &dyn Match, seats: SeatSet) -> Result<Progress, GameFailure> {
-    let progress = inner.progress();
+fn checked_progress(
+    game: &GameType,
+    inner: &dyn Match,
+    seats: SeatSet,
+) -> Result<Progress, GameFailure> {
+    let mut progress = inner.progress();
+    if let Some(outcome) = &mut progress.outcome
+        && game.manifest().sides == Sides::Cooperative
+    {
+        outcome.teams = vec![0; seats.len()];
+    }
     let standings = progress.outcome.as_ref().map(|outcome| outcome.standings.len());
     if !progress.to_act.iter().all(|seat| seats.contains(seat)) {
         Err(GameFailure("a seat must act that is not at the table".into()))

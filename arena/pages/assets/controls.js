@@ -15,7 +15,7 @@ function ranges(data = {}) {
 }
 
 function describe({ type, data = {} }) {
-  const plain = (value) => (typeof value === "number" ? number(value) : JSON.stringify(value));
+  const plain = (value) => ({ number, string: String }[typeof value] ?? JSON.stringify)(value);
   const entries = Object.entries(data);
   const details = entries.map(([key, value]) => (entries.length > 1 ? `${words(key)} ` : "") + plain(value));
   return [words(type), details.join(", ")].join(" ").trim();
@@ -34,6 +34,12 @@ function editor({ type, data }, play) {
     }
   };
   return h("details.control", h("summary", `${words(type)}…`), form("form", submit, text, h("button", words(type))));
+}
+
+/** A move of free text is offered as an example, with `max_length` beside it. */
+function textBox({ type, data }, play) {
+  const text = h("textarea", { rows: 3, maxlength: data.max_length, required: true, placeholder: data.text, "aria-label": words(type) });
+  return form("form.control.wide", () => play({ type, data: { text: text.value } }), text, h("button.primary", words(type)));
 }
 
 /** A slider for each of an offer's ranges. */
@@ -72,6 +78,8 @@ export function controls(offers, scene, drawing, play) {
   const ofType = (type) => {
     const group = offers.filter((offer) => offer.type === type);
     if (drawing.CONTROLS?.[type]) return drawing.CONTROLS[type](group[0], scene, play);
+    const free = group.find((offer) => typeof offer.data?.text === "string" && offer.data.max_length);
+    if (free) return textBox(free, play);
     const ranged = group.filter((offer) => ranges(offer.data).length > 0);
     const fixed = group.filter((offer) => !ranged.includes(offer));
     return [fixed.length > 0 && choice(fixed, label, play), ...ranged.map((offer) => sliders(offer, play))];

@@ -5,6 +5,7 @@ import { h, number, who, words } from "./kit.js";
 const isPlain = (value) => value === null || typeof value !== "object";
 
 function shown(value, names) {
+  if (typeof value === "string" && value.includes("\n")) return h("pre.scrolling", { tabindex: 0 }, value);
   if (typeof value === "string") return Object.hasOwn(names, value) ? who(value, names[value]) : value;
   if (typeof value === "number") return number(value);
   if (isPlain(value)) return value === null || value === undefined ? "–" : value ? "yes" : "no";
@@ -32,7 +33,7 @@ function shown(value, names) {
 function fields(object, names) {
   const label = (key) => (Object.hasOwn(names, key) ? shown(key, names) : words(key));
   const field = ([key, value]) => {
-    const isWide = !isPlain(value) && !Object.values(value).every(isPlain);
+    const isWide = isPlain(value) ? String(value).includes("\n") : !Object.values(value).every(isPlain);
     return h("div", { class: isWide && "wide" }, h("dt", label(key)), h("dd", shown(value, names)));
   };
   return h("dl.fields", Object.entries(object).map(field));
@@ -52,7 +53,7 @@ export function draw({ state, secrets, names, toAct, latest, talk }) {
   const shared = Object.fromEntries(Object.entries(state).filter(([key]) => !own.includes(key)));
   return h(
     "div.generic",
-    h("p.headline", latest.map((event) => event.text).join(". ")),
+    h("p.headline", latest.map((event) => event.text.split("\n")[0]).join(". ")),
     h("div.players", Object.entries(names).map(player)),
     h("section.card", fields(shared, names)),
   );

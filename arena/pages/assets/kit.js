@@ -38,10 +38,11 @@ export const badge = (/** @type {string} */ seat) => h("span.badge", { style: se
 export const who = (/** @type {string} */ seat, /** @type {string} */ name) =>
   h("span.who", { title: name }, badge(seat), h("bdi", name));
 
+const FRACTIONS = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
 const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 
 /** Such as `1,500`. */
-export const number = (/** @type {number} */ value) => NUMBERS.format(value).replace("-", "−");
+export const number = (/** @type {number} */ value) => (Math.abs(value) < 1 ? FRACTIONS : NUMBERS).format(value).replace("-", "−");
 
 /** Such as `+1,500`. */
 export const signed = (/** @type {number} */ value) => (value > 0 ? "+" : "") + number(value);

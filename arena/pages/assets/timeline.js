@@ -19,7 +19,7 @@ function applied(picture, operation) {
 }
 
 /** Whether `sight`, which is `all`, `spectator` or a seat, takes in a note. */
-const sees = (sight, note) => sight === "all" || !note.only || note.only === sight;
+const sees = (sight, note) => sight === "all" || !note.only || [note.only].flat().includes(sight);
 
 export class Timeline {
   /** Each has its `turn`, its `picture`, and in `end` the number of notes up to its last. */

@@ -34,7 +34,7 @@ struct Note {
     player: Option<Seat>,
     /// The one seat that knew it during the match.
     #[serde(skip_serializing_if = "Option::is_none")]
-    only: Option<Seat>,
+    only: Option<Only>,
     text: String,
     /// This and `data` are an event's.
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
@@ -58,6 +58,24 @@ pub struct Timeline {
     notes: Vec<Note>,
     /// Whether that step has its move, or needs none.
     is_played: bool,
+}
+
+/// The seat or the seats that were told.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+enum Only {
+    One(Seat),
+    Several(Vec<Seat>),
+}
+
+impl Only {
+    fn of(audience: Audience) -> Option<Self> {
+        match audience {
+            Audience::Only(seat) => Some(Self::One(seat)),
+            Audience::Seats(seats) => Some(Self::Several(seats.iter().collect())),
+            _ => None,
+        }
+    }
 }
 
 impl Timeline {
@@ -112,17 +130,24 @@ impl Timeline {
 
     fn note(&self, entry: &Entry) -> Option<Note> {
         let author = entry.author();
-        let note =
-            |kind, text| Note { kind, player: author, only: author, text, ..Note::default() };
+        let note = |kind, text| Note {
+            kind,
+            player: author,
+            only: author.map(Only::One),
+            text,
+            ..Note::default()
+        };
         Some(match entry {
             Entry::Event { player, audience, event } => Note {
                 player: *player,
-                only: if let Audience::Only(seat) = audience { Some(*seat) } else { None },
+                only: Only::of(*audience),
                 event: Some(event.kind.clone()),
                 data: event.data.clone(),
                 ..note("event", self.narrator.tell_entry(entry)?)
             },
-            Entry::Talk { text, .. } => Note { only: None, ..note("talk", text.clone()) },
+            Entry::Talk { text, audience, .. } => {
+                Note { only: Only::of(*audience), ..note("talk", text.clone()) }
+            }
             Entry::Thought { text, .. } => note("thought", text.clone()),
             Entry::Fault { message, .. } => note("fault", message.clone()),
             Entry::Call { call, .. } => {

@@ -15,6 +15,9 @@ pub struct MatchHeader {
     pub match_id: Uuid,
     pub game: String,
     pub revision: u32,
+    /// The version of the plug-in that had its rules, if one did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plugin_version: Option<String>,
     pub config: Settings,
     pub seed: Seed,
     #[serde(serialize_with = "serialize_time", deserialize_with = "humantime_serde::deserialize")]

@@ -182,7 +182,12 @@ mod tests {
     use super::*;
 
     fn talk(turn: u32) -> Line {
-        let entry = Entry::Talk { seat: Seat::new(0), text: turn.to_string(), label: None };
+        let entry = Entry::Talk {
+            seat: Seat::new(0),
+            audience: Default::default(),
+            text: turn.to_string(),
+            label: None,
+        };
         Line { ms: 0, turn, entry }
     }
 

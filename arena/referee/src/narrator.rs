@@ -51,7 +51,21 @@ impl Narrator {
 
     fn game_event(&self, event: &Tagged, player: Option<Seat>) -> String {
         let words = self.game.as_ref().and_then(|game| game.narrate(event, player, &self.names));
-        words.unwrap_or_else(|| format!("{} {event}", self.name(player)))
+        words
+            .or_else(|| self.own_words(event, player))
+            .unwrap_or_else(|| format!("{} {event}", self.name(player)))
+    }
+
+    /// An event may carry its words, and is then told even without its game.
+    fn own_words(&self, event: &Tagged, player: Option<Seat>) -> Option<String> {
+        #[derive(Deserialize)]
+        struct Words {
+            text: String,
+        }
+        let Words { text } = event.data.as_ref()?.parse().ok()?;
+        // No later line can pass for an event of its own.
+        let text = text.trim_end().replace('\n', "\n  | ");
+        Some(player.map_or_else(|| text.clone(), |seat| format!("{} {text}", &self.names[seat])))
     }
 
     /// As a JSON string, an agent's words can neither end their quotes nor start a line.

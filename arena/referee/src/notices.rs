@@ -31,8 +31,8 @@ pub fn game_over(
     ending: Result<&Outcome, &str>,
 ) -> GameOver {
     let seats = SeatSet::all(header.seats.len());
-    let winners = ending.map_or(seats, Outcome::winners);
-    let payoff = |seat: Seat| ending.map_or(0, |outcome| outcome.standings[seat.index()].payoff);
+    let payoff =
+        |seat: Seat| ending.map_or(0.into(), |outcome| outcome.standings[seat.index()].payoff);
     let identity = |seat: Seat| {
         let record = &header.seats[seat.index()];
         let agent_name = record.public_name().into_owned();
@@ -42,8 +42,11 @@ pub fn game_over(
         PlayerIdentity::new(seat, seat.index(), agent_id, agent_name)
     };
     let payoffs = seats.iter().map(|seat| (seat, payoff(seat))).collect();
-    let is_draw = winners.len() > 1;
-    let winner = winners.first().filter(|_| !is_draw);
+    let is_draw = ending.map_or(seats.len(), Outcome::winning_sides) > 1;
+    let winners =
+        ending.map(|outcome| seats.iter().filter(|&seat| outcome.has_won(seat)).collect());
+    let winners: SeatSet = winners.unwrap_or_default();
+    let winner = winners.first().filter(|_| winners.len() == 1);
     let players = seats.iter().map(identity).collect();
     let void_reason = ending.err().map(Into::into);
     GameOver::new(

@@ -28,9 +28,13 @@ pub struct Summary {
     #[serde(flatten)]
     pub header: MatchHeader,
     pub result: Outcome,
-    /// A hash of the moves of a match that was stored without them. Playing it again must give the same.
+    /// A hash of the moves of a match that was stored without them, or whose game has no chance. Playing
+    /// it again must give the same.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub moves_digest: Option<String>,
+    /// A hash of the moves that were played at random to open it, if any were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opening_digest: Option<String>,
     /// Its luck and breakdowns, if it was played for a tournament or a ladder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub analysis: Option<Analysis>,

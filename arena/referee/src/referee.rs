@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use arena_core::{Seat, SeatSet};
+use arena_core::{Remark, Seat, SeatSet};
 use arena_engine::{BotLimit, Entry, GameFailure, Setup, StepError, Table};
 use arena_protocol::{EventBatch, ServerMessage};
 
@@ -35,8 +35,8 @@ pub enum Input<'a> {
     Ask,
     /// It may come at any time, as agents may send what nobody asked for.
     Seat(Seat, SeatInput),
-    /// Plays the answers in seat order, so that the match does not depend on who was quicker. The
-    /// function gives what a seat has written to stderr.
+    /// Plays the answers, and the moves of any bots that had to act with them, in seat order. So the
+    /// match does not depend on who was quicker, or on who is a bot. The function gives what a seat has written to stderr.
     Settle(&'a mut dyn FnMut(Seat) -> String),
 }
 
@@ -129,10 +129,10 @@ impl Referee {
             Next::Settle
         } else if to_act.is_empty() {
             Next::Finish
-        } else if to_act.intersection(self.bot_seats()).is_empty() {
-            Next::Ask
-        } else {
+        } else if to_act.intersection(self.bot_seats()) == to_act {
             Next::PlayBots
+        } else {
+            Next::Ask
         }
     }
 
@@ -185,9 +185,18 @@ impl Referee {
             let over = notices::game_over(&self.header, session.id, Ok(&result));
             session.send(ServerMessage::GameOver(over));
         }
-        let moves_digest = (!self.is_logged).then(|| self.table.moves_digest());
+        let could_repeat = self.setup.game().manifest().abilities.deterministic;
+        let moves_digest = (!self.is_logged || could_repeat).then(|| self.table.moves_digest());
+        let opening_digest = self.table.opening_digest().map(Into::into);
         let analysis = self.table.take_analysis();
-        Summary { format: FORMAT, header: self.header.clone(), result, moves_digest, analysis }
+        Summary {
+            format: FORMAT,
+            header: self.header.clone(),
+            result,
+            moves_digest,
+            opening_digest,
+            analysis,
+        }
     }
 
     pub fn into_log(self) -> Log {
@@ -212,9 +221,19 @@ impl Referee {
     }
 
     fn settle(&mut self, stderr_of: &mut dyn FnMut(Seat) -> String) -> Result<(), GameFailure> {
-        for index in 0..self.sessions.len() {
+        let mut bot_moves = Vec::new();
+        for seat in self.table.to_act().intersection(self.bot_seats()).iter() {
+            bot_moves.push((seat, self.table.bot_action(seat)?));
+        }
+        for seat in self.table.seats().iter() {
+            if let Some((_, action)) = bot_moves.iter().find(|(mover, _)| *mover == seat) {
+                self.carry_out(seat, Ruling::Move(action.clone(), Remark::default()))?;
+                self.log.append(self.table.take_log());
+            }
+            let Some(index) = self.sessions.iter().position(|session| session.seat == seat) else {
+                continue;
+            };
             let session = &mut self.sessions[index];
-            let seat = session.seat;
             let stderr = session.has_ruling().then(|| stderr_of(seat));
             if let Some((ruling, answer)) = stderr.and_then(|stderr| session.take_ruling(stderr)) {
                 self.log.append([(self.table.turn(), answer)]);
@@ -229,12 +248,17 @@ impl Referee {
     /// Returns whether the seat's own move was played. An earlier seat's move may have overtaken it.
     /// That is no fault: if the seat must still act, it is asked again.
     fn carry_out(&mut self, seat: Seat, ruling: Ruling) -> Result<bool, GameFailure> {
+        if !self.table.to_act().contains(seat) {
+            return Ok(false);
+        }
         let turn = self.table.turn();
+        let listeners = self.table.listeners(seat)?;
         match ruling {
-            _ if !self.table.to_act().contains(seat) => Ok(false),
             Ruling::Move(action, remark) => match self.table.apply(seat, &action) {
                 Ok(()) => {
-                    self.log.append(Entry::from_remark(seat, remark).map(|entry| (turn, entry)));
+                    self.log.append(
+                        Entry::from_remark(seat, remark, listeners).map(|entry| (turn, entry)),
+                    );
                     Ok(true)
                 }
                 Err(StepError::Refused { .. }) => Ok(false),

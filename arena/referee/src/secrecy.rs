@@ -30,8 +30,10 @@ impl Sight {
 
     pub fn sees(self, entry: &Entry) -> bool {
         match (self, entry) {
-            (Self::All, _) | (_, Entry::Talk { .. }) => true,
-            (Self::Of(viewer), Entry::Event { audience, .. }) => audience.includes(viewer),
+            (Self::All, _) => true,
+            (Self::Of(viewer), Entry::Event { audience, .. } | Entry::Talk { audience, .. }) => {
+                audience.includes(viewer)
+            }
             (_, entry) => entry.author().is_some_and(|seat| self.covers(seat)),
         }
     }

@@ -416,7 +416,7 @@ impl Session {
         };
         open.chats_left -= 1;
         remark.say = self.has_room_for_words(message.len()).then_some(message);
-        self.entries.extend(Entry::from_remark(self.seat, remark));
+        self.entries.extend(Entry::from_remark(self.seat, remark, table.listeners(self.seat)?));
         self.owes_request = true;
         Ok(())
     }

@@ -23,6 +23,8 @@ pub struct Config {
     pub(crate) hosts: Vec<String>,
     pub(crate) origins: Vec<String>,
     pub(crate) behind_proxy: bool,
+    #[serde(alias = "plugin", deserialize_with = "arena_tournament::toml_file::one_or_several")]
+    pub plugins: Vec<String>,
     pub(crate) games: BTreeMap<String, GameConfig>,
     pub(crate) models: ModelConfig,
     pub(crate) limits: Limits,
@@ -98,6 +100,7 @@ impl Default for Config {
             hosts: Vec::new(),
             origins: Vec::new(),
             behind_proxy: false,
+            plugins: Vec::new(),
             games: BTreeMap::new(),
             models: ModelConfig::default(),
             limits: Limits::default(),
@@ -160,6 +163,11 @@ impl Config {
             )),
             None => Ok(config),
         }
+    }
+
+    /// The games that it has settings for.
+    pub fn game_names(&self) -> impl Iterator<Item = &String> {
+        self.games.keys()
     }
 
     pub(crate) fn game(&self, name: &str) -> GameConfig {

@@ -21,12 +21,16 @@ impl Glicko {
         (self.mean - margin, self.mean + margin)
     }
 
-    /// Each seat is compared with each other by rank, and its comparisons weigh one game in all.
-    pub fn after_match(ratings: &[Self], ranks: &[u32]) -> Vec<Self> {
-        let weight = 1.0 / (ratings.len() as f64 - 1.0).max(1.0);
+    /// Each seat is compared with each opponent by rank, and its comparisons weigh one game in all.
+    pub fn after_match(
+        ratings: &[Self],
+        ranks: &[u32],
+        are_opponents: impl Fn(usize, usize) -> bool,
+    ) -> Vec<Self> {
         let update = |seat: usize| {
             let score = |other: usize| f64::from(ranks[other].cmp(&ranks[seat]) as i8 + 1) / 2.0;
-            let others = (0..ratings.len()).filter(|&other| other != seat);
+            let others = (0..ratings.len()).filter(|&other| are_opponents(seat, other));
+            let weight = 1.0 / others.clone().count().max(1) as f64;
             ratings[seat].after(others.map(|other| (ratings[other], score(other))), weight)
         };
         (0..ratings.len()).map(update).collect()
@@ -82,8 +86,11 @@ mod tests {
                     table.iter().map(|&agent| Q * strengths[agent] + noise()).collect();
                 let rank = |own: &f64| 1 + form.iter().filter(|other| *other > own).count() as u32;
                 let before: Vec<_> = table.iter().map(|&agent| ratings[agent]).collect();
-                let after =
-                    Glicko::after_match(&before, &form.iter().map(rank).collect::<Vec<_>>());
+                let after = Glicko::after_match(
+                    &before,
+                    &form.iter().map(rank).collect::<Vec<_>>(),
+                    |a, b| a != b,
+                );
                 table.iter().zip(after).for_each(|(&agent, rating)| ratings[agent] = rating);
             }
             // Ratings only mean something against the field's.

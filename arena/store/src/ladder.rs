@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use arena_core::SeatSet;
+use arena_core::{Seat, SeatSet};
 use arena_referee::Summary;
 use arena_stats::Glicko;
 use rusqlite::params;
@@ -61,6 +61,8 @@ pub struct RatedMatch {
     high: f64,
 }
 
+const MATCHES_AT_THE_MEAN: u32 = 10;
+
 impl Store {
     pub fn rating(&self, game: &str, agent: Uuid) -> Result<Glicko> {
         let sql = "SELECT rating, deviation FROM ratings WHERE game = ? AND agent = ?";
@@ -76,11 +78,13 @@ impl Store {
         let before =
             agents.iter().map(|&agent| self.rating(game, agent)).collect::<Result<Vec<_>>>()?;
         let ranks: Vec<_> = outcome.standings.iter().map(|standing| standing.rank).collect();
-        let after = Glicko::after_match(&before, &ranks);
+        let after = Glicko::after_match(&before, &ranks, |a, b| {
+            outcome.are_opponents(Seat::new(a), Seat::new(b))
+        });
         for (seat, &agent) in SeatSet::all(agents.len()).iter().zip(agents) {
             let Glicko { mean, deviation } = after[seat.index()];
-            let won = ranks[seat.index()] == 1;
-            let drew = won && outcome.winners().len() > 1;
+            let won = outcome.has_won(seat);
+            let drew = won && outcome.winning_sides() > 1;
             let faults = header.seats[seat.index()].faults;
             let Score { total, luck, weight } = scores[seat.index()];
             self.db.run(
@@ -104,31 +108,45 @@ impl Store {
 
     /// By the low end of the interval, so that a lucky start tops nobody.
     pub fn leaderboard(&self, game: &str, offset: u32, limit: u32) -> Result<Vec<LeaderboardRow>> {
+        let order = format!("rating - {} * deviation DESC", Glicko::Z_95);
         let page = format!(
-            "SELECT * FROM ratings WHERE game = ? ORDER BY rating - {} * deviation DESC, agent LIMIT \
-         ? OFFSET ?",
-            Glicko::Z_95
+            "SELECT * FROM ratings WHERE game = ? ORDER BY {order}, agent LIMIT ? OFFSET ?"
         );
-        let mut rows = self.leaderboard_rows(&page, params![game, limit, offset])?;
-        rows.sort_by(|a, b| b.low.total_cmp(&a.low).then(a.agent_id.cmp(&b.agent_id)));
-        Ok(rows)
+        self.leaderboard_rows(&page, &order, params![game, limit, offset])
+    }
+
+    /// The leaderboard of a game without opponents, whose ratings never move. It is by the mean score,
+    /// but a few matches count for little: each agent also has some at the mean of all.
+    pub fn leaderboard_by_score(
+        &self,
+        game: &str,
+        offset: u32,
+        limit: u32,
+    ) -> Result<Vec<LeaderboardRow>> {
+        let page = format!(
+            "SELECT *, (matches * score_total / score_weight + {MATCHES_AT_THE_MEAN} * avg(score_total / score_weight) OVER ())
+                       / (matches + {MATCHES_AT_THE_MEAN}) AS merit
+             FROM ratings WHERE game = ? ORDER BY merit DESC, agent LIMIT ? OFFSET ?"
+        );
+        self.leaderboard_rows(&page, "merit DESC", params![game, limit, offset])
     }
 
     pub fn leaderboard_row(&self, game: &str, agent: Uuid) -> Result<Option<LeaderboardRow>> {
         let one = "SELECT * FROM ratings WHERE game = ? AND agent = ?";
-        Ok(self.leaderboard_rows(one, params![game, Id(agent)])?.pop())
+        Ok(self.leaderboard_rows(one, "game", params![game, Id(agent)])?.pop())
     }
 
     fn leaderboard_rows(
         &self,
         ratings: &str,
+        order: &str,
         params: impl rusqlite::Params,
     ) -> Result<Vec<LeaderboardRow>> {
         let sql = format!(
         "SELECT game, agent, name, rating, deviation, matches, wins, draws, faults, coalesce(score_total / score_weight, 0.0),
                 coalesce((score_total - luck_total) / score_weight, 0.0),
                 (SELECT count(*) FROM opponents WHERE (game, agent) = (chosen.game, chosen.agent))
-         FROM ({ratings}) AS chosen JOIN agents ON agents.id = agent"
+         FROM ({ratings}) AS chosen JOIN agents ON agents.id = agent ORDER BY {order}, agent"
     );
         let standing = |(
             game,

@@ -13,7 +13,7 @@ use itertools::Itertools;
 use uuid::Uuid;
 
 use crate::plan::{Pairing, pairs_in};
-use crate::tally::{BlockOutcome, Tally};
+use crate::tally::{BlockOutcome, ContestTally, Tally};
 use crate::{
     Block, Cause, Ending, Plan, Remaining, Results, Task, forecast, priority, ranking, schedule,
 };
@@ -55,10 +55,11 @@ pub(crate) struct Agenda {
 impl Agenda {
     pub(crate) fn new(plan: Arc<Plan>, stored: Arc<[u32]>) -> Self {
         let contests = plan.contests.iter();
-        let seats_in = |&index: &u32| plan.contests[plan.line_up_of(index).0].setup.seats() as u64;
+        let matches_in =
+            |&index: &u32| plan.contests[plan.line_up_of(index).0].seating.legs() as u64;
         let mut agenda = Self {
             tally: Tally::new(&plan),
-            matches_taken: stored.iter().map(seats_in).sum(),
+            matches_taken: stored.iter().map(matches_in).sum(),
             stored,
             rounds: VecDeque::new(),
             rounds_tallied: 0,
@@ -104,7 +105,7 @@ impl Agenda {
     pub(crate) fn finish(&mut self, block: Block, outcome: BlockOutcome) {
         self.blocks_finished += 1;
         if let BlockOutcome::Skipped { legs_played } = outcome {
-            self.matches_taken -= (block.circle.len() - legs_played) as u64;
+            self.matches_taken -= (block.seating.legs() - legs_played) as u64;
         }
         self.rounds[(block.round - self.rounds_tallied) as usize].finished.push((block, outcome));
         self.count_whole_rounds();
@@ -173,7 +174,7 @@ impl Agenda {
     }
 
     fn has_room_for(&self, contest: usize) -> bool {
-        let with_it = self.matches_taken + self.plan.contests[contest].setup.seats() as u64;
+        let with_it = self.matches_taken + self.plan.contests[contest].seating.legs() as u64;
         self.plan.terms.max_matches.is_none_or(|most| with_it <= most)
     }
 
@@ -187,7 +188,7 @@ impl Agenda {
         blocks.sort_by_cached_key(span);
         blocks.retain(|block| {
             let has_room = self.has_room_for(block.contest);
-            self.matches_taken += if has_room { block.circle.len() as u64 } else { 0 };
+            self.matches_taken += if has_room { block.seating.legs() as u64 } else { 0 };
             has_room
         });
         blocks
@@ -205,6 +206,9 @@ impl Agenda {
             Some(match has_field {
                 false => Ending::Stalled,
                 true if self.undecided.iter().all(HashSet::is_empty) => Ending::Decided,
+                true if self.tally.contests.iter().any(ContestTally::has_only_copies_left) => {
+                    Ending::Stalled
+                }
                 // The pairs that are left have had their limit.
                 true => Ending::MaxMatches,
             })
@@ -271,6 +275,11 @@ impl Agenda {
         });
         let playing = playing.collect_vec();
         let is_wanted = |&(index, line_up): &(usize, usize)| match &plan.contests[index] {
+            _ if self.tally.contests[index].repeats[line_up].is_exhausted()
+                && plan.terms.blocks.is_none() =>
+            {
+                false
+            }
             alone if alone.pairs.is_empty() => plan.terms.blocks.is_some() || round < ROUNDS_ALONE,
             contest => {
                 pairs_in(&contest.line_ups[line_up]).any(|pair| playing[index].contains(&pair))
@@ -278,8 +287,9 @@ impl Agenda {
         };
         self.line_ups = plan.line_ups().filter(is_wanted).collect();
 
-        let step =
-            schedule::rounds_per_cycle(plan.contests.iter().map(|contest| contest.setup.seats()));
+        let step = schedule::rounds_per_cycle(
+            plan.contests.iter().map(|contest| contest.seating.places()),
+        );
         self.next_look = next_look(round, step);
     }
 }

@@ -1,5 +1,7 @@
 //! Adding up one agent's matches of one game.
 
+use std::collections::BTreeMap;
+
 use arena_core::{Seat, SeatAnalysis};
 use arena_engine::Setup;
 use arena_referee::{Spend, Summary, Thinking};
@@ -26,6 +28,9 @@ pub(crate) struct AgentTally {
     pub(crate) thinking: Thinking,
     pub(crate) faulty_match: Option<Uuid>,
     pub(crate) seats: Vec<Sample>,
+    pub(crate) roles: BTreeMap<String, Sample>,
+    /// In a cooperative game, its scores beside other entrants.
+    pub(crate) cross_play: Sample,
     /// Worst first.
     pub(crate) costliest: Vec<Loss>,
 }
@@ -35,11 +40,21 @@ pub(crate) struct AgentTally {
 pub(crate) struct Sums {
     pub(crate) total: f64,
     pub(crate) without_luck: f64,
+    pub(crate) weight: f64,
     pub(crate) places: f64,
+    /// Its seat and its score in each leg that counts.
+    pub(crate) legs: Vec<LegScore>,
     /// By turn, in the game's measure and without luck. It is empty unless the game has a range for turns.
     pub(crate) turns: Vec<f64>,
     /// The amount and the occasions of each of the game's breakdowns.
     pub(crate) counts: Vec<(f64, f64)>,
+}
+
+pub(crate) struct LegScore {
+    pub(crate) seat: Seat,
+    pub(crate) total: f64,
+    pub(crate) without_luck: f64,
+    pub(crate) weight: f64,
 }
 
 impl Sums {
@@ -58,6 +73,18 @@ impl Sums {
 }
 
 impl AgentTally {
+    /// Counts what it did in a match, whether or not that is scored.
+    pub(crate) fn add_conduct(&mut self, Summary { header, .. }: &Summary, seats: &[usize]) {
+        self.matches += u64::from(!seats.is_empty());
+        for record in seats.iter().map(|&seat| &header.seats[seat]) {
+            self.faults += u64::from(record.faults);
+            self.spend += record.spend;
+            self.thinking.merge(record.thinking);
+            self.faulty_match =
+                self.faulty_match.or((record.faults > 0).then_some(header.match_id));
+        }
+    }
+
     pub(crate) fn add<'a>(
         &mut self,
         setup: &Setup,
@@ -66,13 +93,14 @@ impl AgentTally {
         let mut sums = Sums::default();
         self.blocks += 1;
         for (Summary { header, result, analysis, .. }, seat) in legs {
-            let record = &header.seats[seat.index()];
             let standing = result.standings[seat.index()];
             let (total, weight) = setup.score(result, seat);
             let without_luck = total - setup.luck(result, analysis.as_ref(), seat);
             let analysis = analysis.as_ref().and_then(|analysis| analysis.seats.get(seat.index()));
             sums.total += total;
             sums.without_luck += without_luck;
+            sums.weight += weight;
+            sums.legs.push(LegScore { seat, total, without_luck, weight });
             sums.places += f64::from(standing.rank);
             match analysis {
                 Some(SeatAnalysis { turns, counts, .. }) => {
@@ -86,13 +114,10 @@ impl AgentTally {
             }
 
             self.seats[seat.index()].add(total, weight);
-            self.matches += 1;
+            if let Some(role) = result.roles.get(seat.index()) {
+                self.roles.entry(role.clone()).or_default().add(total, weight);
+            }
             self.turns += u64::from(result.turns);
-            self.faults += u64::from(record.faults);
-            self.spend += record.spend;
-            self.thinking.merge(record.thinking);
-            self.faulty_match =
-                self.faulty_match.or((record.faults > 0).then_some(header.match_id));
 
             let turns = analysis.map_or(&[][..], |analysis| &analysis.turns);
             let worst_turn = turns.iter().position_min();
@@ -113,7 +138,7 @@ impl AgentTally {
     fn remember(&mut self, loss: Loss) {
         let has_lost = match loss.turn {
             Some(_) => loss.without_luck < Some(0.0),
-            None => loss.payoff < 0,
+            None => loss.payoff.get() < 0.0,
         };
         let key = |loss: &Loss| (loss.without_luck, loss.payoff, loss.turns);
         let worse = self.costliest.partition_point(|other| key(other) <= key(&loss));

@@ -21,7 +21,8 @@ const RETRY_PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_
 pub struct BlockRunner<'a> {
     plan: &'a Plan,
     models: Models,
-    entrants: Vec<SeatedAgent>,
+    /// By agent. One that has several seats of a match has a copy for each.
+    entrants: Vec<Vec<SeatedAgent>>,
     fillers: Vec<SeatedAgent>,
 }
 
@@ -42,7 +43,7 @@ impl<'a> BlockRunner<'a> {
         let ready = |specs: &[AgentSpec]| specs.iter().map(|spec| spec.seated(&models)).collect();
         Self {
             plan,
-            entrants: ready(&plan.terms.agents),
+            entrants: plan.terms.agents.iter().map(|spec| vec![spec.seated(&models)]).collect(),
             fillers: ready(&vec![AgentSpec::filler(); seats]),
             models,
         }
@@ -55,11 +56,13 @@ impl<'a> BlockRunner<'a> {
         first_leg: usize,
         mut finished: impl FnMut(u32, PackedMatch),
     ) -> Result<(), Setback> {
-        let has_only_bots = block.entrants().all(|agent| self.entrants[agent].agent.is_none());
+        let has_only_bots = block.entrants().all(|agent| self.entrants[agent][0].agent.is_none());
+        // A record must open without the plug-in that it was played with.
+        let can_be_recreated = has_only_bots && !self.plan.setup(block).game().is_plugin();
         for ((seed, seating), number) in block.legs().zip(0..).skip(first_leg) {
             // Among built-in bots the seed recreates a match, so each line-up keeps one as a sample.
             let is_sample = block.round == 0 && number == 0;
-            let skip_log = has_only_bots && !is_sample;
+            let skip_log = can_be_recreated && !is_sample;
             let leg = Leg { setup: self.plan.setup(block), seed, seating, skip_log };
             let record = self.play_with_retries(&leg).await?;
             let packed = match skip_log {
@@ -81,7 +84,7 @@ impl<'a> BlockRunner<'a> {
             let Some(pause) = pauses.next() else { return Err(Setback::Withdrawn(withdrawal)) };
             tokio::time::sleep(pause).await;
             let spec = &self.plan.terms.agents[withdrawal.agent];
-            self.entrants[withdrawal.agent] = spec.seated(&self.models);
+            self.entrants[withdrawal.agent] = vec![spec.seated(&self.models)];
         }
     }
 
@@ -97,10 +100,16 @@ impl<'a> BlockRunner<'a> {
             return Err(has_changed(agent, &agents[agent]));
         }
 
-        let mut entrants: Vec<_> = self.entrants.iter_mut().map(Some).collect();
+        for agent in seated() {
+            let seats = seated().filter(|&other| other == agent).count();
+            let copies = &mut self.entrants[agent];
+            copies.resize_with(copies.len().max(seats), || agents[agent].seated(&self.models));
+        }
+        let mut entrants: Vec<_> =
+            self.entrants.iter_mut().map(|copies| copies.iter_mut()).collect();
         let mut fillers = self.fillers.iter_mut();
         let seat = |agent: &Option<usize>| {
-            agent.map_or_else(|| fillers.next(), |agent| entrants[agent].take())
+            agent.map_or_else(|| fillers.next(), |agent| entrants[agent].next())
         };
         let mut in_seats: Vec<_> = leg.seating.iter().filter_map(seat).collect();
         let options = Options {
@@ -139,7 +148,8 @@ impl<'a> BlockRunner<'a> {
     }
 
     pub async fn close(mut self) {
-        futures_util::future::join_all(self.entrants.iter_mut().map(SeatedAgent::close)).await;
+        futures_util::future::join_all(self.entrants.iter_mut().flatten().map(SeatedAgent::close))
+            .await;
     }
 }
 

@@ -4,10 +4,12 @@ use std::fmt::Display;
 use std::time::{Duration, SystemTime};
 
 use arena_agents::{AgentKind, AgentSpec, secret_seed};
-use arena_engine::Registry;
+use arena_engine::{MEAN_PAYOFF, Registry};
 use arena_referee::Timeout;
 use itertools::Itertools;
 
+use crate::plan::Contest;
+use crate::schedule::Seating;
 use crate::{GameSpec, Plan, Spec, Terms, Until};
 
 pub(crate) const MAX_AGENTS: usize = 256;
@@ -58,6 +60,8 @@ impl Spec {
 
     /// Refuses anything that could not be played, before any match is.
     pub fn check(mut self, registry: &Registry, venue: Venue) -> Result<Plan, SpecError> {
+        Place("plugins", None)
+            .ensure(self.plugins.is_empty(), "only a server's operator adds plug-ins")?;
         self.default_to_all_games(registry);
         let games = self.settled_games(registry)?;
         let types = || games.iter().filter_map(|game| registry.get(&game.name).ok());
@@ -125,7 +129,7 @@ impl Spec {
     fn settled_game(&self, asked: &GameSpec, registry: &Registry) -> Result<GameSpec, String> {
         let game = registry.get(&asked.name).map_err(|error| error.to_string())?;
         let name = game.name();
-        let mut settings = game.manifest().tournament_defaults.clone();
+        let mut settings = game.manifest().tournament_settings();
         if self.agents.iter().any(|agent| agent.model().is_some()) {
             settings.extend(game.manifest().model_defaults.clone());
         }
@@ -138,6 +142,15 @@ impl Spec {
             return Err(format!("the weight of {name} must be from 0.001 to 1000"));
         }
         let (usual, most, wanted) = match setup.payoff_label() {
+            Some(MEAN_PAYOFF) => {
+                let by_range =
+                    |(low, high): (f64, f64)| (DEFAULT_SHARE_MARGIN * (high - low) / 2.0).min(1.0);
+                (
+                    setup.payoff_range().map_or(DEFAULT_SHARE_MARGIN, by_range),
+                    f64::MAX,
+                    "0 or more".into(),
+                )
+            }
             Some(label) => (DEFAULT_PAYOFF_MARGIN, f64::MAX, format!("0 or more {label}")),
             None => (DEFAULT_SHARE_MARGIN, 0.99, "a share of the wins, such as 0.03".into()),
         };
@@ -246,6 +259,16 @@ impl Spec {
 
     fn check_schedule(&self, plan: &Plan) -> Result<(), SpecError> {
         plan.check_limits()?;
+        let needs_copies =
+            |contest: &&Contest| matches!(contest.seating, Seating::SelfAndCrossPlay(_));
+        if let Some(contest) =
+            plan.contests.iter().find(needs_copies).filter(|_| plan.terms.is_hosted())
+        {
+            let name = contest.name();
+            return Err(Place("games", None).error(format!(
+                "{name} is scored by self-play, and a server cannot seat an agent twice; play it without --server"
+            )));
+        }
         let idle = plan.contests.iter().find(|contest| contest.pairs.is_empty());
         match self.gauntlet.as_ref().zip(idle) {
             Some((name, contest)) => Err(Place("gauntlet", None)
@@ -262,7 +285,7 @@ impl Plan {
         let problem = format!("blocks must be from 1 to {most} with these line-ups");
         let fits = self.terms.blocks.is_none_or(|blocks| (1..=most).contains(&blocks));
         Place("blocks", None).ensure(fits, problem)?;
-        let block = self.contests.iter().map(|contest| contest.setup.seats()).min().unwrap_or(1);
+        let block = self.contests.iter().map(|contest| contest.seating.legs()).min().unwrap_or(1);
         let problem =
             format!("the limit of matches must be at least {block}, which make one block");
         let fits = self.terms.max_matches.is_none_or(|most| most >= block as u64);

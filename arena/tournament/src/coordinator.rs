@@ -435,7 +435,7 @@ impl Coordinator {
         let legs = self.given.remove(&block.index).unwrap_or_default();
         self.purse.iter_mut().for_each(|purse| purse.release(&block));
         match ending {
-            Ok(()) if legs.len() == block.circle.len() => {
+            Ok(()) if legs.len() == block.seating.legs() => {
                 self.count(block, BlockOutcome::Played(legs))
             }
             // A block that ends without all its legs had another version of an entrant in some.

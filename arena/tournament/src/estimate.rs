@@ -86,8 +86,8 @@ pub async fn estimate(
             sampled.map(|&(spend, blocks)| spend.times(rounds / f64::from(blocks))).sum()
         };
     let total = |rounds, meant| round.iter().map(|it| spend_in(it, rounds, meant)).sum::<Spend>();
-    let seats_at = |&(contest, _): &(usize, usize)| plan.contests[contest].setup.seats() as f64;
-    let per_round: f64 = round.iter().map(seats_at).sum();
+    let matches_at = |&(contest, _): &(usize, usize)| plan.contests[contest].seating.legs() as f64;
+    let per_round: f64 = round.iter().map(matches_at).sum();
 
     let by_limit =
         plan.most_matches().map(|most| most.saturating_sub(played.matches) as f64 / per_round);
@@ -103,7 +103,7 @@ pub async fn estimate(
         let own = || round.iter().filter(|(contest, _)| *contest == index);
         GameEstimate {
             game: contest.name().into(),
-            matches: (rounds * own().map(seats_at).sum::<f64>()).round() as u64,
+            matches: (rounds * own().map(matches_at).sum::<f64>()).round() as u64,
             spend: own().map(|line_up| spend_in(line_up, rounds, None)).sum(),
         }
     };
@@ -157,7 +157,7 @@ fn calls_in_a_row(plan: &Plan, calls: &[f64], rounds: f64, at_once: usize) -> f6
         return stretch(rounds);
     }
     let step =
-        schedule::rounds_per_cycle(plan.contests.iter().map(|contest| contest.setup.seats()));
+        schedule::rounds_per_cycle(plan.contests.iter().map(|contest| contest.seating.places()));
     let looks =
         std::iter::successors(Some(plan.first_decision()), |&look| Some(next_look(look, step)));
     let ends =

@@ -52,7 +52,7 @@ pub(crate) fn more_matches(contest: &Contest, more_blocks: &HashMap<Pairing, u64
     let rounds_of = |pair| Some(more_blocks.get(&pair)?.div_ceil(contest.meetings(pair).into()));
     let rounds =
         contest.line_ups.iter().filter_map(|agents| pairs_in(agents).filter_map(rounds_of).max());
-    rounds.sum::<u64>() * contest.setup.seats() as u64
+    rounds.sum::<u64>() * contest.seating.legs() as u64
 }
 
 impl Plan {

@@ -27,6 +27,7 @@ mod plan;
 mod priority;
 mod purse;
 mod ranking;
+mod repeats;
 mod replies;
 mod schedule;
 mod sentences;

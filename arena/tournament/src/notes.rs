@@ -13,7 +13,7 @@ impl GameInfo {
     /// The notes under this game's table, which has these `rows`.
     pub fn notes(&self, rows: &[Row]) -> Vec<String> {
         let spare_seats = match self.with_fillers {
-            _ if rows.len() < self.seats => {
+            _ if rows.len() < self.seats && self.with_fillers > 0 => {
                 Some("House bots took the spare seats, and the rest of the winnings.".into())
             }
             0 => None,
@@ -22,7 +22,11 @@ impl GameInfo {
         let luck = rows.iter().any(|row| row.without_luck.is_some()).then(|| {
             "Scores, leads and verdicts have luck taken out. \"With luck\" is as the matches fell.".into()
         });
-        spare_seats.into_iter().chain(luck).collect()
+        let cooperation = rows.iter().any(|row| row.cross_play.is_some()).then(|| {
+            "Scores and verdicts are of self-play. \"Cross-play\" is beside the other entrants."
+                .into()
+        });
+        spare_seats.into_iter().chain(luck).chain(cooperation).collect()
     }
 }
 

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use arena_agents::AgentSpec;
-use arena_engine::{Registry, Setup, SetupError};
+use arena_core::Sides;
+use arena_engine::{MEAN_PAYOFF, Registry, Setup, SetupError};
 use arena_referee::MatchHeader;
 use arena_stats::Sequence;
 use itertools::Itertools;
 
-use crate::schedule::{self, circle};
+use crate::schedule::{self, Seating, circle};
 use crate::{Block, GameSpec, Terms};
 
 const MAX_BLOCKS_IN_ALL: u32 = 100_000_000;
@@ -26,6 +27,7 @@ pub struct Plan {
 /// One game of a tournament. Agents are indices into [`Terms::agents`].
 pub(crate) struct Contest {
     pub(crate) setup: Setup,
+    pub(crate) seating: Seating,
     pub(crate) entrants: Vec<usize>,
     /// Fillers take the seats that a line-up leaves.
     pub(crate) line_ups: Vec<Vec<usize>>,
@@ -45,17 +47,23 @@ impl Contest {
         self.setup.payoff_label().is_some()
     }
 
+    pub(crate) fn has_teams(&self) -> bool {
+        self.setup.game().manifest().sides == Sides::Teams
+    }
+
     /// What turns the gap between two scores into a lead. Heads-up, the gap between two payoffs is twice
     /// what one wins from the other.
     pub(crate) fn lead_per_gap(&self) -> f64 {
-        if self.is_payoff() && self.setup.seats() == 2 { 0.5 } else { 1.0 }
+        let is_per_turn = self.setup.payoff_label().is_some_and(|label| label != MEAN_PAYOFF);
+        if is_per_turn && self.seating == Seating::Rotation(2) { 0.5 } else { 1.0 }
     }
 
     /// The largest lead that one unit of a block can show, if the game has said.
     pub(crate) fn bound(&self) -> Option<f64> {
         match self.setup.turn_range() {
             Some(range) => Some(self.setup.in_measure(range.largest) * self.lead_per_gap()),
-            None => (!self.is_payoff()).then_some(1.0),
+            None if self.is_payoff() => self.setup.payoff_range().map(|(low, high)| high - low),
+            None => Some(1.0),
         }
     }
 
@@ -82,8 +90,9 @@ impl Plan {
                 |agent: &AgentSpec| agent.bot_name().is_none_or(|bot| game.bot(bot).is_ok());
             let entrants = terms.agents.iter().positions(can_play).collect_vec();
             let first_field = terms.field_of(0);
+            let seating = Seating::of(&setup);
             let line_ups =
-                schedule::line_ups(&entrants, first_field, terms.challenger, setup.seats());
+                schedule::line_ups(&entrants, first_field, terms.challenger, seating.places());
             let is_judged = |&(a, b): &Pairing| {
                 b >= first_field || terms.challenger.is_none_or(|one| one == a || one == b)
             };
@@ -94,6 +103,7 @@ impl Plan {
                 weight: game_spec.weight.unwrap_or_default(),
                 margin: game_spec.margin.unwrap_or_default(),
                 entrants,
+                seating,
                 setup,
             })
         };
@@ -115,20 +125,27 @@ impl Plan {
     pub(crate) fn block(&self, contest: usize, line_up: usize, round: u32) -> Block {
         let earlier: usize =
             self.contests[..contest].iter().map(|contest| contest.line_ups.len()).sum();
-        let Contest { setup, line_ups, .. } = &self.contests[contest];
+        let Contest { setup, seating, line_ups, .. } = &self.contests[contest];
         let agents = &line_ups[line_up];
         let could_remember = agents.iter().any(|&agent| self.terms.agents[agent].could_remember());
+        let seed = self
+            .terms
+            .seed
+            .derive(setup.game().name(), line_up as u64)
+            .derive("block", round.into());
+        let mut order = circle(seating.places(), round).collect_vec();
+        // The usual orders even out neighbours, but partners may sit anywhere.
+        if self.contests[contest].has_teams() {
+            seed.derive("partners", 0).stream("order", 0).shuffle(&mut order);
+        }
         Block {
             index: round * self.blocks_per_round() + (earlier + line_up) as u32,
             round,
             contest,
             line_up,
-            circle: circle(setup.seats(), round).map(|place| agents.get(place).copied()).collect(),
-            seed: self
-                .terms
-                .seed
-                .derive(setup.game().name(), line_up as u64)
-                .derive("block", round.into()),
+            circle: order.into_iter().map(|place| agents.get(place).copied()).collect(),
+            seating: *seating,
+            seed,
             fresh_deals: self.terms.fresh_deals || could_remember,
         }
     }
@@ -154,6 +171,10 @@ impl Plan {
 
     /// `block` as its first leg was seated: an entrant who was absent or withdrawn had a filler.
     pub fn as_seated(&self, block: &Block, first_leg: &MatchHeader) -> Block {
+        // A pair that plays apart does not play at all without one of the two.
+        if !matches!(block.seating, Seating::Rotation(_)) {
+            return block.clone();
+        }
         let name_in = |seat: usize| first_leg.seats.get(seat).map(|seat| &seat.agent);
         block.without(|agent, seat| name_in(seat) != Some(&self.terms.agents[agent].name()))
     }
@@ -178,7 +199,7 @@ impl Plan {
     }
 
     pub(crate) fn matches_per_round(&self) -> u64 {
-        let matches = |contest: &Contest| (contest.line_ups.len() * contest.setup.seats()) as u64;
+        let matches = |contest: &Contest| (contest.line_ups.len() * contest.seating.legs()) as u64;
         self.contests.iter().map(matches).sum()
     }
 

@@ -28,7 +28,7 @@ pub(crate) fn pairs_to_play(
 ) -> HashSet<Pairing> {
     // At a larger table, a resting pair would meet only in the line-ups that others need, which would tilt its
     // lead. On a server, the pairs that go first might be absent.
-    if contest.setup.seats() != 2 || plan.terms.is_hosted() {
+    if contest.seating.places() != 2 || plan.terms.is_hosted() {
         return undecided.clone();
     }
     let scores: Vec<f64> = (0..plan.terms.agents.len())

@@ -207,6 +207,9 @@ impl<'a> Game<'a> {
     /// The figure of a score that was made in so many `turns` of all legs.
     fn score(&self, mean: Mean, turns: u64) -> Figure {
         let units = turns as f64 / self.contest.setup.seats() as f64;
+        if let Some((low, high)) = self.contest.setup.payoff_range() {
+            return Figure::new(mean.value, mean.interval_within(low, high, mean.blocks.into()));
+        }
         match (self.contest.is_payoff(), self.contest.bound()) {
             // Taking luck out can leave a share just beyond its bounds.
             (false, _) => Figure::new(mean.value.clamp(0.0, 1.0), mean.share_interval()),
@@ -229,6 +232,7 @@ impl<'a> Game<'a> {
             matches: self.tally.matches,
             capped: self.tally.capped,
             with_fillers: self.tally.with_fillers,
+            copies: self.tally.copies,
             by_seat: seats.map(|mean| self.score(mean, self.tally.turns)).collect(),
         }
     }
@@ -258,6 +262,12 @@ impl<'a> Game<'a> {
                     .iter()
                     .filter_map(|seat| Some(Mean::of([seat])?.value))
                     .collect(),
+                by_role: tally
+                    .roles
+                    .iter()
+                    .filter_map(|(role, it)| Some((role.clone(), Mean::of([it])?.value)))
+                    .collect(),
+                cross_play: Mean::of([&tally.cross_play]).map(figure),
                 ..row(
                     &self.names[agent],
                     ratings[agent],
@@ -297,11 +307,15 @@ impl<'a> Game<'a> {
                 lead,
                 without_luck: lead.filter(|_| tally.has_luck),
                 raw_lead: raw.filter(|_| tally.has_luck).map(|mean| mean.value),
+                together: tally
+                    .pairs
+                    .get(&(a, b))
+                    .and_then(|pair| Some(Mean::of([&pair.together])?.value)),
                 blocks,
                 provisional: blocks < sequence.min_blocks(),
                 more_matches: more_blocks
                     .get(&(a, b))
-                    .map(|more| more * contest.setup.seats() as u64),
+                    .map(|more| more * contest.seating.legs() as u64),
             }
         };
         (contest.pairs.iter().map(pair).collect(), forecast::more_matches(contest, &more_blocks))

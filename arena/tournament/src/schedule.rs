@@ -3,12 +3,60 @@
 //! A stored match says only which block and leg it is, so the schedule is part of the stored format.
 
 use arena_core::Seed;
+use arena_engine::Setup;
 use itertools::Itertools;
 
 /// With more combinations than this, a balanced selection is played instead of them all.
 const MAX_EXHAUSTIVE_LINE_UPS: usize = 500;
 
-/// One seed played by one line-up through every rotation of its seats.
+/// How a line-up is seated in the matches of a block.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Seating {
+    /// It fills a table of so many seats, and moves on by one for each match.
+    Rotation(usize),
+    /// It is a pair, and each plays the game alone.
+    Solo,
+    /// It is a pair. Each plays with copies of itself in all so many seats, and then the two play together.
+    SelfAndCrossPlay(usize),
+}
+
+impl Seating {
+    pub(crate) fn of(setup: &Setup) -> Self {
+        match setup.seats() {
+            seats if setup.has_opponents() => Self::Rotation(seats),
+            1 => Self::Solo,
+            seats => Self::SelfAndCrossPlay(seats),
+        }
+    }
+
+    /// How many agents a line-up has room for.
+    pub(crate) fn places(self) -> usize {
+        if let Self::Rotation(seats) = self { seats } else { 2 }
+    }
+
+    /// How many matches a block has.
+    pub(crate) fn legs(self) -> usize {
+        if let Self::SelfAndCrossPlay(_) = self { 4 } else { self.places() }
+    }
+
+    /// The place in the line-up of whoever has each seat of `leg`.
+    pub(crate) fn places_in(self, leg: usize) -> Vec<usize> {
+        match self {
+            Self::Rotation(seats) => (0..seats).map(|seat| (seat + seats - leg) % seats).collect(),
+            Self::Solo => vec![leg],
+            Self::SelfAndCrossPlay(seats) if leg < 2 => vec![leg; seats],
+            Self::SelfAndCrossPlay(seats) => (0..seats).map(|seat| (seat + leg) % 2).collect(),
+        }
+    }
+
+    /// Whether `seat` in `leg` counts towards its agent's score. A match of copies counts once, and
+    /// cross-play is kept apart.
+    pub(crate) fn is_scored(self, leg: usize, seat: usize) -> bool {
+        matches!(self, Self::Rotation(_)) || leg < 2 && seat == 0
+    }
+}
+
+/// One seed played by one line-up in each of its seatings.
 #[derive(Clone)]
 pub struct Block {
     /// Its place in the schedule, by which its matches are stored.
@@ -18,6 +66,7 @@ pub struct Block {
     pub(crate) line_up: usize,
     /// The agents round the table; `None` is a filler.
     pub(crate) circle: Vec<Option<usize>>,
+    pub(crate) seating: Seating,
     pub(crate) seed: Seed,
     /// Whether each leg has cards of its own.
     pub(crate) fresh_deals: bool,
@@ -26,9 +75,9 @@ pub struct Block {
 impl Block {
     /// Each match's seed, and its agents in seat order.
     pub fn legs(&self) -> impl Iterator<Item = (Seed, Vec<Option<usize>>)> {
-        (0..self.circle.len()).map(|leg| {
-            let mut seating = self.circle.clone();
-            seating.rotate_right(leg);
+        (0..self.seating.legs()).map(|leg| {
+            let seating =
+                self.seating.places_in(leg).into_iter().map(|place| self.circle[place]).collect();
             let seed =
                 if self.fresh_deals { self.seed.derive("leg", leg as u64) } else { self.seed };
             (seed, seating)
@@ -152,6 +201,7 @@ mod tests {
                     line_up: 0,
                     round,
                     circle,
+                    seating: Seating::Rotation(seats),
                     seed: Seed::from_number(0),
                     fresh_deals: false,
                 };

@@ -20,7 +20,10 @@ pub(crate) fn findings(standings: &Standings) -> Vec<String> {
         let mut pairs = standings.pairs_of(&info.game);
         pairs.retain(|_, pair| !pair.is_given_up());
         let told = verdicts(info, rows, &pairs).into_iter().chain(cycles(rows, &pairs));
-        let told = told.chain(disagreements(info, rows, &pairs)).chain(too_few(info, rows, &pairs));
+        let told = told
+            .chain(disagreements(info, rows, &pairs))
+            .chain(too_few(info, rows, &pairs))
+            .chain(copies(info));
         findings.extend(told.map(|sentence| format!("{}: {sentence}", info.game)));
     }
     findings.extend(standings.agents().filter_map(attendance));
@@ -87,21 +90,22 @@ fn verdicts(info: &GameInfo, rows: &[Row], pairs: &Pairs<'_>) -> Vec<String> {
 }
 
 fn verdict(info: &GameInfo, first: &str, second: &str, pair: &Pair) -> String {
+    let decimals = info.decimals();
     let is_upset = pair.lead_of(first).is_some_and(|lead| lead.value < 0.0);
     let (ahead, behind) = if is_upset { (second, first) } else { (first, second) };
     let by = pair.lead_of(ahead).map_or_else(String::new, |lead| {
-        let interval = lead
-            .interval()
-            .map(|(low, high)| format!(" ({:.1} to {:.1})", info.lead(low), info.lead(high)));
+        let interval = lead.interval().map(|(low, high)| {
+            format!(" ({:.decimals$} to {:.decimals$})", info.lead(low), info.lead(high))
+        });
         let raw = pair.raw_lead.map(|raw| if pair.a == ahead { raw } else { 0.0 - raw });
-        let raw = raw.map(|raw| format!(", or {:.1} with luck", info.lead(raw)));
-        let size = format!("{:.1} {}", info.lead(lead.value), info.lead_unit());
+        let raw = raw.map(|raw| format!(", or {:.decimals$} with luck", info.lead(raw)));
+        let size = format!("{:.decimals$} {}", info.lead(lead.value), info.lead_unit());
         size + &interval.unwrap_or_default() + &raw.unwrap_or_default()
     });
     match pair.verdict {
         Verdict::A | Verdict::B => format!("{ahead} beats {behind} by {by}."),
         Verdict::Equal => format!(
-            "{ahead} and {behind} are equal to within {:.1}: the gap is {by}.",
+            "{ahead} and {behind} are equal to within {:.decimals$}: the gap is {by}.",
             info.lead(info.margin)
         ),
         Verdict::Undecided => format!(
@@ -195,6 +199,12 @@ fn too_few(info: &GameInfo, rows: &[Row], pairs: &Pairs<'_>) -> Option<String> {
         _ => format!("{few} of {all} pairs have"),
     };
     Some(format!("{which} too few blocks for a verdict, which takes {least} or more."))
+}
+
+fn copies(&GameInfo { copies, matches, .. }: &GameInfo) -> Option<String> {
+    (copies > 0).then(|| {
+        format!("{copies} of {matches} matches are not counted, as they repeated earlier ones. More opening_moves may vary them.")
+    })
 }
 
 fn leader(standings: &Standings) -> Option<String> {

@@ -54,6 +54,14 @@ pub struct Spec {
     /// How long a server waits for an entrant who is away: `60s` by default.
     #[schemars(with = "Option<String>")]
     pub wait: Option<Timeout>,
+    /// The commands of plug-ins. The command line takes them out, so any that are left came from a stranger.
+    #[serde(
+        alias = "plugin",
+        deserialize_with = "crate::toml_file::one_or_several",
+        skip_serializing
+    )]
+    #[schemars(skip)]
+    pub plugins: Vec<String>,
     /// This and the next two are not for a server.
     #[serde(deserialize_with = "quoted_or_bare", skip_serializing_if = "Option::is_none")]
     #[schemars(skip)]

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use arena_core::Seat;
+use arena_core::{Payoff, Seat};
+use arena_engine::MEAN_PAYOFF;
 use arena_referee::{Spend, Thinking};
 use arena_stats::Verdict;
 use itertools::Itertools;
@@ -132,11 +133,22 @@ pub struct Row {
     /// Its score in each seat.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub by_seat: Vec<f64>,
+    /// Its score in each role, in a game that has roles.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub by_role: BTreeMap<String, f64>,
+    /// In a cooperative game, its score beside the other entrants. `score` is beside copies of itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cross_play: Option<Figure>,
     #[serde(default, skip_serializing_if = "Spend::is_nothing")]
     pub spend: Spend,
 }
 
 impl Row {
+    /// Every role that one of `rows` has had.
+    pub fn roles(rows: &[Self]) -> std::collections::BTreeSet<&String> {
+        rows.iter().flat_map(|row| row.by_role.keys()).collect()
+    }
+
     pub fn score(&self) -> Figure {
         Figure { value: self.score, low: self.score_low, high: self.score_high }
     }
@@ -191,6 +203,9 @@ pub struct GameInfo {
     /// How many matches had house bots in spare seats.
     #[serde(default)]
     pub with_fillers: u64,
+    /// How many matches were not scored, since they repeated earlier ones in a game without chance.
+    #[serde(default)]
+    pub copies: u64,
     /// The score of each seat, whoever sat in it.
     pub by_seat: Vec<Figure>,
 }
@@ -201,12 +216,25 @@ impl GameInfo {
     }
 
     pub fn heading(&self) -> &str {
-        if self.is_payoff() { &self.measure } else { "Wins" }
+        match &*self.measure {
+            WIN_SHARE => "Wins",
+            MEAN_PAYOFF => "Payoff",
+            label => label,
+        }
+    }
+
+    /// How many decimals its scores and leads are shown with. A mean payoff is often less than 1.
+    pub fn decimals(&self) -> usize {
+        if self.measure == MEAN_PAYOFF { 3 } else { 1 }
     }
 
     /// Such as `+12.5`, or `31.0%`.
     pub fn score(&self, score: f64) -> String {
-        if self.is_payoff() { format!("{score:+.1}") } else { format!("{:.1}%", 100.0 * score) }
+        if self.is_payoff() {
+            format!("{score:+.0$}", self.decimals())
+        } else {
+            format!("{:.1}%", 100.0 * score)
+        }
     }
 
     /// A lead as a number of its lead unit.
@@ -215,7 +243,11 @@ impl GameInfo {
     }
 
     pub fn lead_unit(&self) -> &str {
-        if self.is_payoff() { &self.measure } else { "points of win share" }
+        match &*self.measure {
+            WIN_SHARE => "points of win share",
+            MEAN_PAYOFF => "a match",
+            label => label,
+        }
     }
 }
 
@@ -236,6 +268,9 @@ pub struct Pair {
     /// In such a game, the lead as the matches fell. It decides nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub raw_lead: Option<f64>,
+    /// In a cooperative game, what the two score when they play together.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub together: Option<f64>,
     pub blocks: u32,
     /// Whether those are too few for a verdict.
     pub provisional: bool,
@@ -321,7 +356,7 @@ pub struct Loss {
     pub match_id: Uuid,
     pub seat: Seat,
     pub rank: u32,
-    pub payoff: i64,
+    pub payoff: Payoff,
     pub turns: u32,
     /// The turn that cost it most after luck, in a game that scores turns.
     #[serde(default)]

@@ -49,7 +49,7 @@ impl StoredBlocks {
             leg.analysis = self.analyse(setup, leg)?;
         }
         let block = legs.first().map_or(block.clone(), |leg| plan.as_seated(&block, &leg.header));
-        Ok(match legs.len() == block.circle.len() {
+        Ok(match legs.len() == block.seating.legs() {
             true => (block, SoFar::Over(BlockOutcome::Played(legs))),
             false => (block, SoFar::Begun(legs)),
         })

@@ -10,6 +10,8 @@ use itertools::Itertools;
 use crate::agent_tally::{AgentTally, Sums};
 use crate::breakdown_tally::BreakdownTally;
 use crate::plan::{Contest, Pairing};
+use crate::repeats::Repeats;
+use crate::schedule::Seating;
 use crate::standings::Look;
 use crate::{Block, Cause, Plan};
 
@@ -38,6 +40,10 @@ pub(crate) struct ContestTally {
     pub(crate) turns: u64,
     pub(crate) capped: u64,
     pub(crate) with_fillers: u64,
+    /// How many matches were not scored, since they only repeated earlier ones.
+    pub(crate) copies: u64,
+    /// By line-up.
+    pub(crate) repeats: Vec<Repeats>,
     /// Whether the game has put anything down to luck.
     pub(crate) has_luck: bool,
     pub(crate) agents: Vec<AgentTally>,
@@ -64,6 +70,8 @@ pub(crate) struct PairTally {
     lead: Lead,
     /// With the luck left in.
     pub(crate) raw: Sample,
+    /// In a cooperative game, what the two score together.
+    pub(crate) together: Sample,
     pub(crate) history: Vec<Look>,
 }
 
@@ -76,6 +84,7 @@ impl Tally {
                 has_luck: contest.setup.game().manifest().abilities.luck,
                 agents: vec![agent; plan.terms.agents.len()],
                 seats,
+                repeats: vec![Repeats::default(); contest.line_ups.len()],
                 comparisons: contest
                     .line_ups
                     .iter()
@@ -144,11 +153,27 @@ impl ContestTally {
         self.lead(pair).map_or(0, Lead::blocks)
     }
 
+    /// Whether a line-up has stopped, since it only repeats itself.
+    pub(crate) fn has_only_copies_left(&self) -> bool {
+        self.repeats.iter().any(Repeats::is_exhausted)
+    }
+
     fn add(&mut self, plan: &Plan, block: &Block, legs: &[Summary]) {
         let contest = &plan.contests[block.contest];
         let setup = &contest.setup;
-        let seats = block.circle.len();
+        let seatings = block.legs().map(|(_, seating)| seating).collect_vec();
         self.matches += legs.len() as u64;
+        for ((leg, seating), agent) in
+            legs.iter().zip(&seatings).cartesian_product(block.entrants())
+        {
+            self.agents[agent]
+                .add_conduct(leg, &seating.iter().positions(|&it| it == Some(agent)).collect_vec());
+        }
+        let could_repeat = setup.game().manifest().abilities.deterministic;
+        if could_repeat && !self.repeats[block.line_up].is_evidence(block, legs) {
+            self.copies += legs.len() as u64;
+            return;
+        }
         self.turns += legs.iter().map(|leg| u64::from(leg.result.turns)).sum::<u64>();
         self.capped += legs.iter().filter(|leg| leg.result.capped).count() as u64;
         self.with_fillers += if block.circle.contains(&None) { legs.len() as u64 } else { 0 };
@@ -162,19 +187,29 @@ impl ContestTally {
         }
 
         let mut entrants = BTreeMap::new();
-        for (first_seat, agent) in block.circle.iter().enumerate() {
-            let Some(agent) = *agent else { continue };
-            // Each leg moves everyone on by a seat.
-            let seated = legs.iter().zip((first_seat..).map(|seat| Seat::new(seat % seats)));
-            let sums = self.agents[agent].add(setup, seated);
+        for agent in block.entrants() {
+            let scored =
+                legs.iter().zip(&seatings).enumerate().filter_map(|(number, (leg, seating))| {
+                    let seat = seating.iter().position(|&seated| seated == Some(agent))?;
+                    block.seating.is_scored(number, seat).then(|| (leg, Seat::new(seat)))
+                });
+            let sums = self.agents[agent].add(setup, scored);
             let measures = self.scores.entry((agent, block.line_up)).or_default();
-            measures.score.add(sums.total, weight);
-            measures.without_luck.add(sums.without_luck, weight);
-            measures.place.add(sums.places, seats as f64);
+            measures.score.add(sums.total, sums.weight);
+            measures.without_luck.add(sums.without_luck, sums.weight);
+            measures.place.add(sums.places, sums.legs.len() as f64);
             entrants.insert(agent, sums);
         }
-        self.add_leads(plan, contest, &entrants, legs, weight);
-        self.add_comparisons(contest, block.line_up, &entrants);
+        match block.seating {
+            _ if contest.has_teams() => self.add_team_play(plan, block, &entrants, legs),
+            Seating::Rotation(_) => {
+                self.add_leads(plan, contest, &entrants, legs, weight);
+                self.add_comparisons(contest, block.line_up, &entrants);
+            }
+            Seating::Solo | Seating::SelfAndCrossPlay(_) => {
+                self.add_play_apart(plan, block, &entrants, legs)
+            }
+        }
         self.breakdowns.add(contest, &entrants);
     }
 
@@ -207,6 +242,75 @@ impl ContestTally {
         }
     }
 
+    /// Two agents are compared only in the matches in which they were opponents.
+    fn add_team_play(
+        &mut self,
+        plan: &Plan,
+        block: &Block,
+        entrants: &BTreeMap<usize, Sums>,
+        legs: &[Summary],
+    ) {
+        let contest = &plan.contests[block.contest];
+        let opposed = |a: usize, b: usize| {
+            let scores = |agent| entrants.get(&agent).into_iter().flat_map(|sums| &sums.legs);
+            let both = scores(a).zip(scores(b)).zip(legs);
+            both.filter(|((a, b), leg)| leg.result.are_opponents(a.seat, b.seat))
+                .map(|(both, _)| both)
+        };
+        for (&a, &b) in entrants.keys().tuple_combinations() {
+            let weight: f64 = opposed(a, b).map(|(ours, _)| ours.weight).sum();
+            if weight > 0.0 {
+                let gap: f64 = opposed(a, b)
+                    .map(|(ours, theirs)| ours.without_luck - theirs.without_luck)
+                    .sum();
+                let tally = self.pairs.entry((a, b)).or_default();
+                plan.sequence(contest, (a, b)).add(
+                    &mut tally.lead,
+                    (gap, weight),
+                    &[gap / weight],
+                    1.0,
+                );
+                tally.raw.add(
+                    opposed(a, b).map(|(ours, theirs)| ours.total - theirs.total).sum(),
+                    weight,
+                );
+            }
+        }
+        let opponents = entrants.len() as f64 - 1.0;
+        self.comparisons[block.line_up].add(|a, b| {
+            let won = opposed(a, b)
+                .map(|(ours, theirs)| share_won(ours.without_luck, theirs.without_luck));
+            won.sum::<f64>() / opponents
+        });
+    }
+
+    /// The two are compared by what each made of the same seed without the other.
+    fn add_play_apart(
+        &mut self,
+        plan: &Plan,
+        block: &Block,
+        entrants: &BTreeMap<usize, Sums>,
+        legs: &[Summary],
+    ) {
+        let Some(((&a, ours), (&b, theirs))) = entrants.iter().collect_tuple() else { return };
+        let contest = &plan.contests[block.contest];
+        let score = |agent| entrants[&agent].without_luck / entrants[&agent].weight;
+        let gap = score(a) - score(b);
+        let tally = self.pairs.entry((a, b)).or_default();
+        plan.sequence(contest, (a, b)).add(&mut tally.lead, (gap, 1.0), &[gap], 1.0);
+        tally.raw.add(ours.total / ours.weight - theirs.total / theirs.weight, 1.0);
+        self.comparisons[block.line_up].add(|a, b| share_won(score(a), score(b)));
+
+        let cross_play =
+            legs.iter().enumerate().filter(|&(leg, _)| !block.seating.is_scored(leg, 0));
+        let scores = cross_play.map(|(_, leg)| contest.setup.score(&leg.result, Seat::new(0)));
+        if let Some((total, weight)) = scores.reduce(|sum, leg| (sum.0 + leg.0, sum.1 + leg.1)) {
+            tally.together.add(total, weight);
+            self.agents[a].cross_play.add(total, weight);
+            self.agents[b].cross_play.add(total, weight);
+        }
+    }
+
     /// Agents are compared in what the game is scored by: who won more in the block, or who won each match.
     fn add_comparisons(
         &mut self,
@@ -217,11 +321,15 @@ impl ContestTally {
         let opponents = entrants.len() as f64 - 1.0;
         self.comparisons[line_up].add(|a, b| match (entrants.get(&a), entrants.get(&b)) {
             (Some(ours), Some(theirs)) if contest.is_payoff() => {
-                let order = ours.without_luck.partial_cmp(&theirs.without_luck);
-                order.map_or(0.0, |order| f64::from(order as i8 + 1) / 2.0 / opponents)
+                share_won(ours.without_luck, theirs.without_luck) / opponents
             }
             (Some(ours), Some(_)) => ours.total / opponents,
             _ => 0.0,
         });
     }
+}
+
+/// 1 for the higher score, and a half for a tie.
+fn share_won(ours: f64, theirs: f64) -> f64 {
+    ours.partial_cmp(&theirs).map_or(0.0, |order| f64::from(order as i8 + 1) / 2.0)
 }

@@ -65,3 +65,19 @@ fn lower_keys_within(value: &mut DeValue<'_>) {
         _ => {}
     }
 }
+
+/// Reads a list of strings, or one by itself.
+pub fn one_or_several<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<String>, D::Error> {
+    #[derive(serde::Deserialize)]
+    #[serde(untagged, expecting = "write a command in quotes, or a list of them")]
+    enum Commands {
+        One(String),
+        Several(Vec<String>),
+    }
+    Ok(match serde::Deserialize::deserialize(deserializer)? {
+        Commands::One(command) => vec![command],
+        Commands::Several(commands) => commands,
+    })
+}

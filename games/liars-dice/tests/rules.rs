@@ -76,7 +76,8 @@ fn a_loser_who_is_out_is_passed_over_and_ranks_below_those_who_lasted() {
 
     let ending = [Action::Challenge, bid(2, 1), Action::Challenge];
     let outcome = after(&game, &[&overbid[..], &ending].concat()).unwrap().outcome().unwrap();
-    let places: Vec<_> = outcome.standings.iter().map(|seat| (seat.rank, seat.payoff)).collect();
+    let places: Vec<_> =
+        outcome.standings.iter().map(|seat| (seat.rank, seat.payoff.get() as i64)).collect();
     assert_eq!((places, outcome.turns), (vec![(1, 2), (3, -2), (2, 0)], 2));
 }
 

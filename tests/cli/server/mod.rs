@@ -17,6 +17,7 @@ mod matchmaking;
 mod mcp;
 mod names;
 mod playing;
+mod plugins;
 mod privacy;
 mod races;
 mod timeline;

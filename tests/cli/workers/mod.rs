@@ -267,3 +267,16 @@ fn what_cannot_go_through_a_broker_is_refused() {
     arena.refuses("tournament --nats nats://127.0.0.1:1 --jobs 2", 2, "cannot be used with");
     arena.refuses("tournament --nats nats://127.0.0.1:1", 1, "NATS at 127.0.0.1:1 cannot be used");
 }
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_worker_plays_the_games_of_its_own_plug_in() {
+    use crate::plugins::PLUGIN;
+    let cluster = Cluster::new(|_| String::new());
+    let _broker = cluster.broker();
+    let line = format!("tournament {PLUGIN} --game together --game teams --blocks 3 --seed 1");
+    let _worker = cluster.start("worker", &format!("worker {PLUGIN}"));
+    let coordinator = cluster.start("standings", &format!("{line} --json"));
+    let (code, standings) = cluster.ending("standings", coordinator);
+    assert_eq!((code, &standings["games"]), (0, &Arena::new().json(&line)["games"]));
+}

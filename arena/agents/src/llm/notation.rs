@@ -58,6 +58,22 @@ pub(super) fn parse_params(text: &str, only_parameter: Option<&str>) -> Result<S
     Ok(params)
 }
 
+/// Reads the one parameter of a move that takes a string. Models give it bare, quoted, or after `name=`.
+pub(super) fn parse_text(text: &str, name: &str) -> Settings {
+    let text = text.trim();
+    let is_named = |params: &Settings| params.get(name).is_some_and(Value::is_string);
+    if let Some(params) = parse_params(text, None).ok().filter(is_named) {
+        return params;
+    }
+    let value = text
+        .strip_prefix(name)
+        .and_then(|rest| rest.trim_start().strip_prefix('='))
+        .unwrap_or(text)
+        .trim();
+    let value = serde_json::from_str::<String>(value).unwrap_or_else(|_| value.into());
+    (!value.is_empty()).then(|| (name.to_owned(), value.into())).into_iter().collect()
+}
+
 /// Rewords the referee's reason for refusing a move, which speaks of the protocol's fields.
 pub(super) fn reword_refusal(reason: &str) -> String {
     let reason = reason.split_once(" was refused: ").map_or(reason, |(_, why)| why);

@@ -46,7 +46,11 @@ impl Briefing {
         let names = start.players.iter().map(|player| player.player_id.to_string()).collect();
         let game = registry.get(&start.game).ok().cloned();
         let narrator = Narrator::new(registry, &start.game, names);
-        let usual_history = BASE_HISTORY + HISTORY_PER_SEAT * start.players.len();
+        let usual_history =
+            match game.as_ref().is_some_and(|game| game.manifest().abilities.view_has_history) {
+                true => 0,
+                false => BASE_HISTORY + HISTORY_PER_SEAT * start.players.len(),
+            };
         let history = settings.history.map_or(usual_history, usize::from);
         Self {
             seat: start.your_player_id,

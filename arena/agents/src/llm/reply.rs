@@ -64,7 +64,16 @@ impl Menu<'_> {
         let only_parameter = parameters.iter().copied().exactly_one().ok();
         let beside_action = |&name: &&str| Some((name.to_owned(), object.get(name)?.clone()));
         let mut data: Settings = parameters.iter().filter_map(beside_action).collect();
-        data.extend(notation::parse_params(inline, only_parameter)?);
+        let is_text = |name: &&str| {
+            self.offers
+                .iter()
+                .any(|offer| offer.kind == kind && notation::data_of(offer)[name].is_string())
+        };
+        let parse = |text: &str| match only_parameter.filter(is_text) {
+            Some(name) => Ok(notation::parse_text(text, name)),
+            None => notation::parse_params(text, only_parameter),
+        };
+        data.extend(parse(inline)?);
         let params = match params {
             Value::Null => String::new(),
             Value::String(text) => {
@@ -74,7 +83,7 @@ impl Menu<'_> {
             }
             other => other.to_string(),
         };
-        data.extend(notation::parse_params(&params, only_parameter)?);
+        data.extend(parse(&params)?);
 
         for (name, value) in &mut data {
             let is_number =
@@ -127,6 +136,20 @@ mod tests {
         ] {
             assert_eq!(find(reply, false).as_deref(), Ok("raise amount=400"), "{reply}");
         }
+    }
+
+    #[test]
+    fn a_move_of_free_text_is_taken_as_it_is_written() {
+        for params in [
+            "[a1 b2]",
+            "text=[a1 b2]",
+            "\"[a1 b2]\"",
+            "text=\"[a1 b2]\"",
+            "{\"text\": \"[a1 b2]\"}",
+        ] {
+            assert_eq!(notation::parse_text(params, "text")["text"], "[a1 b2]", "{params}");
+        }
+        assert_eq!(notation::parse_text("Note: x=1 [4]", "text")["text"], "Note: x=1 [4]");
     }
 
     #[test]

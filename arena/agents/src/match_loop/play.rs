@@ -70,6 +70,7 @@ pub fn new_header(setup: &Setup, seed: Seed, seats: Vec<SeatRecord>) -> MatchHea
         match_id: Uuid::now_v7(),
         game: setup.game().name().into(),
         revision: setup.game().manifest().revision,
+        plugin_version: setup.game().manifest().plugin_version.clone(),
         config: setup.config().clone(),
         seed,
         started_at: SystemTime::UNIX_EPOCH + Duration::from_millis(since_1970.as_millis() as u64),

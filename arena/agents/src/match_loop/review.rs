@@ -149,7 +149,11 @@ impl StandIn<'_> {
         let mut entries = vec![answer];
         match ruling {
             Ruling::Move(action, remark) => {
-                entries.extend(Entry::from_remark(seat, remark));
+                entries.extend(Entry::from_remark(
+                    seat,
+                    remark,
+                    Some(arena_core::Audience::Everyone),
+                ));
                 entries.push(Entry::Action { seat, action });
             }
             Ruling::Fault { code, message } => entries.push(Entry::Fault { seat, code, message }),

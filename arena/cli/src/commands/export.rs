@@ -65,7 +65,7 @@ struct Decision<'a> {
 #[derive(Serialize)]
 struct SeatOutcome {
     rank: u32,
-    payoff: i64,
+    payoff: arena_core::Payoff,
 }
 
 /// What the log has of one seat's decision, besides the move.

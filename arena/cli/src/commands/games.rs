@@ -53,6 +53,12 @@ impl Games {
             let facts = table(&["seats", &game.manifest().seats_in_words()], rows);
             writeln!(io::stdout(), "{gap}{}: {}\n{facts}", game.name(), setup.rules().name)?;
         }
+        for prefix in context.registry.catalogues().map(|catalogue| catalogue.prefix()) {
+            writeln!(
+                io::stdout(),
+                "\n{prefix}:NAME: a catalogue. `arena check --catalogue {prefix}` lists its games, and --plugin adds one here."
+            )?;
+        }
         Ok(())
     }
 }

@@ -64,7 +64,7 @@ impl ModelOptions {
         let checked =
             self.budget.map(|budget| budget.check(agents.into_iter().filter_map(AgentSpec::model)));
         checked.transpose().map_err(wrong_usage)?;
-        let mut models = Models::new(context.registry.clone(), self.concurrency);
+        let mut models = Models::new(context.registry.closed(), self.concurrency);
         models.budget = self.budget;
         Ok(models)
     }

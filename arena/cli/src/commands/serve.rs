@@ -54,6 +54,13 @@ impl Serve {
             Some(path) => Config::from_toml(&context.read_text(path)?).map_err(in_file)?,
             None => Config::default(),
         };
+        context.add_plugins(&config.plugins)?;
+        for name in config.game_names() {
+            context
+                .registry
+                .get(name)
+                .map_err(|error| in_file(format!("[games.{name}]: {error}")))?;
+        }
         config.clock = self.clock.or(config.clock);
         config.serves_frontend = self.frontend;
         if self.frontend && !self.listen.ip().is_loopback() {
@@ -71,7 +78,7 @@ impl Serve {
             .build()?;
         let served = runtime.block_on(async {
             let stop = interruption()?;
-            let registry = context.registry.clone();
+            let registry = context.registry.closed();
             let opened = Server::open(
                 registry,
                 &context.extensions,

@@ -43,7 +43,7 @@ impl Worker {
         Ok(run_stoppably(|stop| {
             arena_nats::serve(
                 &broker,
-                &context.registry,
+                &context.registry.closed(),
                 &models,
                 &self.allowed,
                 self.jobs.count(&self.allowed, &models),

@@ -7,7 +7,8 @@ use super::invariant::{Broken, Invariant, ensure, to_value};
 use super::moves::{self, viewers};
 use super::secrecy;
 use crate::{
-    BuiltInBot, Definition, Emitted, Events, Game, Outcome, Schemas, Seed, Stream, Viewer, Witness,
+    BuiltInBot, Definition, Emitted, Events, Game, Outcome, Schemas, Seed, Sides, Stream, Viewer,
+    Witness,
 };
 
 /// The costly checks run on each of this many first moves, then ever more rarely.
@@ -124,7 +125,7 @@ impl<'a, G: Game> Trial<'a, G> {
         moves::check_views(self.schemas, &game, self.seats)?;
         self.check_encoding(&game)?;
         self.check_secrets(&game)?;
-        check_outcome(game.outcome(), self.seats)?;
+        check_outcome(game.outcome(), self.seats, self.definition.facts.sides)?;
         self.check_repeats(&game, &transcript)
     }
 
@@ -213,7 +214,7 @@ impl<'a, G: Game> Trial<'a, G> {
     }
 }
 
-fn check_outcome(outcome: Option<Outcome>, seats: usize) -> Result<(), Broken> {
+fn check_outcome(outcome: Option<Outcome>, seats: usize, sides: Sides) -> Result<(), Broken> {
     let sound = outcome.as_ref().is_some_and(|Outcome { standings, .. }| {
         let in_order = standings
             .iter()
@@ -222,5 +223,9 @@ fn check_outcome(outcome: Option<Outcome>, seats: usize) -> Result<(), Broken> {
     });
     ensure(sound, Invariant::MatchesEnd, || {
         format!("every seat needs a rank that agrees with its payoff: {}", Json::of(&outcome))
+    })?;
+    let has_teams = outcome.is_some_and(|outcome| outcome.teams.len() == seats);
+    ensure(has_teams || sides != Sides::Teams, Invariant::MatchesEnd, || {
+        "every seat needs a team".into()
     })
 }

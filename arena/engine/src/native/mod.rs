@@ -44,6 +44,8 @@ fn manifest_of<G: Game>(definition: &Definition<G>) -> Manifest {
     };
     Manifest {
         revision: facts.revision,
+        plugin_version: None,
+        sides: facts.sides,
         seats: facts.seats.clone(),
         default_seats: facts.default_seats,
         bots: bots.iter().map(|(name, _)| name.to_string()).collect(),
@@ -69,6 +71,9 @@ fn manifest_of<G: Game>(definition: &Definition<G>) -> Manifest {
             perfect_information: facts.perfect_information,
             analysis: analysing.is_some(),
             luck: analysing.as_ref().is_some_and(|it| !it.weights.is_empty()),
+            talk: facts.has_talk(),
+            deterministic: !facts.has_secrets,
+            view_has_history: false,
         },
     }
 }
@@ -108,6 +113,7 @@ impl<G: Game> Engine for NativeEngine<G> {
                 Measure::PayoffPer100Turns { label, unit } => {
                     Scoring::PayoffPer100Turns { label: label.into(), unit: unit(&config) }
                 }
+                Measure::Payoff { range } => Scoring::Payoff { range: range(&config) },
                 _ => Scoring::WinShare,
             },
             turn_range: analysing.and_then(|it| (it.turn_range)(&config, seats)),
@@ -161,9 +167,9 @@ impl<G: Game> Dealer for NativeDealer<G> {
 
     fn shard(
         &self,
-        rows: Vec<RowSetup>,
+        rows: &[RowSetup],
         opponents: Option<&str>,
-    ) -> Result<Box<dyn Shard>, GameFailure> {
-        Ok(Box::new(TypedShard::new(&self.0, rows, opponents)?))
+    ) -> Option<Result<Box<dyn Shard>, GameFailure>> {
+        Some(TypedShard::new(&self.0, rows, opponents).map(|shard| Box::new(shard) as _))
     }
 }

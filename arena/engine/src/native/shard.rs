@@ -7,11 +7,8 @@ use arena_core::{
 };
 
 use super::variant::TypedVariant;
+use crate::batch::{MAX_EMPTY_MATCHES, no_move_to_make};
 use crate::{GameFailure, RowSetup, Rows, Shard};
-
-/// A match may end before the caller has a move, as when a bot folds at once. It is passed over, but
-/// not for ever.
-const MAX_EMPTY_MATCHES: usize = 1000;
 
 /// Thousands of matches do not fit the processor's caches, so each is fetched this many rows early.
 const ROWS_AHEAD: usize = 2;
@@ -21,7 +18,7 @@ pub(super) struct TypedShard<G: Game> {
     rules: Rules<G>,
     rows: Vec<Row<G>>,
     /// The payoffs that were rewarded already, for each row and seat.
-    rewarded: Vec<i64>,
+    rewarded: Vec<f64>,
 }
 
 /// What all the rows share.
@@ -60,10 +57,10 @@ fn refused(refusal: Refusal) -> GameFailure {
 impl<G: Game> TypedShard<G> {
     pub(super) fn new(
         variant: &Arc<TypedVariant<G>>,
-        rows: Vec<RowSetup>,
+        rows: &[RowSetup],
         opponents: Option<&str>,
     ) -> Result<Self, GameFailure> {
-        let row = |RowSetup { seed, own_seat }| Row {
+        let row = |&RowSetup { seed, own_seat }| Row {
             game: G::new(&variant.config, variant.seats, &seed, &mut Events::discarded()),
             seed,
             matches_started: 0,
@@ -78,8 +75,8 @@ impl<G: Game> TypedShard<G> {
                 opponent: opponents.map(|name| variant.bot(name)).transpose()?,
                 offers: Vec::new(),
             },
-            rewarded: vec![0; rows.len() * variant.seats],
-            rows: rows.into_iter().map(row).collect(),
+            rewarded: vec![0.0; rows.len() * variant.seats],
+            rows: rows.iter().map(row).collect(),
         })
     }
 }
@@ -96,14 +93,16 @@ impl<G: Game> Rules<G> {
     fn advance(&mut self, row: &mut Row<G>) -> Result<Option<Seat>, GameFailure> {
         let game = &mut row.game;
         let Some(opponents) = &mut row.opponents else { return Ok(game.to_act().first()) };
-        while let Some(seat) = game.to_act().without(opponents.own_seat).first() {
+        while !game.to_act().contains(opponents.own_seat)
+            && let Some(seat) = game.to_act().first()
+        {
             self.list_offers(game, seat);
             let bot = &mut opponents.bots[seat.index()];
             let action =
                 bot.act(&game.view(Viewer::Seat(seat)), &self.offers, &mut opponents.random);
             game.apply(seat, &action, &mut Events::discarded()).map_err(refused)?;
         }
-        Ok(game.to_act().first())
+        Ok(Some(opponents.own_seat).filter(|&seat| game.to_act().contains(seat)))
     }
 
     fn start_match(&mut self, row: &mut Row<G>) -> Result<Seat, GameFailure> {
@@ -120,15 +119,14 @@ impl<G: Game> Rules<G> {
                 return Ok(seat);
             }
         }
-        Err(GameFailure(format!(
-            "{MAX_EMPTY_MATCHES} matches in a row ended before there was a move to make"
-        )))
+        Err(no_move_to_make())
     }
 
     /// Returns the next seat to move for, unless the match is over.
     #[inline]
     fn play(&mut self, row: &mut Row<G>, id: usize) -> Result<Option<Seat>, GameFailure> {
-        let seat = row.game.to_act().first().expect("a row always awaits a move");
+        let own_seat = row.opponents.as_ref().map(|opponents| opponents.own_seat);
+        let seat = own_seat.or(row.game.to_act().first()).expect("a row always awaits a move");
         let action = self.encoding.action(&row.game.view(Viewer::Seat(seat)), id);
         row.game.apply(seat, &action, &mut Events::discarded()).map_err(refused)?;
         self.advance(row)
@@ -157,18 +155,18 @@ impl<G: Game> Shard for TypedShard<G> {
                 let outcome = next.is_none().then(|| row.game.outcome()).flatten();
                 for seat in SeatSet::all(seats).iter() {
                     let payoff = match &outcome {
-                        Some(outcome) => outcome.standings[seat.index()].payoff,
-                        None => row.game.payoff_so_far(seat),
+                        Some(outcome) => outcome.standings[seat.index()].payoff.get(),
+                        None => row.game.payoff_so_far(seat) as f64,
                     };
                     let gain = payoff - std::mem::replace(&mut rewarded[seat.index()], payoff);
-                    out.rewards[index * seats + seat.index()] = (gain as f64 / unit) as f32;
+                    out.rewards[index * seats + seat.index()] = (gain / unit) as f32;
                 }
                 out.done[index] = next.is_none();
             }
             let seat = match next {
                 Some(seat) => seat,
                 None => {
-                    rewarded.fill(0);
+                    rewarded.fill(0.0);
                     rules.start_match(row)?
                 }
             };

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arena_core::{
-    Analysis, Analyst, BuiltInBot, Events, Game, Observation, Random, Refusal, Seed, Stream,
-    Viewer, bot_stream,
+    Analysis, Analyst, Audience, BuiltInBot, Events, Game, Observation, Random, Refusal, Seed,
+    Stream, Viewer, bot_stream,
 };
 use arena_protocol::{Json, Seat, SeatSet, Tagged};
 use serde_json::Value;
@@ -118,7 +118,9 @@ impl<G: Game> TypedMatch<G> {
         let (bot, _) = &self.bots[seat.index()];
         let remark = bot.explain(&self.game.view(Viewer::Seat(seat)), action);
         let turn = self.game.turn();
-        self.log.extend(Entry::from_remark(seat, remark).map(|entry| (turn, entry)));
+        let listeners =
+            self.game.listeners(seat).filter(|_| self.variant.definition.facts.has_talk());
+        self.log.extend(Entry::from_remark(seat, remark, listeners).map(|entry| (turn, entry)));
     }
 
     #[cold]
@@ -182,7 +184,8 @@ impl<G: Game> Match for TypedMatch<G> {
 
     fn play_bots(&mut self, limit: BotLimit) -> Result<(), GameFailure> {
         for _ in 0..limit.max_moves {
-            let next = self.game.to_act().intersection(self.bot_seats).first();
+            let to_act = self.game.to_act();
+            let next = to_act.first().filter(|_| to_act.intersection(self.bot_seats) == to_act);
             let Some(seat) = next.filter(|_| self.game.turn() < limit.until_turn) else { break };
             let action = self.choose(seat);
             if self.is_logged {
@@ -214,6 +217,10 @@ impl<G: Game> Match for TypedMatch<G> {
 
     fn moves_digest(&self) -> u64 {
         self.digest.value()
+    }
+
+    fn listeners(&self, speaker: Seat) -> Option<Audience> {
+        self.game.listeners(speaker)
     }
 
     fn payoff_so_far(&self, seat: Seat) -> i64 {

@@ -67,11 +67,14 @@ pub(super) fn ranking(info: &GameInfo, rows: &[Row]) -> Markup {
     let par = if info.is_payoff() { 0.0 } else { 1.0 / info.seats as f64 };
     let scale = Scale::across(rows.iter().map(Row::merit), par);
     let score = |score| info.score(score);
+    let roles = Row::roles(rows);
     scrolling(html! {
         thead { tr {
             (opening_headings(info.heading()))
             @if rows.iter().any(|row| row.without_luck.is_some()) { th.number { "With luck" } }
             @if rows.iter().any(|row| row.mean_place.is_some()) { th.number { "Mean place" } }
+            @if rows.iter().any(|row| row.cross_play.is_some()) { th.number { "Cross-play" } }
+            @for role in &roles { th.number { "As " (role) } }
             th.number { "Rating" }
         } }
         tbody { @for row in rows { tr {
@@ -80,6 +83,8 @@ pub(super) fn ranking(info: &GameInfo, rows: &[Row]) -> Markup {
             @if let Some(place) = row.mean_place {
                 (figure(place, row.provisional, |place| format!("{place:.2}")))
             }
+            @if let Some(cross_play) = row.cross_play { (figure(cross_play, row.provisional, score)) }
+            @for role in roles.iter().filter(|_| row.blocks > 0) { td.number { (row.by_role.get(*role).map_or("-".into(), |&it| score(it))) } }
             @if row.blocks > 0 { (figure(row.rating(), row.provisional, elo)) }
         } } }
     })
@@ -119,7 +124,7 @@ fn lead(info: &GameInfo, pair: &Pair, agent: &str) -> Markup {
         (None, Verdict::Equal) => ("equal", "="),
         (None, _) => ("open", "?"),
     };
-    let format = |lead| format!("{:+.1}", info.lead(lead));
+    let format = |lead| format!("{:+.1$}", info.lead(lead), info.decimals());
     html! {
         td class=(class) {
             (sign)

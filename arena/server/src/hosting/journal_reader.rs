@@ -105,7 +105,12 @@ mod tests {
         let reader = JournalReader::new(SharedStore::open(folder.path()).unwrap(), id);
         let store = Store::open(folder.path()).unwrap();
         let talk = |turn| {
-            let entry = Entry::Talk { seat: Seat::new(0), text: "[]".into(), label: None };
+            let entry = Entry::Talk {
+                seat: Seat::new(0),
+                audience: Default::default(),
+                text: "[]".into(),
+                label: None,
+            };
             Line { ms: 0, turn, entry }
         };
         let lines = (0..300).map(talk).collect_vec();

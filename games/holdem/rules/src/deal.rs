@@ -72,6 +72,8 @@ impl Deal {
     ) {
         let places = Self::places_hidden(board_len, known);
         let mut cards: ArrayVec<Card, 52> = places.clone().map(|place| self.0[place]).collect();
+        // A shuffle of the real order would bring the real cards back for some fixed streams.
+        cards.sort_unstable_by_key(|card| card.index());
         random.shuffle(&mut cards);
         places.zip(cards).for_each(|(place, card)| self.0[place] = card);
     }

@@ -100,7 +100,7 @@ fn all_in_luck_is_what_the_cards_gave_beyond_a_hands_equity() {
     };
     let shoves: Vec<_> = (0..2000).map(|seed| first_seat(["shover", "caller"], seed)).collect();
     // No two hands are further apart than 95 to 5, and the standard error of the mean luck is 210.
-    assert!(shoves.iter().all(|shove| (shove.payoff - shove.luck).abs() < 9600));
+    assert!(shoves.iter().all(|shove| (shove.payoff.get() as i64 - shove.luck).abs() < 9600));
     assert!((shoves.iter().map(|shove| shove.luck).sum::<i64>() / 2000).abs() < 600);
     assert!((0..50).all(|seed| first_seat(["caller", "caller"], seed).luck == 0));
 }

@@ -55,8 +55,11 @@ impl Luck {
     /// Draws all that nobody has seen from `seed`.
     pub(crate) fn reseed(&mut self, seed: &Seed, seats: usize) {
         self.dice = (0..seats as u32).map(|seat| seed.stream("dice", seat)).collect();
-        for (pile, number) in self.piles.iter_mut().zip(0..) {
-            seed.stream("cards", number).shuffle(&mut pile.cards.make_contiguous()[..pile.unseen]);
+        for (pile, deck) in self.piles.iter_mut().zip(Deck::BOTH) {
+            let unseen = &mut pile.cards.make_contiguous()[..pile.unseen];
+            // A shuffle of the real order would bring that order back for some fixed seeds.
+            unseen.sort_unstable_by_key(|card| deck.cards().element_offset(card));
+            seed.stream("cards", deck as u32).shuffle(unseen);
         }
     }
 

@@ -1,5 +1,6 @@
 //! `arena check`
 
+mod rules;
 mod tap;
 
 use std::io::{self, Write};
@@ -27,14 +28,19 @@ const MIN_MATCHES: u32 = 2;
 const MAX_MATCHES: u32 = 10;
 const STDERR_LINES: usize = 10;
 
-/// Play short matches with an agent, and say what is wrong with its answers
+/// Say what is wrong with an agent's answers or, without an agent, with the games of a plug-in
 #[derive(Args)]
 #[command(after_help = "Examples:
   arena check 'cmd:python3 examples/bot.py'
-  arena check http://localhost:9000/play --game texas_holdem")]
+  arena check http://localhost:9000/play --game texas_holdem
+  arena check --plugin 'python3 game.py'")]
 pub(crate) struct Check {
     /// cmd:COMMAND, llm:PROVIDER/MODEL or a webhook's URL
-    agent: AgentSpec,
+    agent: Option<AgentSpec>,
+
+    /// Try every game of this catalogue, and say which play
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["agent", "games"])]
+    catalogue: Option<String>,
 
     /// A game to play [default: every game]
     #[arg(long = "game", value_name = "GAME")]
@@ -61,31 +67,37 @@ pub(crate) struct Check {
 
 impl Check {
     pub(super) fn run(mut self, context: &Context) -> Result<()> {
-        self.grants.prepare(context, std::slice::from_mut(&mut self.agent), &[])?;
+        let Some(mut agent) = self.agent.take() else {
+            return match &self.catalogue {
+                Some(prefix) => rules::check_catalogue(context, prefix),
+                None => rules::check_games(context, &self.games),
+            };
+        };
+        self.grants.prepare(context, std::slice::from_mut(&mut agent), &[])?;
         let named = self.games.iter().map(|name| context.registry.get(name).map_err(wrong_usage));
         let mut games = named.collect::<Result<Vec<_>>>()?;
         if games.is_empty() {
-            games = context.games_for(&self.agent)?;
+            games = context.games_for(&agent)?;
         }
-        let models = self.model_options.models(context, [&self.agent])?;
+        let models = self.model_options.models(context, [&agent])?;
         let mut faulty = 0;
         for game in &games {
-            let findings =
-                until_interrupted(self.examine(game, &models))?.context("interrupted")??;
+            let findings = until_interrupted(self.examine(&agent, game, &models))?
+                .context("interrupted")??;
             write_findings(&mut io::stdout(), game, &findings)?;
             faulty += usize::from(!findings.problems.is_empty());
         }
-        ensure!(
-            faulty == 0,
-            "{} has problems in {faulty} of {} games",
-            self.agent.name(),
-            games.len()
-        );
+        ensure!(faulty == 0, "{} has problems in {faulty} of {} games", agent.name(), games.len());
         Ok(())
     }
 
-    async fn examine(&self, game: &GameType, models: &Models) -> Result<Findings> {
-        let spec = AgentSpec { timeout: self.timeout, startup: self.startup, ..self.agent.clone() };
+    async fn examine(
+        &self,
+        agent: &AgentSpec,
+        game: &GameType,
+        models: &Models,
+    ) -> Result<Findings> {
+        let spec = AgentSpec { timeout: self.timeout, startup: self.startup, ..agent.clone() };
         let setup = game.set_up(&Settings::new(), game.manifest().default_seats)?;
         let findings = Arc::<Mutex<Findings>>::default();
         let found = || findings.lock();

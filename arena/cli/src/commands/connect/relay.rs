@@ -262,7 +262,7 @@ impl Playing {
 }
 
 fn result_line(over: &GameOver, seat: Seat) -> String {
-    let payoff = over.result.payoffs.get(&seat).copied().unwrap_or(0);
+    let payoff = over.result.payoffs.get(&seat).copied().unwrap_or_default();
     let place = 1 + over.result.payoffs.values().filter(|&&other| other > payoff).count();
     let others: Vec<_> = over
         .players

@@ -106,9 +106,15 @@ pub(super) struct Choices {
 
 fn game_setting(text: &str) -> Result<(String, String, Value), &'static str> {
     const FORM: &str = "write it as GAME.KEY=VALUE";
-    let (path, value) = setting(text).map_err(|_| FORM)?;
-    let (game, key) = path.split_once('.').ok_or(FORM)?;
-    Ok((game.into(), key.into(), value))
+    // The name of a catalogue's game may end in parameters, which have `=` and `.` of their own.
+    let name_end = text
+        .find(").")
+        .filter(|&end| text[..end].split('=').next().is_some_and(|start| start.contains('(')));
+    let (game, rest) = name_end
+        .map_or(text.split_once('.'), |end| Some((&text[..=end], &text[end + 2..])))
+        .ok_or(FORM)?;
+    let (key, value) = setting(rest).map_err(|_| FORM)?;
+    Ok((game.trim().into(), key, value))
 }
 
 /// A number for one game, or for all.
@@ -120,7 +126,7 @@ impl<T: FromStr> FromStr for PerGame<T> {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (game, number) =
-            text.split_once('=').map_or((None, text), |(game, n)| (Some(game.into()), n));
+            text.rsplit_once('=').map_or((None, text), |(game, n)| (Some(game.into()), n));
         Ok(Self(game, number.parse().map_err(|_| "write it as N or GAME=N")?))
     }
 }
@@ -153,7 +159,7 @@ fn flagged_game<'a>(spec: &'a mut Spec, name: &str) -> Result<&'a mut GameSpec> 
 impl Choices {
     /// Returns the file with the flags laid over it, and the plan that this makes at `venue`.
     pub(super) fn check(self, context: &Context, venue: Venue) -> Result<(Spec, Plan)> {
-        let file = match &self.file {
+        let mut file = match &self.file {
             Some(path) if let Ok(game) = context.registry.get(&path.to_string_lossy()) => {
                 return Err(wrong_usage(format!("to choose a game, write --game {}", game.name())));
             }
@@ -168,6 +174,9 @@ impl Choices {
             }
             None => None,
         };
+        if let Some(file) = &mut file {
+            context.add_plugins(&std::mem::take(&mut file.spec.plugins))?;
+        }
         let mut spec = self
             .lay_over(file.as_ref().map(|file| file.spec.clone()).unwrap_or_default(), context)?;
         for &(Switch { key, .. }, is_given) in &context.switches {

@@ -70,7 +70,8 @@ fn write_standings(out: &mut impl Write, standings: &Standings) -> io::Result<()
     writeln!(out, "Tournament {}", standings.tournament_id)?;
     standings.seed.iter().try_for_each(|seed| writeln!(out, "Seed {seed}"))?;
     for (info, rows) in standings.tables() {
-        write!(out, "\n{}: {} matches of {} seats", info.game, info.matches, info.seats)?;
+        let seats = if info.seats == 1 { "seat" } else { "seats" };
+        write!(out, "\n{}: {} matches of {} {seats}", info.game, info.matches, info.seats)?;
         if info.capped > 0 {
             write!(out, ", {} ended by the turn limit", info.capped)?;
         }
@@ -136,6 +137,17 @@ fn ranking(game: Option<&GameInfo>, rows: &[Row]) -> String {
                 if !info.is_payoff() {
                     let place = row.mean_place.map_or(0.0, |place| place.value);
                     cells.push((">Place".into(), if_played(format!("{place:.2}"))));
+                }
+                if rows.iter().any(|row| row.cross_play.is_some()) {
+                    cells.push((
+                        ">Cross-play".into(),
+                        row.cross_play.map_or("-".into(), |it| info.score(it.value)),
+                    ));
+                }
+                for role in Row::roles(rows) {
+                    let score =
+                        row.by_role.get(role).map_or("-".into(), |&score| info.score(score));
+                    cells.push((format!(">As {}", printable(role)), score));
                 }
                 cells.push((">Rating".into(), if_played(format!("{:.0}", row.rating))));
             }

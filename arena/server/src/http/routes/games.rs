@@ -130,8 +130,11 @@ async fn leaderboard(
             Err(unknown) => return Ok(Err(unknown)),
         };
         let game = setup.game().name().to_owned();
-        let mut agents =
-            store.leaderboard(&game, query.offset.unwrap_or(0), page_size(query.limit))?;
+        let offset = query.offset.unwrap_or(0);
+        let mut agents = match setup.has_opponents() {
+            true => store.leaderboard(&game, offset, page_size(query.limit))?,
+            false => store.leaderboard_by_score(&game, offset, page_size(query.limit))?,
+        };
         for row in &mut agents {
             row.balance = stakes
                 .as_ref()

@@ -81,7 +81,7 @@ struct MatchSeat {
     agent_id: Option<Uuid>,
     /// This and the next two are null until the match is finished.
     rank: Option<u32>,
-    payoff: Option<i64>,
+    payoff: Option<arena_core::Payoff>,
     faults: Option<u32>,
     /// The tokens that its model used, once the match is finished. A registered agent reports its own.
     tokens: Option<u64>,

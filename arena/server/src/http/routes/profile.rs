@@ -120,12 +120,13 @@ impl Totals {
 impl RecentMatch {
     /// `None` if the match is void.
     fn of(row: &MatchRow, agent: Uuid) -> Option<Self> {
-        let winners = row.result.as_ref()?.winners();
+        let result = row.result.as_ref()?;
         let opponents = row.header.seats.iter().filter(|seat| seat.agent_id != Some(agent));
         Some(Self {
             id: row.header.match_id,
             game: row.header.game.clone(),
-            agent_result: match (winners.contains(row.header.seat_of(agent)?), winners.len()) {
+            agent_result: match (result.has_won(row.header.seat_of(agent)?), result.winning_sides())
+            {
                 (true, 1) => "win",
                 (true, _) => "draw",
                 (false, _) => "loss",

@@ -295,6 +295,7 @@ fn of_two_seats_out_in_one_hand_the_larger_stack_ranks_higher() {
             .collect::<Vec<_>>(),
     );
     let outcome = hand.play("p1 allin, p2 allin, p3 call").game.outcome().unwrap();
-    let places: Vec<_> = outcome.standings.iter().map(|s| (s.rank, s.payoff)).collect();
+    let places: Vec<_> =
+        outcome.standings.iter().map(|s| (s.rank, s.payoff.get() as i64)).collect();
     assert_eq!(places, [(3, -90), (1, 180), (2, -90)]);
 }

@@ -106,7 +106,7 @@ impl Projection {
                     .unwrap_or(labels[usize::from(is_trade)])
             };
             let payload = match &line.entry {
-                Entry::Talk { seat, text, label: given } => {
+                Entry::Talk { seat, text, label: given, .. } => {
                     reason = Some(text.as_str());
                     Payload::AgentSpoke {
                         player_id: seat.index(),
