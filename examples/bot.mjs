@@ -1,7 +1,7 @@
 // An agent for an Arena server, on Node 20 or later: node examples/bot.mjs URL KEY [GAME]
 // With GAME it plays one practice match. Without, it plays whatever it is seated in, such as a tournament.
 
-const [url, key, game] = globalThis.process.argv.slice(2);
+const [url, key, game] = process.argv.slice(2);
 if (!key) throw new Error("usage: node bot.mjs URL KEY [GAME]");
 
 /**

@@ -10,7 +10,7 @@ CANDIDATES = ["fold", "check or call", "raise 0.75 pot"]
 ACTIONS = arena.Encoding("texas_holdem").actions
 
 
-def gain(world: arena.Match, move: arena.Action, seat: int) -> int:
+def gain(world: arena.Match, move: arena.Action, seat: int) -> float:
     """What the hand gives `seat` if it makes `move`, and everyone then checks it down."""
     trial = world.clone()
     trial.step(move)
@@ -26,7 +26,7 @@ def choose(state: arena.State, legal_actions: list[arena.Action]) -> arena.Actio
     moves = [worlds[0].decode(id) for id in map(ACTIONS.index, CANDIDATES) if allowed[id]]
     faces_a_bet = state["current_bet"] > max(state["your_bet"], state["big_blind"])
 
-    def worth(move: arena.Action) -> int:
+    def worth(move: arena.Action) -> float:
         # Samples are uniform, but whoever bets, or calls a raise, has better cards than that.
         caution = 1 + (move["type"] == "raise") + (faces_a_bet and move["type"] != "fold")
         gains = (gain(world, move, state.seat) for world in worlds)

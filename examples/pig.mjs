@@ -29,7 +29,14 @@ function position({ banks, total, turn, target }, events = []) {
   const isOver = best >= target || turn >= MAX_TURNS;
   const mover = { seat: turn % banks.length, offers: [{ type: "hold" }, { type: "roll" }] };
   const outcome = { payoffs: banks.map((bank) => (bank === best ? 1 : -1)), capped: best < target };
-  return { to_act: isOver ? [] : [mover], views: banks.map(() => view), public: view, events, turn, ...(isOver && { outcome }) };
+  return {
+    to_act: isOver ? [] : [mover],
+    views: banks.map(() => view),
+    public: view,
+    events,
+    turn,
+    ...(isOver && { outcome }),
+  };
 }
 
 const answers = {
@@ -41,11 +48,11 @@ const answers = {
   },
   step({ match: id, seat, action }) {
     const match = matches.get(id);
-    const face = action.type === "roll" ? die(match, seat) : undefined;
+    const face = action.type === "roll" ? die(match, seat) : 0;
     const text = face ? `rolls a ${face}` : `banks ${match.total}`;
     if (!face) match.banks[seat] += match.total;
     match.total = face > 1 ? match.total + face : 0;
-    if (!(face > 1)) match.turn++;
+    if (face <= 1) match.turn++;
     return position(match, [{ player: seat, text, reveals: true }]);
   },
   advise({ match, seat }) {

@@ -204,7 +204,9 @@ class Match:
         """What a built-in bot would play for `seat`, from that seat's view."""
         return dict(json.loads(self._table.advice(seat, bot)))
 
-    def play_out(self, bots: str | Sequence[str] = "house", turns: int | None = None) -> list[float]:
+    def play_out(
+        self, bots: str | Sequence[str] = "house", turns: int | None = None
+    ) -> list[float]:
         """Has built-in bots play on, and returns `payoffs`.
 
         `bots` is one name for all, or one for each seat. They play to the end, or until `turns`

@@ -51,7 +51,9 @@ class Server:
     def run(self) -> None:
         if sys.stdin.isatty():
             command = f"python3 {sys.argv[0]}"
-            sys.exit(f"This is a plug-in, which Arena starts. Try: arena check --plugin {command!r}")
+            sys.exit(
+                f"This is a plug-in, which Arena starts. Try: arena check --plugin {command!r}"
+            )
         # A library in C may print too, so the descriptor itself is moved.
         replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
         os.dup2(2, 1)

@@ -72,7 +72,9 @@ class Tournament:
 
     def __str__(self) -> str:
         faulty = [row for row in self.standings if row["faults"]]
-        faults = [f"{it['game']}: {it['agent']} failed to move {it['faults']} times." for it in faulty]
+        faults = [
+            f"{it['game']}: {it['agent']} failed to move {it['faults']} times." for it in faulty
+        ]
         return "\n".join(self.findings + faults)
 
     def __repr__(self) -> str:
@@ -124,7 +126,10 @@ def _entrants(agents: Mapping[str, Agent] | Sequence[Agent]) -> list[str]:
         return [f"{name}={typed(agent)}" for name, agent in agents.items()]
     if isinstance(agents, str):
         raise TypeError("agents is a list or a dict, not one string")
-    return [f"{Path(it).stem}={typed(it)}" if isinstance(it, os.PathLike) else typed(it) for it in agents]
+    return [
+        f"{Path(it).stem}={typed(it)}" if isinstance(it, os.PathLike) else typed(it)
+        for it in agents
+    ]
 
 
 def _flags(flags: Mapping[str, Any]) -> list[str]:
@@ -147,7 +152,7 @@ def _flat(record: Record, prefix: str = "") -> Record:
 
 
 def _run(arguments: list[str], data: Folder, shows_notes: bool = True) -> tuple[str, str | None]:
-    """Returns the command's output and, if it failed, why. """
+    """Returns the command's output and, if it failed, why."""
     command = [sys.executable, "-m", "arena", *_flags({"data": data}), *arguments]
     notes = []
     with tempfile.TemporaryFile("w+", encoding="utf-8") as output:

@@ -17,7 +17,9 @@ KUHN = f"{sys.executable} {EXAMPLES / 'kuhn.py'}"
 
 
 def command(*words, code=0):
-    done = subprocess.run([sys.executable, "-m", "arena", *words], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [sys.executable, "-m", "arena", *words], capture_output=True, text=True, check=False
+    )
     assert done.returncode == code, done.stdout + done.stderr
     return done.stdout + done.stderr
 
@@ -29,7 +31,11 @@ def test_the_example_passes_the_leak_test_and_gives_a_verdict():
 
 
 def test_an_exception_in_a_game_is_shown_with_its_place(folder):
-    source = (EXAMPLES / "kuhn.py").read_text().replace("self.moves.append(", "print('x'); self.mves.append(")
+    source = (
+        (EXAMPLES / "kuhn.py")
+        .read_text()
+        .replace("self.moves.append(", "print('x'); self.mves.append(")
+    )
     (folder / "game.py").write_text(source)
     report = command("check", "--plugin", f"{sys.executable} game.py", code=1)
     assert "AttributeError" in report and "in play" in report
@@ -86,7 +92,12 @@ def test_openspiels_mcts_beats_random_play_and_its_parameters_are_settings():
 
 
 def test_a_seat_has_its_information_state_and_a_seed_repeats_its_deal(play):
-    record = play("import arena\narena.run(lambda s, legal: legal[0])", "openspiel:kuhn_poker", "bot:random", "--seed=3")
+    record = play(
+        "import arena\narena.run(lambda s, legal: legal[0])",
+        "openspiel:kuhn_poker",
+        "bot:random",
+        "--seed=3",
+    )
     assert all(line["audience"] != "everyone" for line in record["log"] if line["kind"] == "event")
     match = arena.Match("openspiel:kuhn_poker", seed=3)
     state = pyspiel.load_game("kuhn_poker").new_initial_state()
@@ -95,7 +106,9 @@ def test_a_seat_has_its_information_state_and_a_seed_repeats_its_deal(play):
     while not state.is_terminal():
         assert match.view() == {"text": state.information_state_string()}
         np.testing.assert_equal(match.observation(), state.information_state_tensor())
-        (move,) = [it["action"] for it in record["log"] if it["kind"] == "action"][len(state.history()) - 2 :][:1]
+        (move,) = [it["action"] for it in record["log"] if it["kind"] == "action"][
+            len(state.history()) - 2 :
+        ][:1]
         state.apply_action(state.string_to_action(move["data"]["name"]))
         match.step(move)
     assert state.returns() == [seat["payoff"] for seat in record["result"]["standings"]]

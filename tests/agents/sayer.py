@@ -8,7 +8,10 @@ for line in sys.stdin:
     message = json.loads(line)
     if message["type"] == "action_request":
         request = message["data"]
-        print(json.dumps({"state": request["state"], "events": request["new_events"]}), file=sys.stderr)
+        print(
+            json.dumps({"state": request["state"], "events": request["new_events"]}),
+            file=sys.stderr,
+        )
         number = request["state"]["number"] + (0 if request.get("retry") else offset)
         reply = {key: request[key] for key in ("match_id", "request_id")}
         move = {"type": "say", "data": {"number": number}}

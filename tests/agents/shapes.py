@@ -33,7 +33,7 @@ def description(name):
         "actions": {"say": say},
         "settings": {"flaw": {"type": "string", "default": os.environ.get("FLAW", "")}},
         "bots": list(SKILLS),
-        "redeals": name != "fixed",
+        "redeals": name not in ("solo", "fixed"),
         **GAMES[name],
     }
 

@@ -15,7 +15,7 @@ function ranges(data = {}) {
 }
 
 function describe({ type, data = {} }) {
-  const plain = (value) => ({ number, string: String }[typeof value] ?? JSON.stringify)(value);
+  const plain = (value) => (({ number, string: String })[typeof value] ?? JSON.stringify)(value);
   const entries = Object.entries(data);
   const details = entries.map(([key, value]) => (entries.length > 1 ? `${words(key)} ` : "") + plain(value));
   return [words(type), details.join(", ")].join(" ").trim();
@@ -37,9 +37,21 @@ function editor({ type, data }, play) {
 }
 
 /** A move of free text is offered as an example, with `max_length` beside it. */
-function textBox({ type, data }, play) {
-  const text = h("textarea", { rows: 3, maxlength: data.max_length, required: true, placeholder: data.text, "aria-label": words(type) });
-  return form("form.control.wide", () => play({ type, data: { text: text.value } }), text, h("button.primary", words(type)));
+function textBox(offer, play) {
+  const { type, data } = offer;
+  const text = h("textarea", {
+    rows: 3,
+    maxlength: data.max_length,
+    required: true,
+    placeholder: data.text,
+    "aria-label": words(type),
+  });
+  return form(
+    "form.control.wide",
+    () => play({ type, data: { text: text.value } }),
+    text,
+    h("button.primary", words(type)),
+  );
 }
 
 /** A slider for each of an offer's ranges. */

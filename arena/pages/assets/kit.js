@@ -42,7 +42,8 @@ const FRACTIONS = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
 const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 
 /** Such as `1,500`. */
-export const number = (/** @type {number} */ value) => (Math.abs(value) < 1 ? FRACTIONS : NUMBERS).format(value).replace("-", "−");
+export const number = (/** @type {number} */ value) =>
+  (Math.abs(value) < 1 ? FRACTIONS : NUMBERS).format(value).replace("-", "−");
 
 /** Such as `+1,500`. */
 export const signed = (/** @type {number} */ value) => (value > 0 ? "+" : "") + number(value);

@@ -66,6 +66,13 @@ impl Engine for PluginEngine {
             (key.clone(), settings.get(key).unwrap_or(&schema["default"]).clone())
         };
         let config: Settings = description.settings.iter().map(chosen).collect();
+        // A stored config is read this way, and the plug-in must get the same both times.
+        let config: Settings = self
+            .manifest
+            .schemas
+            .config
+            .parse(config.into())
+            .map_err(|it| GameFailure(it.to_string()))?;
         let question = Question::Configure { game: &description.name, config: &config, seats };
         let configuration: Configuration = match description.configures {
             true => self.plugin.with_session(|session| session.ask(&question))?,

@@ -60,8 +60,6 @@ impl Spec {
 
     /// Refuses anything that could not be played, before any match is.
     pub fn check(mut self, registry: &Registry, venue: Venue) -> Result<Plan, SpecError> {
-        Place("plugins", None)
-            .ensure(self.plugins.is_empty(), "only a server's operator adds plug-ins")?;
         self.default_to_all_games(registry);
         let games = self.settled_games(registry)?;
         let types = || games.iter().filter_map(|game| registry.get(&game.name).ok());

@@ -24,11 +24,13 @@ PARTNERSHIPS = {"bridge", "euchre", "spades", "tiny_bridge_4p"}
 # In these the teams form during play, and team-mates win or lose together.
 CHANGING_TEAMS = {"dou_dizhu", "skat", "social_deduction"}
 # `house` plays about this many moves in its search for one. A clock would not repeat.
-SEARCH_MOVES = 20_000
+SEARCH_MOVES = 10_000
+# Where that is not enough for the fewest simulations, `house` plays at random.
 SIMULATIONS = range(20, 401)
 SEARCH_MEGABYTES = 100
 # A game of this many moves gets a longer random opening in tournaments.
 LONG_GAME = 40
+RESAMPLING_TRIES = 20
 
 Type = pyspiel.GameType
 
@@ -50,7 +52,9 @@ class Bridge(Game):
             if value != cls.settings[key]
         }
         if seats != cls.base.num_players():
-            changed |= {key: seats for key in SEAT_PARAMETERS if key in kind.parameter_specification}
+            changed |= {
+                key: seats for key in SEAT_PARAMETERS if key in kind.parameter_specification
+            }
         if draws_own_chance(kind):
             changed |= {key: seed for key in SEED_PARAMETERS if key in kind.parameter_specification}
         if not changed:
@@ -175,7 +179,7 @@ class Bridge(Game):
             self.game,
             rollouts,
             exploration,
-            simulations(str(self.game)),
+            max(simulations(str(self.game)), SIMULATIONS[0]),
             SEARCH_MEGABYTES,
             True,
             random.getrandbits(31),
@@ -210,9 +214,12 @@ def draws_own_chance(kind: Any) -> bool:
 
 def tensor_size(game: Any) -> int | None:
     kind = game.get_type()
-    if kind.provides_information_state_tensor:
-        return int(game.information_state_tensor_size())
-    return int(game.observation_tensor_size()) if kind.provides_observation_tensor else None
+    try:
+        if kind.provides_information_state_tensor:
+            return int(game.information_state_tensor_size())
+        return int(game.observation_tensor_size()) if kind.provides_observation_tensor else None
+    except pyspiel.SpielError:
+        return None
 
 
 @functools.cache
@@ -221,20 +228,21 @@ def simulations(game: str) -> int:
     random = Random(0)
     state = pyspiel.load_game(game).new_initial_state()
     moves = 1
-    while not state.is_terminal():
+    while not state.is_terminal() and moves <= SEARCH_MOVES:
         state.apply_action(random.choice(state.legal_actions()))
         moves += 1
-    return min(max(SEARCH_MOVES // moves, SIMULATIONS[0]), SIMULATIONS[-1])
+    return min(SEARCH_MOVES // moves, SIMULATIONS[-1])
 
 
 def can_resample(game: Any) -> bool:
-    """OpenSpiel has no flag for it."""
+    """OpenSpiel has no flag for it, and some games answer with the state that they were given."""
     random = Random(0)
     state = game.new_initial_state()
     while state.is_chance_node():
         state.apply_action(random.choice(state.legal_actions()))
     try:
-        return state.resample_from_infostate(0, random.random) is not None
+        others = (state.resample_from_infostate(0, random.random) for _ in range(RESAMPLING_TRIES))
+        return any(str(other) != str(state) for other in others)
     except pyspiel.SpielError:
         return False
 
@@ -252,7 +260,12 @@ def facts_of(game: Any) -> dict[str, Any]:
     has_winner = kind.utility == Type.Utility.ZERO_SUM and game.max_utility() == 1
     is_deterministic = kind.chance_mode == Type.ChanceMode.DETERMINISTIC
     is_long = is_deterministic and game.max_game_length() >= LONG_GAME
-    can_search = is_sequential and is_open(kind) and not draws_own_chance(kind)
+    hides_nothing = is_sequential and is_open(kind) and not draws_own_chance(kind)
+    can_search = (
+        hides_nothing
+        and kind.reward_model == Type.RewardModel.TERMINAL
+        and simulations(str(game)) in SIMULATIONS
+    )
     return {
         "title": kind.long_name,
         "default_seats": game.num_players(),
@@ -264,7 +277,7 @@ def facts_of(game: Any) -> dict[str, Any]:
         "tournament_settings": {"opening_moves": 4} if is_long else {},
         "perfect_information": is_open(kind),
         "bots": ["house"] if can_search else [],
-        "redeals": can_search or (is_sequential and not is_open(kind) and can_resample(game)),
+        "redeals": hides_nothing or (is_sequential and not is_open(kind) and can_resample(game)),
         "encoding_version": None if tensor_size(game) is None else BRIDGE_VERSION,
     }
 
@@ -274,7 +287,9 @@ def bridge(asked: str) -> type[Game]:
     short_name, bracket, rest = asked.partition("(")
     whole_name = short_name.lower() + bracket + rest
     if short_name.lower() not in pyspiel.registered_names():
-        raise ValueError("OpenSpiel has no such game; `arena check --catalogue openspiel` lists them")
+        raise ValueError(
+            "OpenSpiel has no such game; `arena check --catalogue openspiel` lists them"
+        )
     game = load_game(short_name.lower(), to_parameters(whole_name))
     kind = game.get_type()
     if kind.dynamics == Type.Dynamics.MEAN_FIELD:

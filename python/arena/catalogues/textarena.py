@@ -8,6 +8,7 @@ import inspect
 import random as shared_random
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from random import Random
 from typing import Any, ClassVar
 
@@ -35,7 +36,9 @@ TEAMS = {"CodenamesEnv", "SecretMafiaEnv", "TabooEnv"}
 HOSTED_JUDGE = re.compile(r"OpenRouter|Jury")
 
 BRACKETED = re.compile(r"\[[^\[\]\n]{1,60}\]")
-LISTED_MOVES = re.compile(r"(?:available|valid|legal|possible) (?:moves|actions)\s*:(.*)", re.I)
+LISTED_MOVES = re.compile(
+    r"(?:available|valid|legal|possible) (?:moves|actions)\s*:(.*)", re.IGNORECASE
+)
 Kind = textarena.ObservationType
 
 
@@ -45,7 +48,9 @@ def refuse_download(*_: Any, **__: Any) -> None:
 
 def missing_words(error: LookupError) -> ValueError:
     package = re.search(r"nltk\.download\('(\w+)'\)", str(error))
-    return ValueError(f"it needs word lists: python3 -m nltk.downloader {package[1] if package else 'words'}")
+    return ValueError(
+        f"it needs word lists: python3 -m nltk.downloader {package[1] if package else 'words'}"
+    )
 
 
 class Bridge(Game):
@@ -80,7 +85,7 @@ class Bridge(Game):
         shared_random.setstate(self.generators[0])
         np.random.set_state(self.generators[1])
         yield
-        self.generators = shared_random.getstate(), np.random.get_state()  # type: ignore[assignment]
+        self.generators = shared_random.getstate(), np.random.get_state()
 
     def pass_on_messages(self) -> None:
         """The log has the order of the messages, and the seats' inboxes say who got each."""
@@ -99,7 +104,9 @@ class Bridge(Game):
     def deliver(self, seats: list[int], sender: int, text: str, kind: Any) -> None:
         is_public = len(seats) == len(self.transcripts) - 1
         is_players = sender != textarena.GAME_ID
-        speaker = self.env.state.role_mapping.get(sender, f"Player {sender}") if is_players else "GAME"
+        speaker = (
+            self.env.state.role_mapping.get(sender, f"Player {sender}") if is_players else "GAME"
+        )
         # A player's later lines cannot pass for the game's.
         quoted = text.replace("\n", "\n  ") if is_players else text
         for viewer in [*seats, None] if is_public else seats:
@@ -129,8 +136,12 @@ class Bridge(Game):
 
     def legal_actions(self, seat: int) -> list[Action]:
         """Any text may be sent. The offers are the listed moves, or else the prompt's example."""
-        prompts = (line.partition("] ")[2] for kind, line in self.transcripts[seat] if kind == Kind.PROMPT)
-        first, *others = self.listed_moves(seat) or BRACKETED.findall(" ".join(prompts))[:1] or ["[pass]"]
+        prompts = (
+            line.partition("] ")[2] for kind, line in self.transcripts[seat] if kind == Kind.PROMPT
+        )
+        first, *others = (
+            self.listed_moves(seat) or BRACKETED.findall(" ".join(prompts))[:1] or ["[pass]"]
+        )
         free = {"type": "reply", "data": {"text": first, "max_length": MAX_MOVE_LENGTH}}
         return [free, *({"type": "reply", "data": {"text": text}} for text in others)]
 
@@ -170,8 +181,9 @@ def seat_counts(env_id: str) -> list[int]:
     counts = []
     for seats in range(1, MAX_SEATS + 1):
         try:
-            textarena.make(env_id).reset(num_players=seats, seed=0)
-            counts.append(seats)
+            env = textarena.make(env_id)
+            env.reset(num_players=seats, seed=0)
+            counts += [seats] if env.state.num_players == seats else []
         except (AssertionError, ValueError):
             if counts:
                 break
@@ -181,18 +193,24 @@ def seat_counts(env_id: str) -> list[int]:
 @functools.cache
 def bridge(asked: str) -> type[Game]:
     ids = {id.lower(): id for id in ENV_REGISTRY}
-    found = ids.get(asked.lower()) or ids.get(f"{asked.lower()}-v0")
-    if found is None:
-        raise ValueError("TextArena has no such game; `arena check --catalogue textarena` lists them")
+    found: str = ids.get(asked.lower()) or ids.get(f"{asked.lower()}-v0", "")
+    if not found:
+        raise ValueError(
+            "TextArena has no such game; `arena check --catalogue textarena` lists them"
+        )
     spec = ENV_REGISTRY[found]
     module_name, _, env_class = spec.entry_point.partition(":")
     try:
-        source = inspect.getsource(importlib.import_module(module_name))
+        module = importlib.import_module(module_name)
+        files = Path(inspect.getfile(module)).parent.rglob("*.py")
+        source = "".join(file.read_text(encoding="utf-8") for file in files)
         if HOSTED_JUDGE.search(source):
             raise ValueError("it needs a hosted model as its judge")
         counts = seat_counts(found)
     except ModuleNotFoundError as error:
         raise ValueError(f"it needs the module {error.name}") from None
+    except SyntaxError as error:
+        raise ValueError(f"this Python cannot read its source, though 3.12 may: {error}") from None
     except (KeyError, IndexError):
         raise
     except LookupError as error:
@@ -201,7 +219,9 @@ def bridge(asked: str) -> type[Game]:
         raise ValueError("it does not start with any number of players")
 
     is_solo = counts == [1]
-    sides = "cooperative" if env_class in COOPERATIVE else "teams" if env_class in TEAMS else "rivals"
+    sides = (
+        "cooperative" if env_class in COOPERATIVE else "teams" if env_class in TEAMS else "rivals"
+    )
 
     class Named(Bridge):
         name = found[: len(asked)]

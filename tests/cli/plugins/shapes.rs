@@ -5,7 +5,8 @@ use super::*;
 const FIELD: &str = "--agent bot:p30 --agent bot:p90 --agent bot:p60";
 
 fn tournament(game: &str, arguments: &str) -> Value {
-    Arena::new().json(&format!("tournament {PLUGIN} --game {game} --seed 1 --timeout 60s {arguments}"))
+    Arena::new()
+        .json(&format!("tournament {PLUGIN} --game {game} --seed 1 --timeout 60s {arguments}"))
 }
 
 #[track_caller]
@@ -27,7 +28,9 @@ fn solo_agents_are_compared_on_the_same_seeds_and_may_score_fractions() {
     assert_near(&standings["games"]["solo"][0]["score"], 0.45, 0.06);
 
     let arena = Arena::new();
-    let twins = arena.json(&format!("tournament {PLUGIN} --game solo --agent bot:p60 --agent bot:p60 --blocks 20"));
+    let twins = arena.json(&format!(
+        "tournament {PLUGIN} --game solo --agent bot:p60 --agent bot:p60 --blocks 20"
+    ));
     assert_eq!(twins["pairs"][0]["lead"]["value"], 0.0);
     let matches = arena.json("list matches");
     assert_eq!(distinct(&column(&matches, "seed")), 20);
@@ -49,7 +52,10 @@ fn cooperation_is_scored_by_self_play_and_by_cross_play() {
 fn a_program_plays_with_a_copy_of_itself_and_cannot_talk_to_it() {
     let standings = tournament("together", &format!("--agent {SAYER} --agent bot:p30 --blocks 2"));
     let mine = &standings["games"]["together"][0];
-    assert_eq!([&mine["score"], &mine["matches"], &mine["faults"]], [&json!(1.0), &json!(6), &json!(0)]);
+    assert_eq!(
+        [&mine["score"], &mine["matches"], &mine["faults"]],
+        [&json!(1.0), &json!(6), &json!(0)]
+    );
     let record = play(&Arena::new(), &format!("together {SAYER} {SAYER}"));
     assert_eq!(lines_of(&record, "talk"), [] as [Value; 0]);
     assert_eq!(record["result"]["teams"], json!([0, 0]));
@@ -99,6 +105,7 @@ fn copies_of_one_match_are_no_evidence_and_openings_make_new_ones() {
     let varied = tournament("fixed", &format!("{pair} --set fixed.opening_moves=1 --blocks 200"));
     assert_eq!(varied["pairs"][0]["blocks"], 10, "there are ten openings");
 
-    let chancy = tournament("fixed", "--agent bot:p90 --agent bot:random --set fixed.opening_moves=0");
+    let chancy =
+        tournament("fixed", "--agent bot:p90 --agent bot:random --set fixed.opening_moves=0");
     assert_eq!([&chancy["ending"], &chancy["pairs"][0]["verdict"]], ["decided", "a"]);
 }

@@ -15,19 +15,33 @@ fn a_match_resumes_after_a_kill_and_team_mates_are_not_rated_against_each_other(
     let over = play_out(&mut agents);
     let payoffs = &over["result"]["payoffs"];
     assert_eq!(over["result"]["is_draw"], payoffs["p0"] == payoffs["p1"]);
-    assert_eq!(server.count("SELECT count(*) FROM ratings WHERE game = 'teams' AND matches = 1"), 4);
-    assert_eq!(server.count("SELECT count(DISTINCT rating) FROM ratings"), 1 + i64::from(payoffs["p0"] != 0));
+    assert_eq!(
+        server.count("SELECT count(*) FROM ratings WHERE game = 'teams' AND matches = 1"),
+        4
+    );
+    assert_eq!(
+        server.count("SELECT count(DISTINCT rating) FROM ratings"),
+        1 + i64::from(payoffs["p0"] != 0)
+    );
 }
 
 #[test]
 fn a_game_without_opponents_has_its_leaderboard_by_score() {
     let server = Server::start(CONFIG);
     let home = Arena::new();
-    for agent in ["'first=cmd:python3 examples/bot.py'", SAYER, "'last=cmd:python3 examples/bot.py'"] {
-        home.stdout(&format!("connect {} {agent} --game solo --mode ranked --matches 8", server.address()));
+    for agent in
+        ["'first=cmd:python3 examples/bot.py'", SAYER, "'last=cmd:python3 examples/bot.py'"]
+    {
+        home.stdout(&format!(
+            "connect {} {agent} --game solo --mode ranked --matches 8",
+            server.address()
+        ));
     }
     let best = server.get("/api/leaderboards/solo")["agents"][0].take();
-    assert_eq!([&best["agent"], &best["score"], &best["wins"]], [&json!("mine"), &json!(0.5), &json!(8)]);
+    assert_eq!(
+        [&best["agent"], &best["score"], &best["wins"]],
+        [&json!("mine"), &json!(0.5), &json!(8)]
+    );
 }
 
 #[test]
@@ -48,8 +62,12 @@ fn no_request_can_name_a_plug_in_or_load_a_catalogue() {
     let marker = server.arena.path("marker");
     let start = |body| server.call("POST /api/tournaments", &server.token(), body);
     let agents = ["bot:house", "bot:random"];
-    let (_, refusal) = start(json!({"agents": agents, "plugins": [format!("touch {}", marker.display())]}));
-    assert!(refusal.to_string().contains("only a server's operator adds plug-ins") && !marker.exists(), "{refusal}");
+    let (_, refusal) =
+        start(json!({"agents": agents, "plugins": [format!("touch {}", marker.display())]}));
+    assert!(
+        refusal.to_string().contains("unknown key") && !marker.exists(),
+        "{refusal}"
+    );
     let (_, refusal) = start(json!({"agents": agents, "games": ["openspiel:chess"]}));
     assert!(refusal.to_string().contains("there is no game"), "{refusal}");
 }

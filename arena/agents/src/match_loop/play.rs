@@ -24,6 +24,8 @@ use crate::{CannotStart, SeatedAgent};
 
 /// How many moves built-in bots make on a shared runtime before other matches get their turn.
 const SHARED_BOT_MOVES: u64 = 64;
+/// A plug-in's bots may think long, so Ctrl-C is looked for after this many of their moves.
+const PLUGIN_BOT_MOVES: u64 = 8;
 /// Bots whose last moves took less than this stay on the runtime's thread, since leaving it costs as much.
 const QUICK_THINKING: Duration = Duration::from_micros(200);
 
@@ -214,9 +216,11 @@ impl<'a, 'o> MatchLoop<'a, 'o> {
     async fn play_bots(&mut self, until_turn: Option<u32>) -> Result<(), MatchError> {
         let permits = self.options.thinking_permits;
         let permits_needed = permits.filter(|_| !self.are_bots_quick);
+        let is_plugin = self.referee.table().game().is_plugin();
+        let usual_moves = permits.map_or(BOT_BATCH.max_moves, |_| SHARED_BOT_MOVES);
         let limit = BotLimit {
             until_turn: until_turn.unwrap_or(u32::MAX),
-            max_moves: permits.map_or(BOT_BATCH.max_moves, |_| SHARED_BOT_MOVES),
+            max_moves: if is_plugin { PLUGIN_BOT_MOVES } else { usual_moves },
         };
         let play = || {
             let began = std::time::Instant::now();
@@ -225,6 +229,9 @@ impl<'a, 'o> MatchLoop<'a, 'o> {
         self.are_bots_quick = think(permits_needed, play).await?;
         if self.referee.next() == Next::PlayBots {
             self.commit().await?;
+            if is_plugin {
+                tokio::task::yield_now().await;
+            }
         }
         Ok(())
     }

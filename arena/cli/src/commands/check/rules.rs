@@ -10,7 +10,6 @@ use arena_core::{Seed, Settings};
 use arena_engine::{Examination, GameType};
 use arena_referee::replay::verify;
 
-use crate::signals::until_interrupted;
 use crate::terminal::printable;
 use crate::{Context, wrong_usage};
 
@@ -107,10 +106,9 @@ fn examine(context: &Context, game: &GameType) -> Result<Result<Examination, Str
             play(&setup, header, &mut bots.iter_mut().collect::<Vec<_>>(), Options::default())
                 .await?;
         verify(&context.registry, &record)?;
-        // An interruption is noticed only where the work waits.
-        tokio::task::yield_now().await;
         anyhow::Ok(examination)
     };
-    let examined = until_interrupted(examined)?.context("interrupted")?;
+    let examined =
+        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(examined);
     Ok(examined.map_err(|error| format!("{error:#}")))
 }
