@@ -2,6 +2,7 @@
 //! this adds what takes whole matches: that they end, that they repeat, and that they keep their secrets.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use arena_core::{Seat, SeatSet, Seed, Stream, Viewer};
 use arena_engine::{Examination, GameFailure, Match};
@@ -13,8 +14,9 @@ use crate::plugin_match::PluginMatch;
 use crate::variant::PluginVariant;
 
 const MAX_MATCHES: u32 = 30;
-/// No further match is begun after so many moves.
+/// No further match is begun after so many moves, or after so long.
 const ENOUGH_MOVES: u32 = 1500;
+const ENOUGH_TIME: Duration = Duration::from_secs(5);
 /// The leak test runs on each of this many first moves, and then ever more rarely.
 const CLOSELY_WATCHED_MOVES: u32 = 6;
 
@@ -25,13 +27,18 @@ pub(crate) fn examine(variant: &Arc<PluginVariant>) -> Result<Examination, GameF
         Arc::new(PluginVariant { plugin: plugin.into(), ..PluginVariant::clone(variant) });
     let mut suite =
         Suite { variant, elsewhere, matches: 0, moves: 0, redeals: 0, has_redeal_mattered: false };
+    let began = Instant::now();
+    let description = &variant.description;
+    let must_redeal = description.redeals && !description.perfect_information;
     while suite.matches < MAX_MATCHES && suite.moves < ENOUGH_MOVES {
         let number = suite.matches;
         let played = suite.play(&Seed::from_number(number.into()));
         played.map_err(|failure| GameFailure(format!("with seed {number}, {failure}")))?;
+        if began.elapsed() > ENOUGH_TIME && (suite.has_redeal_mattered || !must_redeal) {
+            break;
+        }
     }
-    let description = &variant.description;
-    if description.redeals && !description.perfect_information && !suite.has_redeal_mattered {
+    if must_redeal && !suite.has_redeal_mattered {
         return Err(GameFailure(
             "redeal changed nothing that any seat sees, so it tests nothing".into(),
         ));

@@ -64,10 +64,7 @@ fn no_request_can_name_a_plug_in_or_load_a_catalogue() {
     let agents = ["bot:house", "bot:random"];
     let (_, refusal) =
         start(json!({"agents": agents, "plugins": [format!("touch {}", marker.display())]}));
-    assert!(
-        refusal.to_string().contains("unknown key") && !marker.exists(),
-        "{refusal}"
-    );
-    let (_, refusal) = start(json!({"agents": agents, "games": ["openspiel:chess"]}));
+    assert!(refusal.to_string().contains("unknown key") && !marker.exists(), "{refusal}");
+    let (_, refusal) = start(json!({"agents": agents, "games": [{"name": "openspiel:chess"}]}));
     assert!(refusal.to_string().contains("there is no game"), "{refusal}");
 }
