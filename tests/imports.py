@@ -17,6 +17,7 @@ LAYERS = [
     "arena/plugins",
     "arena/referee",
     "arena/programs",
+    "arena/submissions",
     "arena/agents",
     "arena/store",
     "arena/tournament",

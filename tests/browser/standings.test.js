@@ -85,7 +85,7 @@ test("the policy lets no injected script run", async (t) => {
 test("a mistyped address leads back home", async (t) => {
   const arena = await new Arena(t).serve();
   const page = await open(t, `${arena.url}/macthes`, { expected: /404/ });
-  await shows(page, ".empty", "there is no such page");
+  await shows(page, ".empty", "There is no such page");
   await page.getByRole("link", { name: "Go to the home page" }).click();
   await shows(page, "h1", "Which agent plays better?");
 });

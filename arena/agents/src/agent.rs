@@ -31,6 +31,9 @@ pub trait Agent: Send {
     /// Gets ready for a match. `seed` is for the agent's own randomness.
     fn begin(&mut self, seed: &Seed) -> Result<(), CannotStart>;
 
+    /// Gives a jailed program the one processor that it has in the coming match.
+    fn assign_core(&mut self, _core: usize) {}
+
     /// While the agent is still starting, the moment at which its allowance for that ends.
     fn ready_by(&self) -> Option<Instant> {
         None

@@ -6,6 +6,7 @@
 #![doc(hidden)]
 
 mod agent;
+pub mod check;
 pub mod http;
 pub mod llm;
 pub mod match_loop;
@@ -14,9 +15,10 @@ mod preparation;
 mod process;
 mod program;
 mod spec;
+mod submitted;
 mod webhook;
 
 pub use agent::{Agent, CannotStart, SeatedAgent, secret_seed};
 pub use portable_bot::portable_bot;
 pub use preparation::prepare;
-pub use spec::{AgentKind, AgentSpec, MODEL_TIMEOUT, REMOTE_TIMEOUT};
+pub use spec::{AgentKind, AgentSpec, MODEL_TIMEOUT, PROGRAM_TIMEOUT, REMOTE_TIMEOUT};

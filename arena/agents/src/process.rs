@@ -1,12 +1,13 @@
 //! The three pipes of a program, which cannot block us or flood us.
 
 use std::io::{self, PipeReader};
+use std::os::fd::OwnedFd;
 use std::pin::pin;
 use std::time::Duration;
 
 use arena_programs::{Ending, ProcessorTime, Running};
 use arena_protocol::ClientMessage;
-use arena_referee::excerpt;
+use arena_referee::{Incoming, excerpt};
 use futures_util::FutureExt;
 use futures_util::future::OptionFuture;
 use rustix::buffer::spare_capacity;
@@ -27,14 +28,6 @@ const LAST_WORDS: Duration = Duration::from_millis(200);
 const CLEANING_UP: Duration = Duration::from_secs(2);
 /// Waking from sleep takes as long as a quick program's whole move, so such a program is waited for awake.
 const QUICK_ANSWER: Duration = Duration::from_micros(100);
-
-pub(crate) enum Output {
-    /// A line that is a JSON object.
-    Message(Vec<u8>),
-    Overlong,
-    /// No more will come.
-    Ended,
-}
 
 pub(crate) struct Process {
     running: Running,
@@ -61,13 +54,16 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    pub(crate) fn spawn(program: &arena_programs::Program, seed: u32) -> io::Result<Self> {
+    /// `start` is given the program's stdin, stdout and stderr.
+    pub(crate) fn spawn(
+        start: impl FnOnce([OwnedFd; 3]) -> io::Result<Running>,
+    ) -> io::Result<Self> {
         let (unread, stdin) = io::pipe()?;
         let (stdout, its_stdout) = io::pipe()?;
         let (stderr, its_stderr) = io::pipe()?;
         let streams = [unread.try_clone()?.into(), its_stdout.into(), its_stderr.into()];
         Ok(Self {
-            running: program.start(seed, streams)?,
+            running: start(streams)?,
             ending: None,
             stdin: Some(pipe::Sender::from_owned_fd(stdin.into())?),
             unread,
@@ -98,8 +94,16 @@ impl Process {
         self.running.processor_time()
     }
 
-    pub(crate) fn last_log_line(&self) -> Option<&str> {
-        self.last_log_line.as_deref()
+    pub(crate) fn set_turn(&self, is_its_turn: bool) {
+        self.running.set_turn(is_its_turn);
+    }
+
+    /// Why no answer has come, if that may be because its last line on stdout was none.
+    pub(crate) fn explain_silence(&self) -> Option<String> {
+        let line = self.last_log_line.as_ref()?;
+        Some(format!(
+            "an answer is one flushed line of JSON, and its last line on stdout was {line:?}"
+        ))
     }
 
     pub(crate) fn has_read_input(&self) -> bool {
@@ -114,8 +118,8 @@ impl Process {
         }
     }
 
-    /// The next line that is not a log line. Nothing is lost if the future is dropped.
-    pub(crate) async fn read_message(&mut self) -> Output {
+    /// The next line that is not a log line, or `None` if no more will come. Nothing is lost if the future is dropped.
+    pub(crate) async fn read_message(&mut self) -> Option<Incoming> {
         let began = std::time::Instant::now();
         let stay_awake = self.is_quick.then(|| stay_awake_until(began + QUICK_ANSWER));
         let mut stay_awake = pin!(OptionFuture::from(stay_awake.map(FutureExt::fuse)));
@@ -125,7 +129,7 @@ impl Process {
                 output = self.step() => output,
                 Some(()) = &mut stay_awake => None,
             };
-            if let Some(output) = output {
+            if output.is_some() {
                 self.is_quick = began.elapsed() < QUICK_ANSWER;
                 return output;
             }
@@ -133,7 +137,7 @@ impl Process {
         if timeout(LAST_WORDS, self.run_out()).await.is_err() && self.running.is_cleaning_up() {
             let _ = timeout(CLEANING_UP, self.run_out()).await;
         }
-        Output::Ended
+        None
     }
 
     /// Writes what is queued, and says whether that was done in time to a running program.
@@ -184,7 +188,7 @@ impl Process {
     }
 
     /// Waits until one of the three pipes or the process itself has news, and deals with it.
-    async fn step(&mut self) -> Option<Output> {
+    async fn step(&mut self) -> Option<Incoming> {
         let room = (ClientMessage::MAX_BYTES + 1 - self.line.len()) as u64;
         let stdin = self.stdin.as_mut().filter(|_| !self.backlog.is_empty());
         let stdout = self.stdout.as_mut();
@@ -212,7 +216,7 @@ impl Process {
         None
     }
 
-    fn take_line(&mut self, at_end: bool) -> Option<Output> {
+    fn take_line(&mut self, at_end: bool) -> Option<Incoming> {
         let line = std::mem::take(&mut self.line);
         let is_cut = line.len() > ClientMessage::MAX_BYTES && !line.ends_with(b"\n");
         if at_end && !is_cut {
@@ -222,10 +226,15 @@ impl Process {
         if std::mem::replace(&mut self.skipping, is_cut) || text.is_empty() {
             None
         } else if is_cut && text.starts_with(b"{\"") {
-            Some(Output::Overlong)
+            Some(Incoming::Overlong)
         } else if is_json_object(text) {
             self.last_log_line = None;
-            Some(Output::Message(line))
+            Some(Incoming::parse(&line).unwrap_or_else(|problem| {
+                let quote = excerpt(String::from_utf8_lossy(&line).trim());
+                Incoming::Malformed(format!(
+                    "{problem}, in the line {quote} (a JSON object on stdout is an answer; log it to stderr)"
+                ))
+            }))
         } else {
             let text = line.trim_ascii_end();
             self.last_log_line = Some(excerpt(&String::from_utf8_lossy(text)));

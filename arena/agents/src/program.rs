@@ -6,12 +6,12 @@ use std::time::Duration;
 use arena_core::Seed;
 use arena_programs::{Ending, ProcessorTime, Program};
 use arena_protocol::ServerMessage;
-use arena_referee::{Incoming, excerpt};
+use arena_referee::Incoming;
 use async_trait::async_trait;
 use tokio::time::Instant;
 
 use crate::agent::small_seed;
-use crate::process::{Output, Process};
+use crate::process::Process;
 use crate::{Agent, CannotStart};
 
 /// How long a program has after `game_over` to save its state and exit.
@@ -59,7 +59,7 @@ impl ProgramAgent {
     fn spawn(&mut self) -> Result<(), CannotStart> {
         let program =
             self.program.as_ref().ok_or_else(|| CannotStart("no program runs here".into()))?;
-        let mut process = Process::spawn(program, self.seed)
+        let mut process = Process::spawn(|streams| program.start(self.seed, streams))
             .map_err(|error| CannotStart(format!("its warden could not be run: {error}")))?;
         self.unanswered.take().iter().flatten().for_each(|message| process.write_line(message));
         self.process = Some(process);
@@ -139,14 +139,12 @@ impl Agent for ProgramAgent {
     }
 
     fn explain_silence(&self) -> Option<String> {
-        match self.process.as_ref()?.last_log_line() {
-            Some(line) => Some(format!(
-                "an answer is one flushed line of JSON, and its last line on stdout was {line:?}"
-            )),
-            None => self.ready_by.map(|_| {
+        let is_starting = || {
+            self.ready_by.map(|_| {
                 "is stdout flushed after each line, or does it need a longer --startup?".into()
-            }),
-        }
+            })
+        };
+        self.process.as_ref()?.explain_silence().or_else(is_starting)
     }
 
     fn send(&mut self, mut message: ServerMessage) {
@@ -168,18 +166,12 @@ impl Agent for ProgramAgent {
     async fn receive(&mut self) -> Result<Incoming, CannotStart> {
         let process = self.process.as_mut().expect("the match has begun");
         let incoming = match process.read_message().await {
-            Output::Message(line) => Incoming::parse(&line).unwrap_or_else(|problem| {
-                let quote = excerpt(String::from_utf8_lossy(&line).trim());
-                Incoming::Malformed(format!(
-                    "{problem}, in the line {quote} (a JSON object on stdout is an answer; log it to stderr)"
-                ))
-            }),
-            Output::Overlong => Incoming::Overlong,
-            Output::Ended if self.unanswered.is_some() => {
+            Some(incoming) => incoming,
+            None if self.unanswered.is_some() => {
                 self.spawn()?;
                 return self.receive().await;
             }
-            Output::Ended => return self.leave(),
+            None => return self.leave(),
         };
         self.ready_by = None;
         self.unanswered = None;

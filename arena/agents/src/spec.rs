@@ -7,19 +7,21 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use arena_programs::{Grants, Program};
+use arena_programs::{Grants, JailedProgram, Program};
 use arena_referee::{SeatRecord, TimeBank, TimeControl, Timeout};
 use reqwest::Url;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use uuid::Uuid;
 
 use crate::agent::Elsewhere;
 use crate::llm::{Model, ModelAgent, Models};
 use crate::program::ProgramAgent;
+use crate::submitted::SubmittedAgent;
 use crate::webhook::Webhook;
 use crate::{Agent, SeatedAgent};
 
 const MAX_NAME_CHARS: usize = 64;
-const PROGRAM_TIMEOUT: Timeout = Timeout(Duration::from_secs(2));
+pub const PROGRAM_TIMEOUT: Timeout = Timeout(Duration::from_secs(2));
 pub const REMOTE_TIMEOUT: Timeout = Timeout(Duration::from_secs(60));
 pub const MODEL_TIMEOUT: Timeout = Timeout(Duration::from_secs(120));
 const PROGRAM_STARTUP: Timeout = Timeout(Duration::from_secs(5));
@@ -50,6 +52,17 @@ pub struct AgentSpec {
     /// The program as [`crate::prepare`] found it on this machine.
     #[serde(skip)]
     pub program: Option<Arc<Program>>,
+    /// The id of a registered agent, which stands if it is renamed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent_id: Option<Uuid>,
+    /// The number of the hand-in that plays for a registered agent, if one does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submission: Option<u32>,
+    /// That hand-in as it was built on this machine, or why it could not be.
+    #[serde(skip)]
+    pub built: Option<Result<Arc<JailedProgram>, String>>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_private_thoughts: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -106,6 +119,10 @@ impl AgentSpec {
             grants: Grants::default(),
             version: None,
             program: None,
+            agent_id: None,
+            submission: None,
+            built: None,
+            has_private_thoughts: false,
         }
     }
 
@@ -190,6 +207,9 @@ impl AgentSpec {
         SeatRecord {
             agent: self.name(),
             version: self.version.clone(),
+            agent_id: self.agent_id,
+            submission: self.submission,
+            has_private_thoughts: self.has_private_thoughts,
             bot: self.bot_name().map(str::to_owned),
             model: self.model().map(|model| Box::new(model.record())),
             ..SeatRecord::default()
@@ -200,6 +220,7 @@ impl AgentSpec {
     pub fn seated(&self, models: &Models) -> SeatedAgent {
         let usual = match self.kind {
             AgentKind::Bot(_) | AgentKind::Cmd(_) => PROGRAM_TIMEOUT,
+            AgentKind::Remote(_) if self.submission.is_some() => PROGRAM_TIMEOUT,
             AgentKind::Webhook(_) | AgentKind::Remote(_) => REMOTE_TIMEOUT,
             AgentKind::Llm(_) => MODEL_TIMEOUT,
         };
@@ -216,7 +237,8 @@ impl AgentSpec {
         let outlives = match self.kind {
             AgentKind::Bot(_) | AgentKind::Llm(_) => false,
             AgentKind::Cmd(_) => self.persistent || self.grants.outlast_a_match(),
-            AgentKind::Webhook(_) | AgentKind::Remote(_) => true,
+            AgentKind::Webhook(_) => true,
+            AgentKind::Remote(_) => self.submission.is_none(),
         };
         outlives && !self.trusted
     }
@@ -234,7 +256,10 @@ impl AgentSpec {
                 self.persistent,
             )),
             AgentKind::Webhook(url) => Box::new(Webhook::new(url.clone())),
-            AgentKind::Remote(_) => Box::new(Elsewhere),
+            AgentKind::Remote(_) => match self.built.clone() {
+                Some(program) => Box::new(SubmittedAgent::new(program, startup)),
+                None => Box::new(Elsewhere),
+            },
             AgentKind::Llm(model) => {
                 let call_time = self.timeout.unwrap_or(MODEL_TIMEOUT).0;
                 Box::new(ModelAgent::new(self.name(), (**model).clone(), models.clone(), call_time))

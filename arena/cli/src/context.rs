@@ -8,7 +8,7 @@ use anyhow::{Context as _, Result, ensure};
 use arena_agents::AgentSpec;
 use arena_core::{Names, Seat};
 use arena_engine::{Entry, GameType, Registry};
-use arena_programs::WardenCommand;
+use arena_programs::{Surroundings, WardenCommand};
 use arena_referee::Record;
 use arena_server::Extension;
 use arena_store::{SharedStore, Store, StoreError};
@@ -21,7 +21,7 @@ const MAX_FILE_MIB: u64 = 256;
 /// A record is read as a stream, and the longest legal match comes to a few of these.
 const MAX_RECORD_GIB: u64 = 16;
 
-pub(crate) fn default_data_folder() -> Option<PathBuf> {
+fn default_data_folder() -> Option<PathBuf> {
     Some(dirs::data_dir()?.join("arena"))
 }
 
@@ -79,6 +79,15 @@ impl Context {
             }
         }
         Ok(())
+    }
+
+    /// What programs are run in. None of them can read the store or `secret_files`.
+    pub(crate) fn surroundings(&self, secret_files: &[&Path]) -> Result<Surroundings> {
+        let data_folders: Vec<_> = self.data.iter().cloned().chain(default_data_folder()).collect();
+        let stored = data_folders.iter().flat_map(|folder| arena_store::folder::files_in(folder));
+        let secret_files = stored.chain(secret_files.iter().map(PathBuf::from)).collect();
+        let warden = self.warden.clone().map_or_else(WardenCommand::this_executable, Ok)?;
+        Ok(Surroundings { warden, data_folders, secret_files })
     }
 
     pub(crate) fn open_store(&self) -> Result<Store> {

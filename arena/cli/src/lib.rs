@@ -6,6 +6,7 @@
 mod command_line;
 mod commands;
 mod context;
+mod credentials;
 mod outputs;
 mod play_by_play;
 mod remote;

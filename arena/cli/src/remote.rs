@@ -6,14 +6,16 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use arena_agents::http::{self, BodyError};
 use arena_server::admin_token;
-use arena_tournament::Spec;
-use reqwest::{Client, RequestBuilder, Response, StatusCode, Upgraded, Url};
+use reqwest::{Client, Method, RequestBuilder, Response, StatusCode, Upgraded, Url};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::handshake::client::generate_key;
 use tokio_tungstenite::tungstenite::protocol::Role;
 
 const PATIENCE: Duration = Duration::from_secs(20);
+const UPLOAD_PATIENCE: Duration = Duration::from_secs(600);
 /// A tool may wait for 30 s.
 const TOOL_PATIENCE: Duration = Duration::from_secs(50);
 /// In this version a call needs no more than its name and arguments.
@@ -69,39 +71,95 @@ pub(crate) fn admin_token_from_environment() -> Option<String> {
 pub(crate) struct Remote {
     pub(crate) url: Url,
     client: Client,
+    /// The key or the admin token that its calls carry.
+    pub(crate) secret: Option<String>,
+}
+
+/// A request that has not been sent yet.
+pub(crate) struct Call<'a> {
+    remote: &'a Remote,
+    method: Method,
+    url: Url,
+    body: Option<Vec<u8>>,
+    patience: Duration,
+}
+
+impl Call<'_> {
+    /// Adds a key to the query, unless it has no value.
+    pub(crate) fn with(mut self, key: &str, value: Option<impl ToString>) -> Self {
+        if let Some(value) = value {
+            self.url.query_pairs_mut().append_pair(key, &value.to_string());
+        }
+        self
+    }
+
+    pub(crate) fn with_json(self, body: &impl Serialize) -> Self {
+        Self { body: Some(arena_referee::to_json(body).into()), ..self }
+    }
+
+    pub(crate) fn with_archive(self, archive: Vec<u8>) -> Self {
+        Self { body: Some(archive), patience: UPLOAD_PATIENCE, ..self }
+    }
+
+    pub(crate) async fn bytes(self) -> Result<Vec<u8>, Failure> {
+        let request = self.remote.client.request(self.method, self.url);
+        let request = self.body.into_iter().fold(request, RequestBuilder::body);
+        let request = self
+            .remote
+            .secret
+            .iter()
+            .map(|secret| secret.trim())
+            .fold(request, RequestBuilder::bearer_auth);
+        Ok(http::body(send_within(request, self.patience).await?, MAX_REPLY_BYTES).await?)
+    }
+
+    pub(crate) async fn json<T: DeserializeOwned>(self) -> Result<T, Failure> {
+        serde_json::from_slice(&self.bytes().await?).map_err(unreadable)
+    }
+
+    /// One field of the reply.
+    pub(crate) async fn field<T: DeserializeOwned>(self, name: &str) -> Result<T, Failure> {
+        serde_json::from_value(
+            self.json::<Value>().await?.get_mut(name).map(Value::take).unwrap_or_default(),
+        )
+        .map_err(unreadable)
+    }
+}
+
+fn unreadable(error: serde_json::Error) -> Failure {
+    Failure::Lasting(anyhow!("the server's reply cannot be read: {error}"))
 }
 
 impl Remote {
     pub(crate) fn new(url: Url) -> Result<Self> {
-        Ok(Self { client: http::client(&url).map_err(anyhow::Error::msg)?, url })
+        Ok(Self { client: http::client(&url).map_err(anyhow::Error::msg)?, url, secret: None })
     }
 
     /// Returns the server's reply.
     pub(crate) async fn register(&self, form: &Value) -> Result<Value> {
-        let request = self.client.post(format!("{}api/agents/register", self.url)).json(form);
-        Ok(json(send(request, StatusCode::CREATED).await?).await)
+        Ok(self.post(&["agents", "register"], form).json().await?)
     }
 
-    /// The token in the environment or, for a server on this machine, the one in `data_folder`.
-    pub(crate) fn admin_token(&self, data_folder: &Path) -> Option<String> {
+    /// Has its calls carry the token in the environment or, for a server on this machine, the one in `data_folder`.
+    pub(crate) fn into_admin(self, data_folder: &Path) -> Self {
         let is_here = self.url.host_str().is_some_and(http::is_loopback);
         let kept = || admin_token::read(data_folder).ok().flatten().filter(|_| is_here);
-        admin_token_from_environment().or_else(kept)
+        Self { secret: admin_token_from_environment().or_else(kept), ..self }
     }
 
-    pub(crate) async fn start_tournament(
-        &self,
-        spec: &Spec,
-        admin_token: Option<&str>,
-    ) -> Result<Vec<u8>, Failure> {
-        let request = self.client.post(format!("{}api/tournaments", self.url)).json(spec);
-        let request = admin_token.into_iter().fold(request, RequestBuilder::bearer_auth);
-        Ok(http::body(send(request, StatusCode::CREATED).await?, MAX_REPLY_BYTES).await?)
+    /// `segments` follow `/api`, and may hold any text.
+    pub(crate) fn call(&self, method: Method, segments: &[&str]) -> Call<'_> {
+        let mut url = self.url.clone();
+        url.path_segments_mut().expect("it is HTTP").pop_if_empty().push("api").extend(segments);
+        Call { remote: self, method, url, body: None, patience: PATIENCE }
     }
 
-    pub(crate) async fn get(&self, path: &str) -> Result<Vec<u8>, Failure> {
-        let response = send(self.client.get(format!("{}{path}", self.url)), StatusCode::OK).await?;
-        Ok(http::body(response, MAX_REPLY_BYTES).await?)
+    pub(crate) fn get(&self, segments: &[&str]) -> Call<'_> {
+        self.call(Method::GET, segments)
+    }
+
+    pub(crate) fn post(&self, segments: &[&str], body: &impl Serialize) -> Call<'_> {
+        self.call(Method::POST, segments).with_json(body)
     }
 
     /// Returns the JSON-RPC response of the server's MCP tool.
@@ -119,7 +177,7 @@ impl Remote {
             .header("Accept", "application/json, text/event-stream")
             .header("MCP-Protocol-Version", MCP_VERSION)
             .json(&json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}));
-        Ok(json(send_within(request, StatusCode::OK, TOOL_PATIENCE).await?).await)
+        Ok(json(send_within(request, TOOL_PATIENCE).await?).await)
     }
 
     pub(crate) async fn socket(&self, key: &str) -> Result<Socket, Failure> {
@@ -129,24 +187,19 @@ impl Remote {
             [("Connection", "Upgrade"), ("Upgrade", "websocket"), ("Sec-WebSocket-Version", "13")];
         let request =
             upgrade.into_iter().fold(request, |request, (name, value)| request.header(name, value));
-        let response = send(
-            request.header("Sec-WebSocket-Key", generate_key()),
-            StatusCode::SWITCHING_PROTOCOLS,
-        )
-        .await?;
+        let response =
+            send_within(request.header("Sec-WebSocket-Key", generate_key()), PATIENCE).await?;
+        if response.status() != StatusCode::SWITCHING_PROTOCOLS {
+            return Err(Failure::Lasting(anyhow!(
+                "it answered {}; is it an arena?",
+                response.status()
+            )));
+        }
         Ok(Socket::from_raw_socket(response.upgrade().await?, Role::Client, None).await)
     }
 }
 
-async fn send(request: RequestBuilder, expected: StatusCode) -> Result<Response, Failure> {
-    send_within(request, expected, PATIENCE).await
-}
-
-async fn send_within(
-    request: RequestBuilder,
-    expected: StatusCode,
-    patience: Duration,
-) -> Result<Response, Failure> {
+async fn send_within(request: RequestBuilder, patience: Duration) -> Result<Response, Failure> {
     let response = match request.timeout(patience).send().await {
         Err(error) if error.is_builder() => {
             return Err(Failure::Lasting(anyhow!(http::explain(error))));
@@ -160,7 +213,7 @@ async fn send_within(
         response => response?,
     };
     let status = response.status();
-    if status == expected {
+    if status.is_success() || status.is_informational() {
         return Ok(response);
     }
     let refusal = json(response).await;
@@ -170,7 +223,7 @@ async fn send_within(
              give its folder with --data".into()
         }
         (Some(error), Some("name_taken")) => {
-            format!("{error}; choose another NAME=, or set ARENA_API_KEY if it is yours")
+            format!("{error}; choose another name, or set ARENA_API_KEY if it is yours")
         }
         (Some(error), Some("invitation_needed")) => format!("{error}; give it with --invitation"),
         (Some(error), _) => error.to_owned(),

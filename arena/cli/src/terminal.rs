@@ -56,3 +56,28 @@ pub(crate) fn table(
     }
     table.trim_fmt()
 }
+
+pub(crate) fn to_the_minute(rfc3339: &str) -> String {
+    format!("{:.16} UTC", rfc3339.replace('T', " "))
+}
+
+/// Prints `items` as JSON, or else as a table with a `row` for each.
+pub(crate) fn print_list<T: Serialize, const N: usize>(
+    items: &[T],
+    as_json: bool,
+    headings: [&str; N],
+    row: impl Fn(&T) -> [String; N],
+) -> io::Result<()> {
+    if as_json {
+        return print_json(&items);
+    } else if items.is_empty() {
+        note("There are none yet.");
+        return Ok(());
+    }
+    writeln!(io::stdout(), "{}", table(&headings, items.iter().map(row)))
+}
+
+/// Prints text that may quote a stranger.
+pub(crate) fn print_lines(text: &str) -> io::Result<()> {
+    text.lines().try_for_each(|line| writeln!(io::stdout(), "{}", printable(line)))
+}

@@ -21,6 +21,7 @@ const REFUSAL_PATIENCE: Duration = Duration::from_secs(10);
 /// Takes news for the operator. It may quote other machines.
 pub type Tell<'a> = &'a (dyn Fn(String) + Sync);
 
+#[derive(Clone)]
 pub struct Broker {
     /// It may hold a user and a password, or a token in the user's place.
     pub address: ServerAddr,

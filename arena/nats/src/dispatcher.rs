@@ -23,10 +23,9 @@ use crate::broker::{PAUSE, publish};
 use crate::messages::{
     Notice, ORDERS, Order, Parts, REPORTS, Report, TERMS, VERSION, stream_name, subject,
 };
-use crate::{Broker, Tell};
+use crate::{Broker, HandIn, Tell, sources};
 
-/// How many blocks are on the queue or with workers at once.
-const CAPACITY: usize = 4096;
+pub const DEFAULT_LEASE: Duration = Duration::from_secs(15);
 /// How soon a broker that has restarted is asked for reports again.
 const HEARTBEAT: Duration = Duration::from_secs(1);
 
@@ -36,11 +35,13 @@ pub struct Dispatcher<'a> {
     /// How long a worker may be silent before its block goes to another.
     pub lease: Duration,
     pub tell: Tell<'a>,
+    /// Reads the code of the entrant with this index, if that was handed in.
+    pub hand_in_of: &'a (dyn Fn(usize) -> io::Result<Option<HandIn>> + Sync),
 }
 
 impl Executor for Dispatcher<'_> {
     fn capacity(&self, _: &Plan) -> usize {
-        CAPACITY
+        Self::CAPACITY
     }
 
     fn run(self: Box<Self>, assignment: Assignment<'_>, tasks: Tasks) -> io::Result<()> {
@@ -77,6 +78,9 @@ impl Executor for Dispatcher<'_> {
 }
 
 impl Dispatcher<'_> {
+    /// How many blocks are on the queue or with workers at once.
+    pub const CAPACITY: usize = 4096;
+
     /// A stream that a killed run of this version left keeps its reports. Its orders are given anew.
     async fn open(
         &self,
@@ -107,14 +111,19 @@ impl Dispatcher<'_> {
                 durable_name: Some(name.into()),
                 filter_subject: subject(name),
                 ack_wait: self.lease,
-                max_ack_pending: CAPACITY as i64,
-                max_waiting: CAPACITY as i64,
+                max_ack_pending: Self::CAPACITY as i64,
+                max_waiting: Self::CAPACITY as i64,
                 ..pull::Config::default()
             };
             stream.create_consumer(config).await
         };
         consumer(ORDERS).await?;
         let reports = consumer(REPORTS).await?;
+        for agent in 0..assignment.plan.terms.agents.len() {
+            if let Some(hand_in) = (self.hand_in_of)(agent)? {
+                sources::send(context, assignment.id, agent, &hand_in, self.tell).await?;
+            }
+        }
         let notice = Notice { version: VERSION.into(), terms: &assignment.plan.terms };
         context.publish(subject(TERMS), to_json(&notice).into()).await?.await?;
         Ok(reports)

@@ -12,7 +12,7 @@ pub(crate) const STREAM_PREFIX: &str = "ARENA_";
 /// Built-in bots may play differently from one version to the next.
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Room in a message for what is not its text.
-const ENVELOPE_BYTES: usize = 256;
+pub(crate) const ENVELOPE_BYTES: usize = 256;
 
 /// The subjects of a stream. The last two each have a durable consumer by the same name.
 pub(crate) const TERMS: &str = "terms";

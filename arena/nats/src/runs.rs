@@ -6,19 +6,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use arena_agents::AgentSpec;
+use arena_agents::check::examine;
+use arena_agents::llm::Models;
 use arena_engine::Registry;
+use arena_submissions::Builder;
 use arena_tournament::{Plan, Stop, Terms};
 use async_nats::jetstream::Context;
 use async_nats::jetstream::consumer::PullConsumer;
+use async_nats::jetstream::stream::Stream;
 use futures_util::TryStreamExt;
 use serde::de::IgnoredAny;
 use uuid::Uuid;
 
-use crate::Tell;
 use crate::broker::publish;
 use crate::messages::{
     Notice, ORDERS, REPORTS, Report, STREAM_PREFIX, TERMS, VERSION, stream_name, subject,
 };
+use crate::{HandIn, Tell, sources};
 
 /// How long a report that nothing depends on is tried for.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(2);
@@ -32,10 +36,18 @@ pub(crate) struct Run {
     pub(crate) closed: Stop,
 }
 
+/// What a worker's operator lets it run, besides built-in bots.
+pub struct Allowed {
+    pub agents: Vec<AgentSpec>,
+    /// What builds entrants' hand-ins, if those may run here.
+    pub builder: Option<Builder>,
+}
+
 pub(crate) struct Runs<'a> {
     pub(crate) context: &'a Context,
     pub(crate) registry: &'a Registry,
-    pub(crate) allowed: &'a [AgentSpec],
+    pub(crate) models: &'a Models,
+    pub(crate) allowed: &'a Allowed,
     pub(crate) tell: Tell<'a>,
     /// By tournament, when its latest run was announced, and that run unless it was declined.
     pub(crate) known: BTreeMap<Uuid, (i128, Option<Arc<Run>>)>,
@@ -69,7 +81,11 @@ impl Runs<'_> {
             return Ok(());
         }
         let orders = stream.get_consumer(ORDERS).await?;
-        let run = match self.plan(&notice.payload) {
+        let plan = match self.plan(&notice.payload) {
+            Ok(plan) => self.with_hand_ins(plan, &stream, id).await?,
+            refused => refused,
+        };
+        let run = match plan {
             Ok(plan) => {
                 (self.tell)(format!("Playing tournament {id}."));
                 Some(Arc::new(Run { id, plan, orders, closed: Stop::default() }))
@@ -85,6 +101,54 @@ impl Runs<'_> {
         Ok(())
     }
 
+    /// Builds the entrants' hand-ins. The inner error is why this machine cannot.
+    async fn with_hand_ins(
+        &self,
+        mut plan: Plan,
+        stream: &Stream<()>,
+        id: Uuid,
+    ) -> Result<Result<Plan, String>, async_nats::Error> {
+        for (index, agent) in
+            plan.terms.agents.iter_mut().enumerate().filter(|(_, agent)| agent.submission.is_some())
+        {
+            let Some(builder) = &self.allowed.builder else {
+                return Ok(Err(
+                    "it has entrants' code, which a worker runs only with --submissions".into(),
+                ));
+            };
+            let hand_in = sources::fetch(stream, id, index).await?;
+            if let Err(why) = self.build(builder, agent, hand_in).await {
+                return Ok(Err(format!(
+                    "{} works on the server but not here. {why:.1000}",
+                    agent.name()
+                )));
+            }
+        }
+        Ok(Ok(plan))
+    }
+
+    /// It is tried out too. If this machine lacks its language, its faults would be taken for its play.
+    async fn build(
+        &self,
+        builder: &Builder,
+        agent: &mut AgentSpec,
+        HandIn { source, limits, game }: HandIn,
+    ) -> Result<(), String> {
+        let core = builder.jail.cores().pop();
+        let (program, _) =
+            builder.build(source, limits, core).await.map_err(|error| error.to_string())?;
+        agent.built = Some(Ok(program.into()));
+        let setup = self
+            .registry
+            .get(&game)
+            .and_then(|game| game.set_up(&Default::default(), game.manifest().default_seats));
+        let setup = setup.map_err(|error| error.to_string())?;
+        let findings = examine(agent, &setup, self.models, 1, core)
+            .await
+            .map_err(|error| error.to_string())?;
+        if findings.has_crashed() { Err(findings.lines().join("\n")) } else { Ok(()) }
+    }
+
     fn plan(&self, notice: &[u8]) -> Result<Plan, String> {
         let unreadable = |error| format!("its terms cannot be read: {error}");
         let Notice::<IgnoredAny> { version, .. } =
@@ -97,7 +161,7 @@ impl Runs<'_> {
         let has_fresh_deals = terms.fresh_deals;
         let playing: Vec<_> = (0..terms.agents.len()).filter(|&it| !terms.is_retired(it)).collect();
         for agent in playing {
-            allow(&mut terms.agents[agent], self.allowed, has_fresh_deals)?;
+            allow(&mut terms.agents[agent], &self.allowed.agents, has_fresh_deals)?;
         }
         Plan::of(terms, self.registry).map_err(|error| error.to_string())
     }
@@ -110,7 +174,7 @@ fn allow(
     allowed: &[AgentSpec],
     has_fresh_deals: bool,
 ) -> Result<(), String> {
-    if agent.bot_name().is_some() {
+    if agent.bot_name().is_some() || agent.remote_name().and(agent.submission).is_some() {
         return Ok(());
     }
     let name = agent.name();

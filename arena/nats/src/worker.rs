@@ -5,7 +5,6 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
-use arena_agents::AgentSpec;
 use arena_agents::llm::Models;
 use arena_engine::Registry;
 use arena_tournament::{BlockRunner, Setback, Stop};
@@ -19,7 +18,7 @@ use tokio::time::{sleep, timeout};
 use crate::broker::PAUSE;
 use crate::messages::{Order, Report};
 use crate::runs::{PATIENCE, Run, Runs, decline, report};
-use crate::{Broker, Tell};
+use crate::{Allowed, Broker, Tell};
 
 /// A block fails once this many workers in a row have taken it and fallen silent.
 const MAX_TRIES: i64 = 5;
@@ -28,12 +27,12 @@ const PULL: Duration = Duration::from_secs(1);
 /// How often the broker is asked for its tournaments.
 const LOOK: Duration = Duration::from_millis(500);
 
-/// Plays blocks on `jobs` threads until `stop`. Besides built-in bots, only `allowed` agents play.
+/// Plays blocks on `jobs` threads until `stop`.
 pub fn serve(
     broker: &Broker,
     registry: &Registry,
     models: &Models,
-    allowed: &[AgentSpec],
+    allowed: &Allowed,
     jobs: NonZeroUsize,
     stop: &Stop,
     tell: Tell<'_>,
@@ -45,15 +44,26 @@ pub fn serve(
     tell("Waiting for tournaments. Ctrl-C hands any blocks back.".into());
     let (open, runs) = watch::channel(Vec::new());
     std::thread::scope(|scope| {
+        let cores =
+            allowed.builder.as_ref().map(|builder| builder.jail.cores()).unwrap_or_default();
+        let mut cores = cores.into_iter().cycle();
         let start = |runs| {
             let own = Builder::new_current_thread().enable_all().build()?;
-            let mut job = Job { context, models, stop, tell, runs, leases: runtime.handle() };
+            let mut job = Job {
+                context,
+                models,
+                stop,
+                tell,
+                runs,
+                leases: runtime.handle(),
+                core: cores.next(),
+            };
             std::thread::Builder::new()
                 .spawn_scoped(scope, move || own.block_on(job.run()))
                 .map(drop)
         };
         let started = std::iter::repeat_n(runs, jobs.get()).try_for_each(start);
-        let mut all = Runs { context, registry, allowed, tell, known: Default::default() };
+        let mut all = Runs { context, registry, models, allowed, tell, known: Default::default() };
         let looking = async {
             loop {
                 all.refresh().await;
@@ -84,6 +94,8 @@ struct Job<'a> {
     tell: Tell<'a>,
     runs: watch::Receiver<Vec<Arc<Run>>>,
     leases: &'a Handle,
+    /// The processor on which it runs entrants' hand-ins.
+    core: Option<usize>,
 }
 
 impl Job<'_> {
@@ -109,6 +121,7 @@ impl Job<'_> {
     /// It keeps its agents, and stays, until the tournament has nothing for it and another might.
     async fn play_for(&self, run: &Run) {
         let mut runner = BlockRunner::new(&run.plan, self.models);
+        runner.core = self.core;
         loop {
             let taken = tokio::select! {
                 biased;

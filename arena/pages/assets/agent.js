@@ -1,44 +1,74 @@
-// /agents/ID: an agent's ratings, how they came about, and its matches.
+// /agents/ID: an agent's ratings, versions, tournaments, opponents and matches.
 
-import { get, keepFresh } from "./api.js";
+import { adminToken, get, keepFresh } from "./api.js";
 import { ratingChart } from "./chart.js";
 import { h, render } from "./dom.js";
 import { number } from "./kit.js";
-import { catalogue, keepMatches, ratingTable } from "./lists.js";
+import { catalogue, keepMatches, ratingTable, tournamentList } from "./lists.js";
+import { agentLink, card, table } from "./parts.js";
+import { logViewer, sourceButton, versionList } from "./versions.js";
 
 export async function show(root, idOrName) {
-  const { games, title } = await catalogue();
-  const [head, ratings, matches] = [h("header"), h("div.column"), h("div")];
+  const server = await catalogue();
+  const { title } = server;
+  const [head, own, others, matches] = [h("header"), h("div.column"), h("div.column"), h("div")];
+  const problem = h("p.problem", { role: "alert" });
   const path = `/api/agents/${idOrName}`;
-  const columns = h("div.columns", ratings, h("section.card", h("h2", "Matches"), matches));
-  root.replaceChildren(h("main.page", head, columns));
+  const logs = adminToken.get() && card("Logs, for the operator", logViewer(idOrName, title));
+  root.replaceChildren(
+    h("main.page", head, problem, h("div.columns", own, h("div.column", logs, others, card("Matches", matches)))),
+  );
 
   async function refresh() {
-    const agent = await get(path);
-    const { history } = await get(`${path}/history`);
+    const parts = ["", "/history", "/versions", "/opponents"].map((part) => get(path + part));
+    const [agent, { history }, versions, { opponents }] = await Promise.all(parts);
+    const { tournaments } = await get(`/api/tournaments?agent=${agent.agent_id}&limit=12`);
     document.title = `${agent.name} · Arena`;
-    const balances = Object.entries(agent.balances).map(([currency, sum]) =>
-      h("span.tag", `${number(sum)} ${currency}`),
-    );
-    const facts = [
-      agent.model && `Says that it uses ${agent.model}`,
-      `Registered ${new Date(agent.registered_at).toLocaleDateString()}`,
-    ];
+    const source = ({ version, run }) => run && sourceButton(agent.agent_id, agent.name, version, problem);
+    render(head, heading(agent));
     render(
-      head,
-      h("h1", h("bdi", agent.name), " ", balances),
-      h("p.muted", facts.filter(Boolean).join(" · ")),
-      h("p.prose", agent.description),
+      own,
+      tournaments.length > 0 && card("Tournaments", tournamentList(tournaments, title)),
+      (agent.ratings.length > 0 || tournaments.length === 0) && ratings(agent, history, server),
+      versions.versions.length > 0 && card("Versions", versionList(versions, title, source)),
     );
-
-    const board = ({ game }) => games.find(({ name }) => name === game);
-    const chart = ({ game }) =>
-      history[game]?.length > 1 && h("section.card", h("h2", title(game)), ratingChart(history[game]));
-    const none = h("p.empty", "It has played no rated match. A ranked match needs enough agents in the queue at once.");
-    const table =
-      agent.ratings.length > 0 ? ratingTable(agent.ratings, "Game", ({ game }) => title(game), board) : none;
-    render(ratings, h("section.card", h("h2", "Ratings"), table), agent.ratings.map(chart));
+    render(others, opponents.length > 0 && card("Head to head", headToHead(agent, opponents, title)));
   }
   const filter = { agent: decodeURIComponent(idOrName), limit: 12 };
   await Promise.all([keepFresh(5000, refresh), keepMatches(matches, filter, title, "It has not played yet.")]);
+}
+
+function heading({ name, description, model, balances, registered_at }) {
+  const tags = Object.entries(balances).map(([currency, sum]) => h("span.tag", `${number(sum)} ${currency}`));
+  const facts = [model && `Says that it uses ${model}`, `Registered ${new Date(registered_at).toLocaleDateString()}`];
+  return [
+    h("h1", h("bdi", name), " ", tags),
+    h("p.muted", facts.filter(Boolean).join(" · ")),
+    h("p.prose", description),
+  ];
+}
+
+function ratings(agent, history, { games, title }) {
+  const board = ({ game }) => games.find(({ name }) => name === game);
+  const chart = ({ game }) => history[game]?.length > 1 && [h("h3", title(game)), ratingChart(history[game])];
+  const none = h("p.empty", "It has played no rated match. A ranked match needs enough agents in the queue at once.");
+  const standings =
+    agent.ratings.length > 0 ? ratingTable(agent.ratings, "Game", ({ game }) => title(game), board) : none;
+  return card(
+    agent.active_version ? `Ladder, as version ${agent.active_version}` : "Ladder",
+    standings,
+    agent.ratings.map(chart),
+  );
+}
+
+function headToHead({ agent_id }, opponents, title) {
+  const row = ({ game, opponent, opponent_id, ahead, level, behind }) => {
+    const query = new URLSearchParams({ agent: agent_id, opponent: opponent_id, game });
+    return [
+      agentLink(opponent_id, opponent),
+      h("a", { href: `/matches?${query}` }, title(game)),
+      ...[ahead, level, behind].map(number),
+    ];
+  };
+  return table(["Opponent", "Matches of", ">Ahead", ">Level", ">Behind"], opponents.map(row), "");
 }

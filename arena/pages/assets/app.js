@@ -7,8 +7,11 @@ const [, section, id, ...rest] = location.pathname.split("/");
 const PAGES = new Map([
   ["", "home"],
   ["matches", id ? "match" : "archive"],
-  ["tournaments", id ? "tournament" : "home"],
+  ["tournaments", id ? "tournament" : "tournaments"],
   ["agents", id ? "agent" : "home"],
+  ["seasons", "season"],
+  ["me", "entrant"],
+  ["admin", "admin"],
 ]);
 
 const root = h("div.root");
@@ -18,8 +21,9 @@ document.body.append(
     "nav",
     h("a.brand", { href: "/" }, h("span.mark", { "aria-hidden": true }), "Arena"),
     h("a", { href: "/matches" }, "Matches"),
+    h("a", { href: "/tournaments" }, "Tournaments"),
     h("span.notice", { role: "status" }, "The server is away. Reconnecting…"),
-    me && h("a.me", { href: `/agents/${me.id}` }, h("bdi", me.name)),
+    h("a.me", { href: "/me" }, h("bdi", me?.name ?? "Your agent")),
   ),
   root,
 );
@@ -28,10 +32,8 @@ try {
   if (!PAGES.has(section) || rest.length > 0) throw new Refusal(404, { error: "there is no such page", code: "" });
   await (await import(`./${PAGES.get(section)}.js`)).show(root, id);
 } catch (error) {
-  const words = error instanceof Refusal ? error.message : "something went wrong, and reloading may mend it";
+  const words = error instanceof Refusal ? error.words : "Something went wrong, and reloading may mend it.";
   const home = h("a", { href: "/" }, "Go to the home page");
-  root.replaceChildren(
-    h("main.page", h("section.card.empty", h("h1", "This cannot be shown"), h("p", `The reason: ${words}.`), home)),
-  );
+  root.replaceChildren(h("main.page", h("section.card.empty", h("h1", "This cannot be shown"), h("p", words), home)));
   if (!(error instanceof Refusal)) throw error;
 }

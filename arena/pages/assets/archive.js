@@ -7,5 +7,10 @@ export async function show(root) {
   const [{ title }, list] = [await catalogue(), h("section.card")];
   document.title = "Matches · Arena";
   root.replaceChildren(h("main.page", h("h1", "Matches"), list));
-  await keepMatches(list, {}, title, "No match has been played. Start one from the home page.");
+  await keepMatches(
+    list,
+    Object.fromEntries(new URLSearchParams(location.search)),
+    title,
+    "No match has been played. Start one from the home page.",
+  );
 }

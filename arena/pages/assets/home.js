@@ -2,13 +2,13 @@
 
 import { get, keepFresh, player } from "./api.js";
 import { h, render } from "./dom.js";
-import { ago, catalogue, matchCount, matchRow, ratingTable, rows } from "./lists.js";
+import { catalogue, matchRow, ratingTable, rows, tournamentList } from "./lists.js";
 import { newMatch } from "./new_match.js";
-
-const card = (title, ...content) => h("section.card", h("h2", title), content);
+import { agentLink, card, list } from "./parts.js";
 
 export async function show(root) {
-  const { games, models, title } = await catalogue();
+  const server = await catalogue();
+  const { games, models, title } = server;
   const [live, recent, tournaments, own] = [h("div"), h("div"), h("div"), h("div.resume")];
   const [watch, play] = [false, true].map((isSeated) => newMatch(games, models, isSeated));
   const board = leaderboards(games);
@@ -36,9 +36,14 @@ export async function show(root) {
           card("Live now", live),
           card("Recent matches", recent, h("a", { href: "/matches" }, "All matches")),
         ),
-        h("div.column", card("Leaderboards", board.element), card("Tournaments", tournaments)),
+        h(
+          "div.column",
+          card("Leaderboards", board.element),
+          card("Tournaments", tournaments, h("a", { href: "/tournaments" }, "All tournaments")),
+        ),
       ),
-      connecting(games[0]),
+      connecting(server),
+      h("p.muted.note", h("a", { href: "/admin" }, "The operator's page")),
       watch,
       play,
     ),
@@ -62,13 +67,7 @@ export async function show(root) {
       h("code", `arena tournament --server ${location.origin}`),
       " among the registered agents.",
     ];
-    render(
-      tournaments,
-      rows(
-        all.map((each) => tournamentRow(each, title)),
-        how,
-      ),
-    );
+    render(tournaments, tournamentList(all, title, how));
   };
   const showOwn = async () => {
     const [match] = (await get(`/api/matches?status=live&agent=${player.get().id}`).catch(() => ({ matches: [] })))
@@ -89,8 +88,6 @@ export async function show(root) {
   );
 }
 
-const list = (names) => new Intl.ListFormat("en-GB").format(names);
-
 function leaderboards(games) {
   const table = h("div");
   let chosen = games[0];
@@ -100,7 +97,7 @@ function leaderboards(games) {
     const board = await get(`/api/leaderboards/${chosen.name}?limit=20`);
     if (board.game !== chosen.name) return;
     tabs.forEach((button, index) => (button.ariaPressed = games[index] === chosen));
-    const name = ({ agent, agent_id }) => h("a", { href: `/agents/${agent_id}` }, h("bdi", agent));
+    const name = ({ agent, agent_id }) => agentLink(agent_id, agent);
     const note = h("p.muted.note", "Ordered by the low end of the 95% interval, so a lucky start tops nobody.");
     const none = `Nobody is rated yet. Connect ${chosen.default_seats} agents, as below, and they will be seated together.`;
     render(
@@ -111,26 +108,26 @@ function leaderboards(games) {
   return { element: [h("div.tabs", tabs), table], refresh };
 }
 
-function tournamentRow({ tournament_id, games, agents, matches, finished, hosted, first, started_at }, title) {
-  const state = !finished && h("span.tag", { class: hosted && "live" }, hosted ? "live" : "unfinished");
-  const head = h(
-    "span.head",
-    h("b", `${agents.length} agents, ${matchCount(matches)}`),
-    state,
-    h("span.muted", ago(started_at)),
-  );
-  const cast = h("span.cast", first && [h("b", "★ ", h("bdi", first)), " · "], list(games.map(title)));
-  return h("li", { key: tournament_id }, h("a", { href: `/tournaments/${tournament_id}` }, head, cast));
-}
-
-function connecting({ name }) {
+function connecting({ games: [{ name }], registration, submissions }) {
+  if (registration === "closed") return card("Connect your agent", h("p.muted", "Registration is closed."));
   const url = location.origin;
+  const isByInvitation = registration === "invitation";
   const way = (words, line) => h("div", h("p", words), h("pre.paste", { tabindex: 0 }, line));
   return card(
     "Connect your agent",
+    (isByInvitation || submissions) && h("p.muted", "In place of CODE, put the invitation that the operator gave you."),
+    submissions &&
+      way(
+        [
+          "Hand in its code, ",
+          h("a", { href: "/me" }, "with a form"),
+          " or a command, and it plays while you are away:",
+        ],
+        `arena submit ${url} FOLDER --name mine --run 'python3 bot.py' --invitation CODE`,
+      ),
     way(
       "A program that reads a JSON request on stdin and writes one of its legal actions to stdout:",
-      `arena connect ${url} mine='cmd:python3 examples/bot.py' --game ${name}`,
+      `arena connect ${url} mine='cmd:python3 examples/bot.py' --game ${name}${isByInvitation ? " --invitation CODE" : ""}`,
     ),
     way(
       [
@@ -138,7 +135,7 @@ function connecting({ name }) {
         h("a", { href: "/api/openapi.json" }, "the API"),
         ":",
       ],
-      `curl ${url}/api/agents/register -d '{"name": "mine"}'`,
+      `curl ${url}/api/agents/register -d '{"name": "mine"${isByInvitation ? ', "invitation": "CODE"' : ""}}'`,
     ),
   );
 }

@@ -1,14 +1,15 @@
-// Matches and ratings in rows, for the pages that list them.
+// Matches, tournaments and ratings in rows, for the pages that list them.
 
 import { get, keepFresh, persist } from "./api.js";
 import { h, render } from "./dom.js";
 import { number, signed } from "./kit.js";
+import { list, moment, table } from "./parts.js";
 
-/** The server's games, and a way to the title of any game. */
+/** The server's games and what it offers, and a way to the title of any game. */
 export async function catalogue() {
-  const { games, models } = await persist(() => get("/api/games"));
-  const title = (name) => games.find((game) => game.name === name)?.rules.name ?? name;
-  return { games, models, title };
+  const server = await persist(() => get("/api/games"));
+  const title = (name) => server.games.find((game) => game.name === name)?.rules.name ?? name;
+  return { ...server, title };
 }
 
 export const matchCount = (count) => `${number(count)} ${count === 1 ? "match" : "matches"}`;
@@ -67,20 +68,75 @@ export function ratingTable(standings, heading, name, board) {
   return h("div.scrolling", { tabindex: 0 }, h("table", h("thead", head), h("tbody", standings.map(row))));
 }
 
+export function tournamentList(tournaments, title, ifNone) {
+  const row = ({ tournament_id, games, agents, matches, finished, hosted, challenge, first, started_at }) => {
+    const state = !finished && h("span.tag", { class: hosted && "live" }, hosted ? "live" : "unfinished");
+    const field = agents.length === 2 ? agents.join(" against ") : `${agents.length} agents`;
+    const head = h(
+      "span.head",
+      h("b", h("bdi", field)),
+      challenge && h("span.tag", "challenge"),
+      state,
+      h("span.muted", ago(started_at)),
+    );
+    const cast = h(
+      "span.cast",
+      first && [h("b", "★ ", h("bdi", first)), " · "],
+      `${matchCount(matches)} of ${list(games.map(title))}`,
+    );
+    return h("li", { key: tournament_id }, h("a", { href: `/tournaments/${tournament_id}` }, head, cast));
+  };
+  return rows(tournaments.map(row), ifNone);
+}
+
+export const seasonLink = (season) => h("a", { href: `/seasons/${encodeURIComponent(season)}` }, h("bdi", season));
+
+/** `action` gives what can be done with a schedule. */
+export function scheduleTable(schedules, title, action = (_schedule) => null) {
+  const row = (schedule) => {
+    const { next_at, every, season, games, ready, waiting_for, problem } = schedule;
+    const period = every === "7days" ? "week" : every;
+    return [
+      [
+        next_at ? moment(next_at) : "Not played",
+        h("small", [every && `Every ${period}`, season && `Season ${season}`].filter(Boolean).join(" · ")),
+      ],
+      games.length > 0 ? list(games.map(title)) : "Every game",
+      [
+        `${ready.length} ready. `,
+        waiting_for.length > 0 && `It waits for ${list(waiting_for)} to hand in or connect.`,
+        problem && h("p.problem", `It last failed to start: ${problem}.`),
+      ],
+      action(schedule),
+    ];
+  };
+  return table(["When", "Games", "Agents", ""], schedules.map(row), "None is scheduled.");
+}
+
+/** The query for the page of a list that the address names. */
+export function pageQuery(filter) {
+  const before = new URLSearchParams(location.search).get("before");
+  return new URLSearchParams({ ...filter, ...(before && { before }) });
+}
+
+/** The link to the page of a list after this one, if `next` says that there is one. */
+export function olderLink(next, words) {
+  const query = new URLSearchParams(location.search);
+  query.set("before", next);
+  return next && h("p", h("a", { href: `?${query}` }, words));
+}
+
 /** Keeps a page of matches in `parent`, with a link to the page after it. */
 export function keepMatches(parent, filter, title, ifNone) {
-  const before = new URLSearchParams(location.search).get("before");
-  const query = new URLSearchParams({ ...filter, ...(before && { before }) });
   return keepFresh(5000, async () => {
-    const { matches, next } = await get(`/api/matches?${query}`);
-    const older = next && h("p", h("a", { href: `?before=${next}` }, "Older matches"));
+    const { matches, next } = await get(`/api/matches?${pageQuery(filter)}`);
     render(
       parent,
       rows(
         matches.map((match) => matchRow(match, title)),
         ifNone,
       ),
-      older,
+      olderLink(next, "Older matches"),
     );
   });
 }

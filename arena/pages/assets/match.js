@@ -15,7 +15,7 @@ export async function show(root, id) {
   root.replaceChildren(theatre.element);
 
   const steer = async (paused) => {
-    const refused = (error) => render(theatre.tags, tags(facts, steer), h("span.problem", error.message));
+    const refused = (error) => render(theatre.tags, tags(facts, steer), h("span.problem", error.words));
     await send("PATCH", path, { paused }).then(describe, refused);
   };
   function describe(latest) {

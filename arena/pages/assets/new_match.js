@@ -3,11 +3,10 @@
 import { adminToken, player, send } from "./api.js";
 import { h, render } from "./dom.js";
 import { badge, form } from "./kit.js";
+import { field } from "./parts.js";
 
 const PACE_MS = 2000;
 const MOVE_TIME = "10m";
-
-const field = (label, control, hidden = false) => h("label.field", { hidden }, h("span", label), control);
 
 /** Its strongest bot first, and those that play by a single rule or by none last. */
 function cast({ bots }) {
@@ -45,7 +44,7 @@ export function newMatch(games, models, isSeated) {
 
   async function start(fields) {
     const [chosen, agents] = [games[game.value].name, fields.getAll("agents")];
-    if (fields.get("token")) adminToken.set(fields.get("token").trim());
+    if (fields.get("token")) adminToken.set(fields.get("token"));
     if (!isSeated) {
       const { match_id } = await send("POST", "/api/matches", { game: chosen, agents, pace_ms: PACE_MS });
       return `/matches/${match_id}#play`;
@@ -58,17 +57,11 @@ export function newMatch(games, models, isSeated) {
     const challenge = { game: chosen, opponents: agents, timeout: MOVE_TIME };
     return `/matches/${(await send("POST", "/api/agents/me/matches", challenge)).match_id}`;
   }
-  function explain({ code, status, message }) {
+  function explain({ code, words }) {
     if (code === "wrong_key") player.set(null);
     invitation.hidden &&= code !== "invitation_needed";
-    token.hidden &&= !(code === "admin_only" && status === 401);
-    const advice = {
-      wrong_key: "This server no longer knows you. Choose a name.",
-      invitation_needed: "This server takes players by invitation. Enter your code.",
-      match_limit: "You are in a match already. Go back to it from the home page, and finish or leave it.",
-      admin_only: status === 401 ? "That needs the server's admin token." : undefined,
-    };
-    render(problem, advice[code] ?? `It could not start: ${message}.`);
+    token.hidden &&= !["admin_only", "wrong_token"].includes(code);
+    render(problem, code === "wrong_key" ? "This server no longer knows you. Choose a name." : words);
     askForName();
     go.disabled = false;
   }

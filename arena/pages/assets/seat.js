@@ -90,7 +90,7 @@ export class Seat {
   async #leave() {
     if (!confirm("Leave? The match ends, and counts for nobody.")) return;
     const leaving = send("DELETE", `/api/agents/me/matches/${this.theatre.timeline.programme.match_id}`);
-    await leaving.then(() => location.assign("/")).catch((error) => render(this.#problem, error.message));
+    await leaving.then(() => location.assign("/")).catch((error) => render(this.#problem, error.words));
   }
 
   #update() {

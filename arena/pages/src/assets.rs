@@ -23,17 +23,24 @@ pub(crate) const THEATRE: &[File] = files![
 
 /// What needs a server.
 pub(crate) const SITE: &[File] = files![
+    "admin.js",
     "agent.js",
     "api.js",
     "app.js",
     "archive.js",
     "controls.js",
+    "entrant.js",
     "home.js",
     "lists.js",
     "match.js",
     "new_match.js",
+    "parts.js",
+    "season.js",
     "seat.js",
+    "tar.js",
     "tournament.js",
+    "tournaments.js",
+    "versions.js",
 ];
 
 pub(crate) const REPLAY: &str = include_str!("../assets/replay.js");

@@ -12,6 +12,7 @@ pub mod report;
 mod shell;
 mod single_file;
 mod site;
+pub mod static_site;
 mod timeline;
 
 pub use programme::Programme;

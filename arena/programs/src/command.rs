@@ -66,7 +66,7 @@ impl CommandLine {
 }
 
 /// Where `execvp` would find `word`.
-fn find_executable(word: &str, working_folder: &Path) -> Option<PathBuf> {
+pub(crate) fn find_executable(word: &str, working_folder: &Path) -> Option<PathBuf> {
     if word.contains('/') {
         return Some(working_folder.join(word));
     }

@@ -71,4 +71,12 @@ pub(crate) struct Confinement {
     pub(crate) writable: Vec<PathBuf>,
     pub(crate) network: bool,
     pub(crate) limits: Limits,
+    pub(crate) jail: Option<JailRules>,
+}
+
+/// What differs for a program in a jail.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct JailRules {
+    /// The one processor that it may use.
+    pub(crate) core: Option<usize>,
 }

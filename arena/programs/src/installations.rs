@@ -126,13 +126,9 @@ fn folders_in(variables: &[&str]) -> Vec<PathBuf> {
 
 /// What `command` needs in order to start, besides its own files. Some of it may not exist.
 pub(crate) fn needed_by(command: &CommandLine, working_folder: &Path) -> Vec<PathBuf> {
-    let is_public =
-        |path: &PathBuf| SYSTEM_SETTINGS.iter().any(|start| name_of(path).starts_with(start));
-    let mut paths: Vec<_> = SYSTEM.iter().map(PathBuf::from).collect();
-    paths.extend(entries_of(Path::new("/etc")).into_iter().filter(is_public));
-
-    let mut prefixes = ["/", "/usr", "/usr/local"].map(PathBuf::from).to_vec();
-    prefixes.extend(PREFIX_VARIABLES.iter().filter_map(env::var_os).map(PathBuf::from));
+    let mut paths = Vec::new();
+    let mut prefixes: Vec<_> =
+        PREFIX_VARIABLES.iter().filter_map(env::var_os).map(PathBuf::from).collect();
     if let Some(home) = env::home_dir() {
         prefixes.extend(HOME_PREFIXES.iter().map(|name| home.join(name)));
     }
@@ -145,9 +141,29 @@ pub(crate) fn needed_by(command: &CommandLine, working_folder: &Path) -> Vec<Pat
     }
     let on_path = search_folders().into_iter().map(|folder| folder.join("any"));
     let executables = command.interpreters.iter().cloned().chain(interpreter_of_script(command));
-    let with_targets =
-        executables.flat_map(|path| [path.canonicalize().ok(), Some(path)]).flatten();
-    prefixes.extend(with_targets.chain(on_path).filter_map(|path| prefix_of(&path)));
+    prefixes.extend(prefixes_of(executables.chain(on_path)));
+    paths.extend(system_and(prefixes));
+    paths
+}
+
+/// The system, and the installations that `executables` are in. Some of it may not exist.
+pub(crate) fn of_executables(executables: &[PathBuf]) -> Vec<PathBuf> {
+    system_and(prefixes_of(executables.iter().cloned()).collect())
+}
+
+/// The prefixes of `executables`, and of those that they are links to.
+fn prefixes_of(executables: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = PathBuf> {
+    let with_targets = executables.flat_map(|path| [path.canonicalize().ok(), Some(path)]);
+    with_targets.filter_map(|path| prefix_of(&path?))
+}
+
+/// The system's own programs, libraries and settings, and those in `prefixes`.
+fn system_and(mut prefixes: Vec<PathBuf>) -> Vec<PathBuf> {
+    let is_public =
+        |path: &PathBuf| SYSTEM_SETTINGS.iter().any(|start| name_of(path).starts_with(start));
+    let mut paths: Vec<_> = SYSTEM.iter().map(PathBuf::from).collect();
+    paths.extend(entries_of(Path::new("/etc")).into_iter().filter(is_public));
+    prefixes.extend(["/", "/usr", "/usr/local"].map(PathBuf::from));
     let bases: Vec<_> = prefixes.iter().filter_map(|prefix| base_python(prefix)).collect();
 
     for prefix in prefixes.into_iter().chain(bases) {

@@ -9,6 +9,7 @@ mod command;
 mod environment;
 mod grants;
 mod installations;
+mod jail;
 #[cfg_attr(not(target_os = "linux"), path = "kernel/unsupported.rs")]
 mod kernel;
 mod mentions;
@@ -16,12 +17,14 @@ mod processor_time;
 mod program;
 mod running;
 mod surroundings;
+mod turns;
 mod usage;
 mod version;
 mod view;
 mod warden;
 
 pub use grants::{Grants, memory_size, variable_name};
+pub use jail::{ENTRY_FOLDER, Jail, JailedProgram};
 pub use processor_time::ProcessorTime;
 pub use program::{Applicant, Program, Refusal, prepare};
 pub use running::Running;

@@ -123,7 +123,9 @@ impl Program {
     pub fn start(&self, seed: u32, streams: [OwnedFd; 3]) -> io::Result<Running> {
         let seed = ("ARENA_AGENT_SEED".into(), seed.to_string().into());
         let environment = self.environment.iter().cloned().chain([seed]);
-        Running::start(&self.warden, environment, &self.orders, streams)
+        let mut warden = self.warden.command();
+        warden.env_clear().envs(environment);
+        Running::start(warden, &self.orders, streams)
     }
 
     pub fn is_confined(&self) -> bool {

@@ -1,6 +1,5 @@
 //! Arena's side of a warden.
 
-use std::ffi::OsString;
 use std::io::{self, IoSlice, Write};
 use std::mem::MaybeUninit;
 use std::net::Shutdown;
@@ -9,10 +8,12 @@ use std::os::unix::net::UnixStream;
 use std::process::Stdio;
 
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
+use serde::Deserialize;
 use tokio::process::{Child, Command};
 
-use crate::warden::{self, Ending};
-use crate::{ProcessorTime, WardenCommand};
+use crate::ProcessorTime;
+use crate::turns::{TURN_BEGINS, TURN_ENDS};
+use crate::warden::Ending;
 
 /// A program under its warden. Dropping it ends the program and all its children, as does Arena's death.
 pub struct Running {
@@ -22,23 +23,13 @@ pub struct Running {
 
 impl Running {
     pub(crate) fn start(
-        warden: &WardenCommand,
-        environment: impl Iterator<Item = (OsString, OsString)>,
+        warden: std::process::Command,
         orders: &str,
         streams: [OwnedFd; 3],
     ) -> io::Result<Self> {
         let (mut lifeline, wardens_end) = UnixStream::pair()?;
-        let (WardenCommand::Executable(executable) | WardenCommand::Interpreter(executable, _)) =
-            warden;
-        let mut command = Command::new(executable);
-        match warden {
-            WardenCommand::Executable(_) => command.arg0(warden::NAME),
-            WardenCommand::Interpreter(_, arguments) => command.args(arguments),
-        };
         // In a group of its own the warden survives whatever is sent to Arena's, and can clean up.
-        let warden = command
-            .env_clear()
-            .envs(environment)
+        let warden = Command::from(warden)
             .stdin(OwnedFd::from(wardens_end))
             .stdout(Stdio::null())
             .process_group(0)
@@ -55,6 +46,13 @@ impl Running {
     /// Returns `None` if the program has ended, or the system does not say.
     pub fn processor_time(&self) -> Option<ProcessorTime> {
         ProcessorTime::of_tree(self.warden.id()?)
+    }
+
+    /// Tells the warden of a jailed program whether it may compute now.
+    pub fn set_turn(&self, is_its_turn: bool) {
+        let signal = if is_its_turn { TURN_BEGINS } else { TURN_ENDS };
+        // The warden may be gone already.
+        let _ = rustix::net::send(&self.lifeline, &[signal], SendFlags::DONTWAIT);
     }
 
     pub fn has_ended(&mut self) -> bool {
@@ -75,7 +73,9 @@ impl Running {
     /// Waits until the program and all its children are gone. Nothing is lost if the future is dropped.
     pub async fn ending(&mut self) -> Ending {
         let status = self.warden.wait().await.unwrap_or_default();
-        serde_json::from_reader(&self.lifeline)
-            .unwrap_or_else(|_| Ending::Exited(status.to_string()))
+        // A warden that leaves a signal unread resets the socket, so the end of it is not waited for.
+        let report =
+            Ending::deserialize(&mut serde_json::Deserializer::from_reader(&self.lifeline));
+        report.unwrap_or_else(|_| Ending::WardenLost(status.to_string()))
     }
 }

@@ -2,7 +2,11 @@
 
 use std::ffi::OsString;
 use std::io;
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
+use std::process::Command;
+
+use crate::warden;
 
 pub struct Surroundings {
     pub warden: WardenCommand,
@@ -29,5 +33,15 @@ impl WardenCommand {
         } else {
             std::env::current_exe()?
         }))
+    }
+
+    pub(crate) fn command(&self) -> Command {
+        let (Self::Executable(executable) | Self::Interpreter(executable, _)) = self;
+        let mut command = Command::new(executable);
+        match self {
+            Self::Executable(_) => command.arg0(warden::NAME),
+            Self::Interpreter(_, arguments) => command.args(arguments),
+        };
+        command
     }
 }

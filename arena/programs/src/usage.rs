@@ -19,18 +19,25 @@ const MIN_THREADS: u64 = 1024;
 const MAX_SCRATCH: ByteSize = ByteSize::gib(1);
 const MAX_SCRATCH_FILES: u64 = 10_000;
 
-/// What the process group uses beyond `limits`, if anything, in words for its operator.
-pub(crate) fn excess(group: Pid, scratch: &Path, limits: Limits) -> Option<String> {
+/// What the process group uses beyond `limits`, if anything, in words for its author.
+pub(crate) fn excess(
+    group: Pid,
+    scratch: &Path,
+    limits: Limits,
+    is_jailed: bool,
+) -> Option<String> {
+    // The author of a jailed program has no flags.
+    let advice = |flag| if is_jailed { String::new() } else { format!("; {flag} raises that") };
     let is_member = |&process: &Pid| is_in_group(process, group);
     let members: Vec<_> = processes().filter(is_member).collect();
     if members.len() > limits.processes as usize {
-        return Some(format!("more than {} processes; --processes raises that", limits.processes));
+        return Some(format!("more than {} processes{}", limits.processes, advice("--processes")));
     }
     let total =
         |file, field| members.iter().filter_map(|&member| number(member, file, field)).sum::<u64>();
     let max_threads = MIN_THREADS.max(THREADS_PER_PROCESS * u64::from(limits.processes));
     if total("status", "Threads:") > max_threads {
-        return Some(format!("more than {max_threads} threads; --processes raises that"));
+        return Some(format!("more than {max_threads} threads{}", advice("--processes")));
     }
     // The resident size is quick to read, but counts the pages that forks share once for each.
     let proportional = |&member: &Pid| {
@@ -41,8 +48,9 @@ pub(crate) fn excess(group: Pid, scratch: &Path, limits: Limits) -> Option<Strin
         && members.iter().filter_map(proportional).sum::<u64>() > max_kib
     {
         return Some(format!(
-            "more than {} of memory; --memory raises that",
-            ByteSize(limits.memory_bytes)
+            "more than {} of memory{}",
+            ByteSize(limits.memory_bytes),
+            advice("--memory")
         ));
     }
     is_overfull(scratch).then(|| {

@@ -173,6 +173,7 @@ pub(crate) fn confinement(
         listable: sendable(view.listable).collect(),
         network: grants.network,
         limits: grants.limits(),
+        jail: None,
     })
 }
 
@@ -192,7 +193,7 @@ fn real_entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 /// The canonical form of a path that may not exist yet, as a data folder does not before its first use.
-fn resolve(path: PathBuf) -> PathBuf {
+pub(crate) fn resolve(path: PathBuf) -> PathBuf {
     let path = std::path::absolute(&path).unwrap_or(path);
     let resolved =
         |above: &Path| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?));

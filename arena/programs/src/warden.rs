@@ -2,10 +2,10 @@
 //! its limits, and leaves nothing of it behind.
 //!
 //! Its stdin is a socket to Arena, the lifeline. Arena sends the program's three streams and a line of
-//! [`Orders`], and gets an [`Ending`]. When the lifeline closes, as it does however Arena dies, the
+//! [`Orders`], and gets an [`Ending`]. Between those, each byte begins or ends a jailed program's turn. When the lifeline closes, as it does however Arena dies, the
 //! warden kills the program.
 
-use std::io::{self, BufRead, BufReader, IoSliceMut};
+use std::io::{self, BufRead, BufReader, IoSliceMut, Read};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -13,6 +13,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use std::{fmt, thread};
 
@@ -21,6 +22,7 @@ use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group
 use serde::{Deserialize, Serialize};
 
 use crate::grants::Confinement;
+use crate::turns::Turns;
 use crate::{kernel, usage};
 
 /// The warden's `argv[0]`. It does not say "arena", so that `pkill -9 arena` leaves it to clean up.
@@ -49,6 +51,8 @@ pub enum Ending {
     OverLimit(String),
     /// Arena had it killed.
     Killed,
+    /// Its warden ended with this status, and did not say what became of the program.
+    WardenLost(String),
 }
 
 impl fmt::Display for Ending {
@@ -56,7 +60,7 @@ impl fmt::Display for Ending {
         match self {
             Self::NotStarted(why) => write!(f, "could not be run: {why}"),
             Self::Succeeded => write!(f, "ended ({})", ExitStatus::default()),
-            Self::Exited(status) => write!(f, "ended ({status})"),
+            Self::Exited(status) | Self::WardenLost(status) => write!(f, "ended ({status})"),
             Self::OverLimit(what) => write!(f, "was killed for using {what}"),
             Self::Killed => f.write_str("was killed"),
         }
@@ -71,7 +75,7 @@ enum Event {
 
 /// If this process was started as a warden, does that job and exits. Call it first in `main`.
 pub fn serve_as_warden_if_asked() {
-    if std::env::args_os().next().is_some_and(|name| name == NAME) {
+    if std::env::args_os().next().is_some_and(|name| Path::new(&name).ends_with(NAME)) {
         serve_as_warden();
     }
 }
@@ -86,8 +90,9 @@ fn serve() -> io::Result<()> {
     let lifeline = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let streams = receive_streams(&lifeline)?;
     let mut line = String::new();
-    BufReader::new(&lifeline).read_line(&mut line)?;
-    if let Err(error) = supervise(serde_json::from_str(&line)?, streams, &lifeline) {
+    let mut from_arena = BufReader::new(lifeline.try_clone()?);
+    from_arena.read_line(&mut line)?;
+    if let Err(error) = supervise(serde_json::from_str(&line)?, streams, from_arena, &lifeline) {
         report(&lifeline, &Ending::NotStarted(error.to_string()));
     }
     Ok(())
@@ -110,9 +115,16 @@ fn receive_streams(lifeline: &UnixStream) -> io::Result<[OwnedFd; 3]> {
     streams.try_into().map_err(|_| io::ErrorKind::UnexpectedEof.into())
 }
 
-fn supervise(orders: Orders, streams: [OwnedFd; 3], lifeline: &UnixStream) -> io::Result<()> {
+fn supervise(
+    orders: Orders,
+    streams: [OwnedFd; 3],
+    from_arena: BufReader<UnixStream>,
+    lifeline: &UnixStream,
+) -> io::Result<()> {
     let scratch = tempfile::Builder::new().prefix("arena-scratch-").tempdir()?;
-    let mut watched_lifeline = lifeline.try_clone()?;
+    let is_jailed = orders.confinement.as_ref().is_some_and(|it| it.jail.is_some());
+    let turns = Arc::new(Mutex::new(Turns::new()));
+    let noted_turns = turns.clone();
     let limits = orders.confinement.as_ref().map(|confinement| confinement.limits);
     kernel::adopt_orphans()?;
     let program = start(orders, streams, scratch.path())?;
@@ -121,7 +133,9 @@ fn supervise(orders: Orders, streams: [OwnedFd; 3], lifeline: &UnixStream) -> io
     let reaper = sender.clone();
     let watchers = thread::Builder::new().spawn(move || reap(program, &reaper)).and_then(|_| {
         thread::Builder::new().spawn(move || {
-            let _ = io::copy(&mut watched_lifeline, &mut io::sink());
+            for signal in from_arena.bytes().map_while(Result::ok) {
+                noted_turns.lock().expect("no holder panics").note(signal);
+            }
             let _ = sender.send(Event::LifelineClosed);
         })
     });
@@ -134,9 +148,10 @@ fn supervise(orders: Orders, streams: [OwnedFd; 3], lifeline: &UnixStream) -> io
             Ok(Event::ProgramExited(status)) if status.success() => break Ending::Succeeded,
             Ok(Event::ProgramExited(status)) => break Ending::Exited(status.to_string()),
             Err(RecvTimeoutError::Timeout) => {
-                let excess =
-                    limits.and_then(|limits| usage::excess(program, scratch.path(), limits));
-                if let Some(excess) = excess {
+                let excess = limits
+                    .and_then(|limits| usage::excess(program, scratch.path(), limits, is_jailed));
+                let out_of_turn = || is_jailed.then(|| turns.lock().ok()?.excess()).flatten();
+                if let Some(excess) = excess.or_else(out_of_turn) {
                     break Ending::OverLimit(excess);
                 }
             }

@@ -67,6 +67,12 @@ pub struct SeatRecord {
     /// Its id, if it is registered with the server that hosted the match.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent_id: Option<Uuid>,
+    /// The number of the hand-in that played for that agent, if one did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submission: Option<u32>,
+    /// Whether its thoughts are kept from the public even after the match.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_private_thoughts: bool,
     /// The built-in bot that played, if one did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bot: Option<String>,

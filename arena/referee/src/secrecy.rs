@@ -1,5 +1,6 @@
 //! The one filter of secrets. A [`Sight`] keeps the game's from those who may not know them, and
-//! publishing keeps the operator's from everyone: stderr, prompts, command lines and addresses.
+//! publishing keeps the operator's and the entrants' from everyone: stderr, prompts, command lines,
+//! addresses and private thoughts.
 
 use std::borrow::Cow;
 
@@ -111,16 +112,18 @@ pub fn public_name(name: &str) -> Cow<'_, str> {
 }
 
 /// The message of a fault, as anyone may read it. That of a program, a webhook or a model may quote its
-/// stderr, its address or its provider.
+/// output, its address or its provider.
 pub fn public_fault<'a>(seat: &SeatRecord, message: &'a str) -> &'a str {
-    match seat.is_operators_own() {
-        true => "the details are for the operator alone",
-        false => message,
+    match seat.submission {
+        Some(_) => "the details are for its author and the operator alone",
+        None if seat.is_operators_own() => "the details are for the operator alone",
+        None => message,
     }
 }
 
-/// Removes what only the operator may see from an entry of the log of a match among `seats`.
-pub fn publish_entry(entry: &mut Entry, seats: &[SeatRecord]) {
+/// Removes what is not public from an entry of the log of a match among `seats`. Returns false if all of it must go.
+#[must_use]
+pub fn publish_entry(entry: &mut Entry, seats: &[SeatRecord]) -> bool {
     // A damaged log may name a seat that is not there, which is then taken for the operator's.
     let unknown = SeatRecord::default();
     let record_of = |seat: Seat| seats.get(seat.index()).unwrap_or(&unknown);
@@ -133,13 +136,15 @@ pub fn publish_entry(entry: &mut Entry, seats: &[SeatRecord]) {
         }
         Entry::Answer { seat, refused, stderr, .. } => {
             stderr.clear();
-            if record_of(*seat).is_operators_own() {
+            let record = record_of(*seat);
+            if record.is_operators_own() || record.submission.is_some() {
                 refused.clear();
             }
         }
-        Entry::Action { .. } | Entry::Event { .. } | Entry::Talk { .. } | Entry::Thought { .. } => {
-        }
+        Entry::Thought { seat, .. } => return !record_of(*seat).has_private_thoughts,
+        Entry::Action { .. } | Entry::Event { .. } | Entry::Talk { .. } => {}
     }
+    true
 }
 
 impl SeatRecord {
@@ -166,16 +171,25 @@ impl MatchHeader {
 }
 
 impl Record {
-    /// The record without what only the operator may see. It still replays and verifies.
-    pub fn published(self) -> Self {
-        let Self { mut summary, log: private, .. } = self;
+    /// The record without what is not public, but for the lines of the registered agent `reader`. It still
+    /// replays and verifies.
+    pub fn published(self, reader: Option<Uuid>) -> Self {
+        let Self { mut summary, log: private, stderr } = self;
+        let seats = &summary.header.seats;
+        let is_own = |index: usize| {
+            reader.is_some() && seats.get(index).is_some_and(|seat| seat.agent_id == reader)
+        };
         let mut log = Log::new(summary.header.started_at);
         for line in private.lines() {
             let mut line = line.into_owned();
-            publish_entry(&mut line.entry, &summary.header.seats);
-            log.push(line);
+            let is_readers = line.entry.author().is_some_and(|seat| is_own(seat.index()));
+            if is_readers || publish_entry(&mut line.entry, seats) {
+                log.push(line);
+            }
         }
+        let own_only = |(index, text)| if is_own(index) { text } else { String::new() };
+        let stderr = stderr.into_iter().enumerate().map(own_only).collect();
         summary.header.publish();
-        Self::new(summary, log)
+        Self { summary, log, stderr }
     }
 }

@@ -9,13 +9,16 @@ use arena_agents::{MODEL_TIMEOUT, REMOTE_TIMEOUT};
 use arena_core::Settings;
 use arena_protocol::ClientMessage;
 use arena_referee::{TimeBank, TimeControl, Timeout};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use arena_submissions::BuildLimits;
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserialize, Deserializer, Serialize};
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub(crate) registration: Registration,
+    /// Whether entrants may hand in code.
+    pub submissions: bool,
     pub(crate) timeout: Option<Timeout>,
     pub clock: Option<TimeBank>,
     pub(crate) rating_wait: Timeout,
@@ -53,8 +56,8 @@ impl Default for ModelConfig {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", rename_all = "snake_case")]
 pub(crate) enum Registration {
     Open,
     Invitation,
@@ -87,12 +90,23 @@ pub(crate) struct Limits {
     pub(crate) matches_per_agent: NonZeroU32,
     pub(crate) live_matches: NonZeroU32,
     pub(crate) rated_per_day: u32,
+    pub(crate) challenges_per_day: u32,
+    pub(crate) versions_per_entrant: u32,
+    pub(crate) ladder_matches: u32,
+    pub(crate) build_time: Timeout,
+    #[serde(deserialize_with = "memory_size")]
+    pub(crate) submission_memory: u64,
+}
+
+fn memory_size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    arena_programs::memory_size(&String::deserialize(deserializer)?).map_err(de::Error::custom)
 }
 
 impl Default for Config {
     fn default() -> Self {
         Self {
             registration: Registration::Open,
+            submissions: false,
             timeout: None,
             clock: None,
             rating_wait: Timeout(Duration::from_secs(3)),
@@ -126,7 +140,18 @@ impl Default for Limits {
             matches_per_agent: count(32),
             live_matches: count(10_000),
             rated_per_day: 30,
+            challenges_per_day: 20,
+            versions_per_entrant: 100,
+            ladder_matches: 100,
+            build_time: Timeout(Duration::from_secs(120)),
+            submission_memory: 1 << 30,
         }
+    }
+}
+
+impl Limits {
+    pub(crate) fn for_builds(&self) -> BuildLimits {
+        BuildLimits { time: self.build_time.0, memory_bytes: self.submission_memory }
     }
 }
 
@@ -187,14 +212,25 @@ impl Config {
     }
 
     /// The limits on a registered agent's time. A match that sets either has none of the server's.
+    pub(crate) fn time_limits(
+        &self,
+        timeout: Option<Timeout>,
+        clock: Option<TimeBank>,
+    ) -> (Option<Timeout>, Option<TimeBank>) {
+        if timeout.is_none() && clock.is_none() {
+            (self.timeout, self.clock)
+        } else {
+            (timeout, clock)
+        }
+    }
+
+    /// Those limits for an agent that is connected.
     pub(crate) fn time_control(
         &self,
         timeout: Option<Timeout>,
         clock: Option<TimeBank>,
     ) -> TimeControl {
-        match (timeout, clock) {
-            (None, None) => TimeControl::new(self.timeout, self.clock, REMOTE_TIMEOUT),
-            _ => TimeControl::new(timeout, clock, REMOTE_TIMEOUT),
-        }
+        let (timeout, clock) = self.time_limits(timeout, clock);
+        TimeControl::new(timeout, clock, REMOTE_TIMEOUT)
     }
 }

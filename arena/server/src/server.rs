@@ -1,16 +1,21 @@
 //! Putting the parts together, and starting and stopping them.
 
-use std::fs::{File, TryLockError};
+use std::fs::{DirBuilder, File, TryLockError};
 use std::io;
 use std::net::SocketAddr;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use arena_engine::Registry;
+use arena_nats::Broker;
 use arena_pages::Site;
-use arena_store::folder::SERVER_LOCK;
+use arena_programs::{Jail, Surroundings};
+use arena_store::folder::{BUILDS, SERVER_LOCK};
 use arena_store::{SharedStore, Store, StoreError};
+use arena_submissions::Builder;
+use futures_util::future::OptionFuture;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::time::{sleep, timeout};
@@ -21,6 +26,7 @@ use crate::http::poll::{Dialect, Dialects};
 use crate::http::{self, Api, Guard, Services, routes};
 use crate::lobby::{Matchmaker, Queue};
 use crate::metrics::Metrics;
+use crate::submissions::{Checker, Submissions};
 use crate::tournaments::Tournaments;
 use crate::{Accounts, Catalogue, Config, Exhibitions, MatchReader, admin_token};
 
@@ -57,6 +63,18 @@ pub enum ServeError {
     Unwritable(String),
 }
 
+/// What the operator has given a server, beside its games.
+pub struct ServerSetup<'a> {
+    pub config: Config,
+    pub folder: &'a Path,
+    pub address: SocketAddr,
+    /// Without this, the admin token is the one in the data folder.
+    pub given_token: Option<&'a str>,
+    /// What entrants' code is jailed with.
+    pub surroundings: Surroundings,
+    pub broker: Option<Broker>,
+}
+
 pub struct Server {
     services: Arc<Services>,
     router: axum::Router,
@@ -66,16 +84,16 @@ pub struct Server {
 }
 
 impl Server {
-    /// Opens the store, resumes its live matches and listens. Without `given_token`, the admin token
-    /// is the one in the data folder.
+    /// Opens the store, resumes its live matches and listens.
     pub async fn open(
         registry: Registry,
         extensions: &[Extension],
-        config: Config,
-        folder: &Path,
-        address: SocketAddr,
-        given_token: Option<&str>,
+        ServerSetup { config, folder, address, given_token, surroundings, broker }: ServerSetup<'_>,
     ) -> Result<Self, ServeError> {
+        let jail = config.submissions.then(|| Jail::new(&surroundings));
+        let jail = jail.transpose().map_err(|why| {
+            ServeError::Config(format!("submissions: entrants' code cannot be jailed here: {why}"))
+        })?;
         let aliases = extensions.iter().flat_map(|extension| extension.models).copied();
         let catalogue = Catalogue::new(registry, &config, aliases).map_err(ServeError::Config)?;
         let api =
@@ -99,7 +117,9 @@ impl Server {
         let guard = Guard::new(&config, address.ip().is_loopback(), trusts_loopback, &admin_token);
         let dialects = Dialects(extensions.iter().flat_map(|it| it.dialects.clone()).collect());
         let store = SharedStore::open(folder).map_err(unopened)?;
-        let services = assemble(store, config, catalogue, guard, dialects).await;
+        let builder = jail.map(|jail| builder(jail, folder)).transpose();
+        let builder = builder.map_err(|error| unopened(error.into()))?;
+        let services = assemble(store, config, catalogue, guard, dialects, builder, broker).await;
         let services = Arc::new(services.map_err(unopened)?);
         services.host.resume_all().await.map_err(unopened)?;
         services.tournaments.resume_all().await.map_err(unopened)?;
@@ -123,11 +143,18 @@ impl Server {
             accounts: accounts.clone(),
             host: host.clone(),
         };
+        let checker = host
+            .submissions
+            .clone()
+            .map(|submissions| Checker { submissions, catalogue: catalogue.clone() });
         let farewell = tokio::select! {
             () = stop => Farewell::Stopping,
             () = store.closed() => Farewell::Failed,
             () = http::accept(self.listener, self.router, config, metrics) => Farewell::Stopping,
             () = matchmaker.run() => Farewell::Stopping,
+            // These two end only once the store has failed.
+            () = tournaments.keep_schedules() => Farewell::Failed,
+            Some(()) = OptionFuture::from(checker.map(Checker::run)) => Farewell::Failed,
         };
         // Tournaments stop first, or they would take the agents that are put out for absentees.
         let _ = timeout(GOODBYE, tournaments.interrupt_all()).await;
@@ -149,17 +176,23 @@ async fn assemble(
     catalogue: Catalogue,
     guard: Guard,
     dialects: Dialects,
+    builder: Option<Builder>,
+    broker: Option<Broker>,
 ) -> Result<Services, StoreError> {
     let config = Arc::new(config);
     let catalogue = Arc::new(catalogue);
     let metrics = Arc::new(Metrics::new());
     let accounts = Arc::new(Accounts::load(store.clone(), config.clone(), metrics.clone()).await?);
+    let submissions = builder.map(|builder| {
+        Submissions::new(store.clone(), config.clone(), accounts.clone(), builder).into()
+    });
     let host = Arc::new(Host::new(
         store.clone(),
         config.clone(),
         metrics.clone(),
         catalogue.clone(),
         accounts.clone(),
+        submissions,
     ));
     let reader = MatchReader::new(store.clone(), catalogue.registry.clone(), host.clone());
     let exhibitions = Exhibitions {
@@ -176,6 +209,7 @@ async fn assemble(
         catalogue.clone(),
         accounts.clone(),
         host.clone(),
+        broker,
     );
     Ok(Services {
         site: Site::new(&catalogue.registry).into(),
@@ -192,6 +226,16 @@ async fn assemble(
         accounts,
         host,
     })
+}
+
+/// The last server's builds are removed, since a crash may have left them in part.
+fn builder(jail: Jail, data_folder: &Path) -> io::Result<Builder> {
+    let folder = std::path::absolute(data_folder.join(BUILDS))?;
+    if folder.exists() {
+        std::fs::remove_dir_all(&folder)?;
+    }
+    DirBuilder::new().mode(0o700).create(&folder)?;
+    Ok(Builder { jail: jail.into(), folder })
 }
 
 /// The system releases the lock however the process ends.

@@ -1,6 +1,7 @@
-//! The accounts of registered agents, their keys and their invitations.
+//! The accounts of registered agents, and their keys.
 
 use rusqlite::params;
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -12,7 +13,7 @@ use crate::{Damage, Store};
 
 /// What is kept of a key or a code. They are random, so a plain hash cannot be reversed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Fingerprint([u8; 32]);
+pub struct Fingerprint(pub(crate) [u8; 32]);
 
 impl Fingerprint {
     pub fn of(secret: &str) -> Self {
@@ -36,6 +37,8 @@ pub struct Policy {
     pub open_tournaments: bool,
     /// The model that it says it uses. Nobody checks.
     pub declared_model: String,
+    /// Whether its thoughts in a contest become public with each match.
+    pub shares_thoughts: bool,
 }
 
 impl Default for Policy {
@@ -47,7 +50,24 @@ impl Default for Policy {
             max_concurrent: 1,
             open_tournaments: true,
             declared_model: String::new(),
+            shares_thoughts: false,
         }
+    }
+}
+
+/// Whether the operator lets an agent play.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum AccountStatus {
+    Playing,
+    Banned,
+    /// Only its matches are left.
+    Removed,
+}
+
+impl FromSql for AccountStatus {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        serde_json::from_value(value.as_str()?.into()).map_err(FromSqlError::other)
     }
 }
 
@@ -58,6 +78,8 @@ pub struct AccountRow {
     pub invitation: Option<i64>,
     pub key: Option<Fingerprint>,
     pub policy: Policy,
+    pub status: AccountStatus,
+    pub active_version: Option<u32>,
 }
 
 /// What anyone may know of an agent.
@@ -70,23 +92,18 @@ pub struct Profile {
     /// The model that it says it uses.
     pub model: String,
     registered_at: String,
-}
-
-pub struct Invitation {
-    pub number: i64,
-    pub entrant: String,
-    /// How many agents were registered with it.
-    pub agents: u32,
+    /// The number of the hand-in that plays for it, if one does.
+    pub active_version: Option<u32>,
 }
 
 impl Store {
     /// A damaged policy is replaced by the default one, and named in the second list.
     pub fn accounts(&self) -> Result<(Vec<AccountRow>, Vec<Damage>)> {
-        let sql = "SELECT number, id, name, invitation, key_hash, policy FROM agents";
+        let sql = "SELECT number, id, name, invitation, key_hash, policy, status, nullif(active_version, 0) FROM agents";
         let mut accounts = Vec::new();
         let mut damages = Vec::new();
-        for (number, Id(id), name, invitation, key, policy) in
-            self.db.rows::<(_, _, _, _, Option<_>, JsonColumn)>(sql, [])?
+        for (number, Id(id), name, invitation, key, policy, status, active_version) in
+            self.db.rows::<(_, _, _, _, Option<_>, JsonColumn, _, _)>(sql, [])?
         {
             let policy = policy.parse("agent", id).map_err(|damage| damages.push(damage));
             let policy = policy.unwrap_or_default();
@@ -97,6 +114,8 @@ impl Store {
                 invitation,
                 key: key.map(Fingerprint),
                 policy,
+                status,
+                active_version,
             });
         }
         Ok((accounts, damages))
@@ -112,8 +131,8 @@ impl Store {
         let lower_name = name.to_lowercase();
         let key = key.map(|key| key.0);
         let number = self.db.value(
-            "INSERT INTO agents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)
-         ON CONFLICT (lower_name) DO NOTHING RETURNING number",
+            "INSERT INTO agents (id, name, lower_name, description, key_hash, invitation, policy, registered_at)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (lower_name) DO NOTHING RETURNING number",
             params![
                 Id(*id),
                 name,
@@ -141,50 +160,30 @@ impl Store {
 
     /// The agent with this id or, failing that, this name.
     pub fn profile(&self, id_or_name: &str) -> Result<Option<Profile>> {
-        let clause = "WHERE id = ?1 OR lower_name = ?1 ORDER BY id = ?1 DESC";
+        let clause = "(id = ?1 OR lower_name = ?1) ORDER BY id = ?1 DESC";
         Ok(self.profiles(clause, [id_or_name.to_lowercase()])?.into_iter().next())
     }
 
     /// In the order of their names.
     pub fn profiles_after(&self, after: &str, limit: u32) -> Result<Vec<Profile>> {
-        self.profiles(
-            "WHERE lower_name > ? ORDER BY lower_name LIMIT ?",
-            (after.to_lowercase(), limit),
-        )
+        self.profiles("lower_name > ? ORDER BY lower_name LIMIT ?", (after.to_lowercase(), limit))
     }
 
     fn profiles(&self, clause: &str, params: impl rusqlite::Params) -> Result<Vec<Profile>> {
-        let columns = "id, name, description, iif(json_valid(policy), policy ->> 'declared_model', ''), registered_at";
-        let rows = self.db.rows(&format!("SELECT {columns} FROM agents {clause}"), params)?;
-        let profile = |(Id(agent_id), name, description, model, at)| Profile {
+        let columns = "id, name, description, iif(json_valid(policy), policy ->> 'declared_model', ''), registered_at,
+                       nullif(active_version, 0)";
+        let rows = self.db.rows(
+            &format!("SELECT {columns} FROM agents WHERE status != 'removed' AND {clause}"),
+            params,
+        )?;
+        let profile = |(Id(agent_id), name, description, model, at, active_version)| Profile {
             agent_id,
             name,
             description,
             model,
             registered_at: time_at(at),
+            active_version,
         };
         Ok(rows.into_iter().map(profile).collect())
-    }
-
-    /// An entrant has one code, so a new one replaces the old. Returns whether there was one.
-    pub fn invite(&self, entrant: &str, code: Fingerprint) -> Result<bool> {
-        let old =
-            self.db.value::<bool>("SELECT 1 FROM invitations WHERE entrant = ?", [entrant])?;
-        let sql = "INSERT INTO invitations VALUES (NULL, ?1, ?2) ON CONFLICT (entrant) DO UPDATE SET \
-        code_hash = ?2";
-        self.db.run(sql, params![entrant, code.0]).map(|_| old.is_some())
-    }
-
-    pub fn invitation(&self, code: Fingerprint) -> Result<Option<Invitation>> {
-        let rows = self.db.rows(
-        "SELECT number, entrant, (SELECT count(*) FROM agents WHERE invitation = invitations.number)
-         FROM invitations WHERE code_hash = ?",
-        [code.0],
-    )?;
-        Ok(rows.into_iter().next().map(|(number, entrant, agents)| Invitation {
-            number,
-            entrant,
-            agents,
-        }))
     }
 }

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use uuid::Uuid;
 
 pub const ADMIN_TOKEN: &str = "admin-token";
+/// It has the hand-ins that a running server has built.
+pub const BUILDS: &str = "arena-builds";
 pub const DATABASE: &str = "arena.db";
 pub const SERVER_LOCK: &str = "server.lock";
 pub(crate) const MIGRATION_LOCK: &str = "migration.lock";
@@ -16,6 +18,7 @@ const PLAYING: &str = "playing";
 
 const FILES: &[&str] = &[
     ADMIN_TOKEN,
+    BUILDS,
     DATABASE,
     "arena.db-shm",
     "arena.db-wal",

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use arena_core::Stakes;
-use arena_referee::{GateState, MatchHeader, OnFault, Spend, TimeBank, Timeout};
+use arena_referee::{
+    GateState, MatchHeader, OnFault, SeatRecord, Spend, Summary, TimeBank, Timeout,
+};
 use itertools::Itertools;
 use rusqlite::params;
 use schemars::JsonSchema;
@@ -36,7 +38,7 @@ pub enum MatchKind {
 pub struct HostedMatch {
     #[serde(flatten)]
     pub header: MatchHeader,
-    /// Each seat's own id for the match.
+    /// Each seat's own id for the match, so that agents cannot find each other by it.
     pub session_ids: Vec<Uuid>,
     pub kind: MatchKind,
     pub rated: bool,
@@ -79,7 +81,33 @@ pub(crate) fn hosted_in(column: &JsonColumn, id: Uuid) -> Result<HostedMatch, Da
     }
 }
 
+/// The same text for the same agents and versions, in whatever seats.
+fn line_up(seats: &[SeatRecord]) -> String {
+    let text = |seat: &SeatRecord| {
+        let version = seat.submission.map(|number| format!("v{number}")).unwrap_or_default();
+        Some(format!("{}{version}", seat.agent_id?))
+    };
+    seats.iter().filter_map(text).sorted().join(" ")
+}
+
 impl HostedMatch {
+    /// A match on the server's usual terms.
+    pub fn new(kind: MatchKind, header: MatchHeader) -> Self {
+        Self {
+            session_ids: header.seats.iter().map(|_| Uuid::new_v4()).collect(),
+            header,
+            kind,
+            rated: false,
+            on_fault: OnFault::Default,
+            timeout: None,
+            clock: None,
+            gate: None,
+            budget_from: Spend::default(),
+            notes: Value::Null,
+            leg: None,
+        }
+    }
+
     /// Whether it counts on a leaderboard or in a tournament.
     pub fn is_scored(&self) -> bool {
         self.rated || self.leg.is_some()
@@ -96,33 +124,59 @@ impl Store {
         rated_per_day: u32,
     ) -> Result<bool> {
         let header = &hosted.header;
-        let id = Id(header.match_id);
         let agents = header.agent_ids();
-        let line_up = agents.iter().sorted().join(" ");
         if hosted.kind == MatchKind::Ranked {
-            let sql =
-                "SELECT count(*) FROM hosted WHERE line_up = ? AND game = ? AND started_at > ?";
-            let today = self.db.value(sql, params![line_up, header.game, now_ms() - DAY_MS])?;
-            hosted.rated = today < Some(rated_per_day);
+            hosted.rated = self.rated_today(&header.game, &header.seats)? < rated_per_day;
             for (stakes, &agent) in stakes.into_iter().cartesian_product(&agents) {
                 hosted.rated &= self.can_pay(stakes, agent)?;
             }
         }
-        self.db.run(
-            "INSERT INTO hosted VALUES (?, ?, 'live', ?, ?, ?, NULL)",
-            params![id, header.game, AsJson(&hosted), hosted.rated.then_some(line_up), now_ms()],
-        )?;
-        for (seat, &session_id) in header.seats.iter().zip(&hosted.session_ids) {
-            if let Some(agent) = seat.agent_id {
-                let sql =
-                    "INSERT INTO seats (agent, match_id, session_id, is_open) VALUES (?, ?, ?, 1)";
-                self.db.run(sql, [Id(agent), id, Id(session_id)])?;
-            }
-        }
+        self.insert_hosted(&hosted)?;
         if let Some(stakes) = stakes.filter(|_| hosted.rated) {
             self.take_stakes(header.match_id, stakes, &agents)?;
         }
         Ok(hosted.rated)
+    }
+
+    /// How many rated matches of `game` these seats have had together in 24 hours.
+    pub fn rated_today(&self, game: &str, seats: &[SeatRecord]) -> Result<u32> {
+        let sql = "SELECT count(*) FROM hosted WHERE line_up = ? AND game = ? AND started_at > ?";
+        Ok(self.db.value(sql, params![line_up(seats), game, now_ms() - DAY_MS])?.unwrap_or(0))
+    }
+
+    fn insert_hosted(&self, hosted: &HostedMatch) -> Result<()> {
+        let header = &hosted.header;
+        let id = Id(header.match_id);
+        self.db.run(
+            "INSERT INTO hosted VALUES (?, ?, 'live', ?, ?, ?, NULL)",
+            params![
+                id,
+                header.game,
+                AsJson(hosted),
+                hosted.rated.then(|| line_up(&header.seats)),
+                now_ms()
+            ],
+        )?;
+        for (seat, &session_id) in header.seats.iter().zip(&hosted.session_ids) {
+            // Where two versions of an agent meet, its first seat stands for both. A hand-in needs no telling.
+            let sql =
+                "INSERT OR IGNORE INTO seats (agent, match_id, session_id, is_open, version, told)
+                       SELECT id, ?2, ?3, 1, ?4, ?4 > 0 FROM agents WHERE id = ?1";
+            if let Some(agent) = seat.agent_id {
+                self.db.run(
+                    sql,
+                    params![Id(agent), id, Id(session_id), seat.submission.unwrap_or(0)],
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Stores a match that a worker played for a hosted tournament, as if the server had.
+    pub fn insert_workers_match(&self, packed: &PackedMatch) -> Result<()> {
+        let header = packed.summary.header.clone();
+        self.insert_hosted(&HostedMatch::new(MatchKind::Tournament, header))?;
+        self.finish_match(packed, &[], None)
     }
 
     pub fn update_hosted(&self, hosted: &HostedMatch) -> Result<()> {
@@ -142,6 +196,7 @@ impl Store {
         self.insert_match(packed)?;
         self.db.run("UPDATE hosted SET status = 'finished' WHERE id = ?", [Id(id)])?;
         self.close_seats(id)?;
+        self.note_places(summary)?;
         self.delete_journal_rows(journal_rows)?;
         if let Some(scores) = scores {
             let agents = summary.header.agent_ids();
@@ -159,6 +214,25 @@ impl Store {
         if self.db.run(sql, params![reason, Id(id)])? > 0 {
             self.close_seats(id)?;
             self.refund(id)?;
+        }
+        Ok(())
+    }
+
+    fn note_places(&self, Summary { header, result, .. }: &Summary) -> Result<()> {
+        let sql = "UPDATE seats SET rank = ?, faults = coalesce(faults, 0) + ?, team = ? WHERE agent = ? AND match_id = ?";
+        for (index, (seat, standing)) in header.seats.iter().zip(&result.standings).enumerate() {
+            if let Some(agent) = seat.agent_id {
+                self.db.run(
+                    sql,
+                    params![
+                        standing.rank,
+                        seat.faults,
+                        result.teams.get(index),
+                        Id(agent),
+                        Id(header.match_id)
+                    ],
+                )?;
+            }
         }
         Ok(())
     }

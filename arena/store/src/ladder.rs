@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use arena_core::{Seat, SeatSet};
-use arena_referee::Summary;
+use arena_referee::{SeatRecord, Summary};
 use arena_stats::Glicko;
 use rusqlite::params;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::Store;
@@ -15,17 +15,20 @@ use crate::error::Result;
 use crate::sql::{Id, Sql};
 
 /// An agent's rated matches of one game.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct LeaderboardRow {
     pub game: String,
     pub agent_id: Uuid,
-    agent: String,
+    pub agent: String,
+    /// The hand-in that played them, if one did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<u32>,
     /// On an Elo scale, from 1500.
     pub rating: f64,
     /// The low end of a 95% interval for the rating.
-    low: f64,
+    pub low: f64,
     /// Its high end.
-    high: f64,
+    pub high: f64,
     pub matches: u32,
     /// First places, shared ones too.
     pub wins: u32,
@@ -64,9 +67,10 @@ pub struct RatedMatch {
 const MATCHES_AT_THE_MEAN: u32 = 10;
 
 impl Store {
-    pub fn rating(&self, game: &str, agent: Uuid) -> Result<Glicko> {
-        let sql = "SELECT rating, deviation FROM ratings WHERE game = ? AND agent = ?";
-        let stored = self.db.rows(sql, params![game, Id(agent)])?.pop();
+    pub fn rating(&self, game: &str, agent: Uuid, version: Option<u32>) -> Result<Glicko> {
+        let sql =
+            "SELECT rating, deviation FROM ratings WHERE game = ? AND agent = ? AND version = ?";
+        let stored = self.db.rows(sql, params![game, Id(agent), version.unwrap_or(0)])?.pop();
         Ok(stored.map_or(Glicko::UNKNOWN, |(mean, deviation)| Glicko { mean, deviation }))
     }
 
@@ -75,8 +79,11 @@ impl Store {
         let Summary { header, result: outcome, .. } = summary;
         let game = &header.game;
         let agents = &header.agent_ids();
-        let before =
-            agents.iter().map(|&agent| self.rating(game, agent)).collect::<Result<Vec<_>>>()?;
+        let before = agents
+            .iter()
+            .zip(&header.seats)
+            .map(|(&agent, seat)| self.rating(game, agent, seat.submission));
+        let before = before.collect::<Result<Vec<_>>>()?;
         let ranks: Vec<_> = outcome.standings.iter().map(|standing| standing.rank).collect();
         let after = Glicko::after_match(&before, &ranks, |a, b| {
             outcome.are_opponents(Seat::new(a), Seat::new(b))
@@ -85,14 +92,15 @@ impl Store {
             let Glicko { mean, deviation } = after[seat.index()];
             let won = outcome.has_won(seat);
             let drew = won && outcome.winning_sides() > 1;
-            let faults = header.seats[seat.index()].faults;
+            let SeatRecord { faults, submission, .. } = header.seats[seat.index()];
             let Score { total, luck, weight } = scores[seat.index()];
             self.db.run(
-            "INSERT INTO ratings VALUES (?1, ?2, ?3, ?4, 1, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE SET
+            "INSERT INTO ratings SELECT ?1, ?2, ?3, ?4, 1, ?5, ?6, ?7, ?8, ?9, ?10, ?11, status = 'playing' AND active_version = ?11
+             FROM agents WHERE id = ?2 ON CONFLICT DO UPDATE SET
                 rating = ?3, deviation = ?4, matches = matches + 1, wins = wins + ?5, faults = faults + ?6,
                 score_total = score_total + ?7, score_weight = score_weight + ?8, draws = draws + ?9,
                 luck_total = luck_total + ?10",
-            params![game, Id(agent), mean, deviation, won, faults, total, weight, drew, luck],
+            params![game, Id(agent), mean, deviation, won, faults, total, weight, drew, luck, submission.unwrap_or(0)],
         )?;
             self.db.run(
                 "UPDATE seats SET rating = ?, deviation = ? WHERE agent = ? AND match_id = ?",
@@ -106,11 +114,18 @@ impl Store {
         Ok(())
     }
 
+    /// Lists the agent's active version on the leaderboards, and no other.
+    pub(crate) fn update_listing(&self, agent: Uuid) -> Result<()> {
+        let sql = "UPDATE ratings SET is_listed = (SELECT status = 'playing' AND active_version = version FROM agents WHERE id = ?1)
+                   WHERE agent = ?1";
+        self.db.run(sql, [Id(agent)]).map(drop)
+    }
+
     /// By the low end of the interval, so that a lucky start tops nobody.
     pub fn leaderboard(&self, game: &str, offset: u32, limit: u32) -> Result<Vec<LeaderboardRow>> {
         let order = format!("rating - {} * deviation DESC", Glicko::Z_95);
         let page = format!(
-            "SELECT * FROM ratings WHERE game = ? ORDER BY {order}, agent LIMIT ? OFFSET ?"
+            "SELECT * FROM ratings WHERE game = ? AND is_listed ORDER BY {order}, agent LIMIT ? OFFSET ?"
         );
         self.leaderboard_rows(&page, &order, params![game, limit, offset])
     }
@@ -126,14 +141,19 @@ impl Store {
         let page = format!(
             "SELECT *, (matches * score_total / score_weight + {MATCHES_AT_THE_MEAN} * avg(score_total / score_weight) OVER ())
                        / (matches + {MATCHES_AT_THE_MEAN}) AS merit
-             FROM ratings WHERE game = ? ORDER BY merit DESC, agent LIMIT ? OFFSET ?"
+             FROM ratings WHERE game = ? AND is_listed ORDER BY merit DESC, agent LIMIT ? OFFSET ?"
         );
         self.leaderboard_rows(&page, "merit DESC", params![game, limit, offset])
     }
 
     pub fn leaderboard_row(&self, game: &str, agent: Uuid) -> Result<Option<LeaderboardRow>> {
-        let one = "SELECT * FROM ratings WHERE game = ? AND agent = ?";
+        let one = "SELECT * FROM ratings WHERE game = ? AND agent = ? AND is_listed";
         Ok(self.leaderboard_rows(one, "game", params![game, Id(agent)])?.pop())
+    }
+
+    /// The agent's row for each game and version.
+    pub fn ratings_of(&self, agent: Uuid) -> Result<Vec<LeaderboardRow>> {
+        self.leaderboard_rows("SELECT * FROM ratings WHERE agent = ?", "game, version", [Id(agent)])
     }
 
     fn leaderboard_rows(
@@ -143,7 +163,7 @@ impl Store {
         params: impl rusqlite::Params,
     ) -> Result<Vec<LeaderboardRow>> {
         let sql = format!(
-        "SELECT game, agent, name, rating, deviation, matches, wins, draws, faults, coalesce(score_total / score_weight, 0.0),
+        "SELECT game, agent, name, nullif(version, 0), rating, deviation, matches, wins, draws, faults, coalesce(score_total / score_weight, 0.0),
                 coalesce((score_total - luck_total) / score_weight, 0.0),
                 (SELECT count(*) FROM opponents WHERE (game, agent) = (chosen.game, chosen.agent))
          FROM ({ratings}) AS chosen JOIN agents ON agents.id = agent ORDER BY {order}, agent"
@@ -152,6 +172,7 @@ impl Store {
             game,
             Id(agent_id),
             agent,
+            version,
             mean,
             deviation,
             matches,
@@ -167,6 +188,7 @@ impl Store {
                 game,
                 agent_id,
                 agent,
+                version,
                 rating: mean,
                 low,
                 high,
@@ -183,12 +205,17 @@ impl Store {
         Ok(self.db.rows(&sql, params)?.into_iter().map(standing).collect())
     }
 
-    pub fn rating_history(&self, agent: Uuid) -> Result<BTreeMap<String, Vec<RatedMatch>>> {
+    /// That of one version.
+    pub fn rating_history(
+        &self,
+        agent: Uuid,
+        version: Option<u32>,
+    ) -> Result<BTreeMap<String, Vec<RatedMatch>>> {
         let sql = "SELECT game, match_id, rating, deviation FROM seats JOIN hosted ON id = match_id
-               WHERE agent = ? AND rating IS NOT NULL ORDER BY match_id DESC LIMIT 1000";
+               WHERE agent = ? AND version = ? AND rating IS NOT NULL ORDER BY match_id DESC LIMIT 1000";
         let mut history = BTreeMap::<_, Vec<_>>::new();
         for (game, Id(match_id), mean, deviation) in
-            self.db.rows(sql, [Id(agent)])?.into_iter().rev()
+            self.db.rows(sql, (Id(agent), version.unwrap_or(0)))?.into_iter().rev()
         {
             let (low, high) = Glicko { mean, deviation }.interval();
             history.entry(game).or_default().push(RatedMatch { match_id, rating: mean, low, high });

@@ -47,6 +47,9 @@ pub struct MatchFilter {
     pub agent: Option<Uuid>,
     /// Whether the agent itself asks, and so may learn which live matches it is in.
     pub is_own: bool,
+    /// These two apply only with an `agent`: whom it met, and whether it had a fault.
+    pub opponent: Option<Uuid>,
+    pub has_faults: bool,
     pub before: Option<Uuid>,
     pub limit: u32,
 }
@@ -89,7 +92,7 @@ impl Store {
         &self,
         filter: &MatchFilter,
     ) -> Result<Vec<(Uuid, Result<MatchRow, Damage>)>> {
-        let MatchFilter { live, game, agent, is_own, before, limit } = filter;
+        let MatchFilter { live, game, agent, is_own, opponent, has_faults, before, limit } = filter;
         let of_game = if game.is_some() { "game = ?1" } else { "?1 IS NULL" };
         let of_status = "(?4 IS NULL OR ?4 = (status = 'live'))";
         let sql = match agent {
@@ -97,20 +100,24 @@ impl Store {
             Some(_) => format!(
                 "SELECT id FROM seats JOIN hosted ON id = match_id
                  WHERE agent = ?5 AND match_id < ?2 AND {of_game} AND {of_status}
+                   AND (NOT ?8 OR faults > 0)
+                   AND (?7 IS NULL OR status != 'live' AND EXISTS (SELECT 1 FROM seats WHERE agent = ?7 AND match_id = id))
                    AND (?6 OR status != 'live' OR iif(json_valid(terms), terms ->> 'kind' != 'ranked', 0))
                  ORDER BY match_id DESC LIMIT ?3"
             ),
             None => format!(
                 "SELECT id FROM hosted WHERE status != 'finished' AND id < ?2 AND {of_game} AND {of_status}
-                 UNION ALL SELECT id FROM matches WHERE id < ?2 AND {of_game} AND ?4 IS NOT TRUE AND ?5 IS NULL AND NOT ?6
+                 UNION ALL SELECT id FROM matches WHERE id < ?2 AND {of_game} AND ?4 IS NOT TRUE AND ?5 IS NULL
+                   AND NOT ?6 AND ?7 IS NULL AND NOT ?8
                  ORDER BY id DESC LIMIT ?3"
             ),
         };
         let before = Id(before.unwrap_or(Uuid::max()));
         let mut rows = Vec::new();
-        for (Id(id),) in
-            self.db.rows(&sql, params![game, before, limit, live, agent.map(Id), is_own])?
-        {
+        for (Id(id),) in self.db.rows(
+            &sql,
+            params![game, before, limit, live, agent.map(Id), is_own, opponent.map(Id), has_faults],
+        )? {
             rows.extend(self.row_or_damage(id)?.map(|row| (id, row)));
         }
         Ok(rows)

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::error::Result;
-use crate::sql::{AsJson, Id, JsonColumn, Sql};
+use crate::sql::{AsJson, DAY_MS, Id, JsonColumn, Sql, now_ms, time_at};
 use crate::{Damage, Store};
 
 const KIND: &str = "tournament";
@@ -24,6 +24,16 @@ pub struct StoredTournament<Terms> {
     pub matches: u32,
     /// The agent that has proven itself first overall, once it is finished.
     pub first: Option<String>,
+}
+
+/// Which tournaments are listed. By default that is all but the challenges.
+#[derive(Default)]
+pub struct TournamentFilter {
+    pub season: Option<String>,
+    /// Those in which this registered agent was entered, its challenges too.
+    pub agent: Option<Uuid>,
+    pub before: Option<Uuid>,
+    pub limit: u32,
 }
 
 /// A block that counts for nobody, and is never played again.
@@ -80,7 +90,7 @@ impl Store {
     /// The latest tournaments, newest first.
     pub fn tournaments<Terms: DeserializeOwned>(
         &self,
-        limit: u32,
+        TournamentFilter { season, agent, before, limit }: &TournamentFilter,
     ) -> Result<Vec<Result<StoredTournament<Terms>, Damage>>> {
         let sql = "SELECT id, started_at, terms, results IS NOT NULL,
                           coalesce(sound ->> '$.standings.matches',
@@ -89,13 +99,24 @@ impl Store {
                               AND sound ->> '$.standings.overall[1].place' > 1,
                               sound ->> '$.standings.overall[0].agent', NULL)
                    FROM (SELECT *, iif(json_valid(results), results, NULL) AS sound FROM tournaments
-                         ORDER BY id DESC LIMIT ?) AS listed";
-        let rows = self.db.rows::<(Id, _, JsonColumn, _, _, _)>(sql, [limit])?.into_iter();
+                         WHERE id < ?4 AND iif(json_valid(terms),
+                             (?2 IS NULL OR terms ->> 'season' = ?2 COLLATE NOCASE)
+                             AND iif(?3 IS NULL, terms ->> 'challenged_by' IS NULL,
+                                     ?3 IN (SELECT value ->> 'agent_id' FROM json_each(terms, '$.agents'))), 1)
+                         ORDER BY id DESC LIMIT ?1) AS listed";
+        let chosen = params![limit, season, agent.map(Id), Id(before.unwrap_or(Uuid::max()))];
+        let rows = self.db.rows::<(Id, _, JsonColumn, _, _, _)>(sql, chosen)?.into_iter();
         let tournaments = rows.map(|(Id(id), started_at, terms, is_finished, matches, first)| {
             let terms = terms.parse(KIND, id)?;
             Ok(StoredTournament { id, started_at, terms, is_finished, matches, first })
         });
         Ok(tournaments.collect())
+    }
+
+    /// How many challenges `agent` has made in 24 hours.
+    pub fn challenges_today(&self, agent: Uuid) -> Result<u32> {
+        let sql = "SELECT count(*) FROM tournaments WHERE started_at > ? AND iif(json_valid(terms), terms ->> 'challenged_by', NULL) = ?";
+        Ok(self.db.value(sql, params![time_at(now_ms() - DAY_MS), Id(agent)])?.unwrap_or(0))
     }
 
     pub fn insert_unplayed_block(

@@ -24,6 +24,8 @@ pub struct BlockRunner<'a> {
     /// By agent. One that has several seats of a match has a copy for each.
     entrants: Vec<Vec<SeatedAgent>>,
     fillers: Vec<SeatedAgent>,
+    /// The one processor that its jailed programs share.
+    pub core: Option<usize>,
 }
 
 /// One match of a block.
@@ -46,6 +48,7 @@ impl<'a> BlockRunner<'a> {
             entrants: plan.terms.agents.iter().map(|spec| vec![spec.seated(&models)]).collect(),
             fillers: ready(&vec![AgentSpec::filler(); seats]),
             models,
+            core: None,
         }
     }
 
@@ -118,6 +121,7 @@ impl<'a> BlockRunner<'a> {
             models: Some(&self.models),
             skip_log: leg.skip_log,
             is_analysed: true,
+            core: self.core,
             ..Options::default()
         };
         let header =

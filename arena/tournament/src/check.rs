@@ -13,6 +13,7 @@ use crate::schedule::Seating;
 use crate::{GameSpec, Plan, Spec, Terms, Until};
 
 pub(crate) const MAX_AGENTS: usize = 256;
+const MAX_SEASON_CHARS: usize = 40;
 const DEFAULT_PAYOFF_MARGIN: f64 = 5.0;
 const DEFAULT_SHARE_MARGIN: f64 = 0.03;
 const DEFAULT_WAIT: Timeout = Timeout(Duration::from_secs(60));
@@ -101,6 +102,8 @@ impl Spec {
             on_fault: self.on_fault.unwrap_or_default(),
             budget: self.budget,
             wait: (venue == Venue::Hosted).then(|| self.wait.unwrap_or(DEFAULT_WAIT)),
+            season: self.settled_season()?,
+            challenged_by: None,
             secret_files: Vec::new(),
             withdrawals: Vec::new(),
         };
@@ -109,6 +112,17 @@ impl Spec {
         }
         let plan = Plan::of(terms, registry).map_err(|error| Place("games", None).error(error))?;
         self.check_schedule(&plan).map(|()| plan)
+    }
+
+    fn settled_season(&self) -> Result<Option<String>, SpecError> {
+        let Some(name) = self.season.as_deref().map(str::trim) else { return Ok(None) };
+        let is_plain = name.starts_with(char::is_alphanumeric)
+            && name.chars().all(|c| c.is_alphanumeric() || " -_.".contains(c));
+        let problem =
+            format!("a season's name is 1 to {MAX_SEASON_CHARS} letters, digits, spaces and `-_.`");
+        Place("season", None)
+            .ensure(is_plain && name.chars().count() <= MAX_SEASON_CHARS, problem)?;
+        Ok(Some(name.into()))
     }
 
     /// The games with every default filled in.
@@ -212,6 +226,7 @@ impl Spec {
         let kind = &agent.kind;
         let is_same_account = |other: &AgentSpec| {
             other.remote_name().map(str::to_lowercase) == agent.remote_name().map(str::to_lowercase)
+                && other.submission == agent.submission
         };
         Err(match (kind, venue) {
             _ if earlier.len() >= MAX_AGENTS => {

@@ -409,7 +409,10 @@ impl Coordinator {
             for report in &reports {
                 let (block, failure) = match report {
                     Report::Match(_, packed) => {
-                        store.insert_match(packed)?;
+                        match is_hosted {
+                            true => store.insert_workers_match(packed)?,
+                            false => store.insert_match(packed)?,
+                        }
                         continue;
                     }
                     Report::End(block, Err(Setback::Deserted)) => (block, None),

@@ -49,9 +49,13 @@ impl Standings {
     }
 }
 
+/// `text` as a cell that a spreadsheet will not run as a formula.
+pub fn text_cell(text: &str) -> String {
+    let guard = if text.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    format!("{guard}{text}")
+}
+
 fn line<'a>(game: &'a str, measure: &'a str, row: &Row) -> Line<'a> {
-    // A spreadsheet would run such a name as a formula.
-    let guard = if row.agent.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
     let Row {
         place, rating, low, high, best_place, worst_place, score, score_low, score_high, ..
     } = *row;
@@ -59,7 +63,7 @@ fn line<'a>(game: &'a str, measure: &'a str, row: &Row) -> Line<'a> {
     Line {
         game,
         place,
-        agent: format!("{guard}{}", row.agent),
+        agent: text_cell(&row.agent),
         rating,
         low,
         high,

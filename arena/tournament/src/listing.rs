@@ -24,6 +24,9 @@ pub struct TournamentRow {
     pub hosted: bool,
     /// The agent that has proven itself first overall, once it is finished. A tie has none.
     pub first: Option<String>,
+    pub season: Option<String>,
+    /// Whether an agent asked for it, and not the operator.
+    pub challenge: bool,
 }
 
 impl From<StoredTournament<Terms>> for TournamentRow {
@@ -38,6 +41,8 @@ impl From<StoredTournament<Terms>> for TournamentRow {
             finished: is_finished,
             hosted: terms.is_hosted(),
             first,
+            challenge: terms.challenged_by.is_some(),
+            season: terms.season,
         }
     }
 }

@@ -64,6 +64,14 @@ pub(crate) fn results(id: Uuid, plan: &Plan, tally: Tally, ending: Ending) -> Re
         // The last matches before a limit may have decided what was open.
         ending: if is_at_limit && is_decided { Ending::Decided } else { ending },
         ends_by: plan.terms.until.filter(|_| is_sealed).map(Into::into),
+        waiting_for: Vec::new(),
+        season: plan.terms.season.clone(),
+        versions: plan
+            .terms
+            .agents
+            .iter()
+            .filter_map(|agent| Some((agent.name(), agent.submission?)))
+            .collect(),
         matches: tally.matches(),
         spend: TotalSpend::default(),
         overall,
@@ -122,6 +130,9 @@ impl Results {
             seed: Some(terms.seed.to_string()),
             ending: Ending::Stalled,
             ends_by: None,
+            waiting_for: Vec::new(),
+            season: terms.season.clone(),
+            versions: Default::default(),
             matches: 0,
             spend: TotalSpend::default(),
             overall: Vec::new(),

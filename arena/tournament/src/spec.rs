@@ -28,7 +28,7 @@ pub struct Spec {
     #[serde(deserialize_with = "texts_or_tables")]
     pub games: Vec<GameSpec>,
     /// On a server each is `remote:NAME` or `bot:NAME`, and the default is every agent whose policy has
-    /// `open_tournaments`.
+    /// `open_tournaments`, but only one for each invitation.
     #[serde(serialize_with = "as_typed", deserialize_with = "texts_or_tables")]
     #[schemars(with = "Vec<String>")]
     pub agents: Vec<AgentSpec>,
@@ -54,7 +54,10 @@ pub struct Spec {
     /// How long a server waits for an entrant who is away: `60s` by default.
     #[schemars(with = "Option<String>")]
     pub wait: Option<Timeout>,
-    /// The commands of plug-ins. The command line takes them out, so any that are left came from a stranger.
+    /// The season whose table it counts for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub season: Option<String>,
+    /// The commands of plug-ins. Only a file can have them, as the schema of a request leaves them out.
     #[serde(
         alias = "plugin",
         deserialize_with = "crate::toml_file::one_or_several",

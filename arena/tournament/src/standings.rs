@@ -37,6 +37,15 @@ pub struct Standings {
     /// While a hosted tournament with a limit of time is running, when that is up, in RFC 3339.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ends_by: Option<String>,
+    /// While a hosted tournament is running, the entrants who are not there to play.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waiting_for: Vec<String>,
+    /// The season whose table it counts for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub season: Option<String>,
+    /// The number of the hand-in with which each agent played throughout, if it played with one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub versions: BTreeMap<String, u32>,
     pub matches: u64,
     #[serde(default)]
     pub spend: TotalSpend,
@@ -299,6 +308,12 @@ impl Pair {
 }
 
 impl Standings {
+    /// The agent that the verdicts put first overall, and alone.
+    pub fn proven_first(&self) -> Option<&Row> {
+        let [first, second, ..] = &self.overall[..] else { return None };
+        (first.worst_place == 1 && second.place > 1).then_some(first)
+    }
+
     /// Each game with its rows, in the tournament's order.
     pub fn tables(&self) -> impl Iterator<Item = (&GameInfo, &[Row])> {
         self.game_info

@@ -7,6 +7,7 @@ use arena_agents::llm::Budget;
 use arena_core::Seed;
 use arena_referee::{OnFault, Timeout};
 use serde::{Deserialize, Serialize};
+use uuid::Uuid;
 
 use crate::{GameSpec, Until, Withdrawal};
 
@@ -43,6 +44,11 @@ pub struct Terms {
     pub budget: Option<Budget>,
     /// Of a hosted tournament, how long an entrant who is away is waited for.
     pub wait: Option<Timeout>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub season: Option<String>,
+    /// The registered agent that asked for it, if it is a challenge and not the operator's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub challenged_by: Option<Uuid>,
     /// The files that programs must not read in any run, such as the one that these terms came from.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub secret_files: Vec<PathBuf>,

@@ -8,6 +8,7 @@ mod board;
 mod clawarena;
 mod clocks;
 mod connecting;
+mod contest;
 mod damage;
 mod durability;
 mod frontend;

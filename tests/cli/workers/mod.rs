@@ -10,6 +10,7 @@ use std::process::{Child, Stdio};
 use serde_json::json;
 
 use super::*;
+use crate::server::Server;
 
 const POKER: &str = "--game texas_holdem --seed 1 --timeout 60s --agent bot:rock";
 
@@ -279,4 +280,31 @@ fn a_worker_plays_the_games_of_its_own_plug_in() {
     let coordinator = cluster.start("standings", &format!("{line} --json"));
     let (code, standings) = cluster.ending("standings", coordinator);
     assert_eq!((code, &standings["games"]), (0, &Arena::new().json(&line)["games"]));
+}
+
+#[test]
+#[ignore = "needs nats-server and bubblewrap"]
+fn a_servers_hand_ins_are_played_only_by_workers_that_opt_in() {
+    // Every source is larger than a message.
+    let cluster = Cluster::new(|_| "max_payload: 2048".into());
+    let _broker = cluster.broker();
+    let server = Server::for_workers(&cluster.address);
+    server.hand_in("ada", "import sys; print('on a worker', file=sys.stderr)");
+    server.hand_in("bob", "");
+    let _unwilling = cluster.start("unwilling", "worker");
+    let standings = std::thread::scope(|scope| {
+        let playing =
+            scope.spawn(|| server.json("tournament --server URL --game liars_dice --blocks 3"));
+        cluster.wait_for("unwilling.log", "only with --submissions");
+        assert_eq!(server.get("/api/matches")["matches"], json!([]));
+        let _willing = cluster.start("willing", "worker --submissions");
+        playing.join().unwrap()
+    });
+    assert_eq!(
+        (&standings["matches"], column(&standings["overall"], "faults")),
+        (&json!(6), vec![json!(0); 2])
+    );
+    assert_eq!(server.json("agent URL --name ada logs")[0]["lines"][0]["text"], "on a worker\n");
+    let bob = &server.json("agent URL --name ada opponents")[0];
+    assert_eq!(["ahead", "behind"].iter().flat_map(|key| bob[key].as_u64()).sum::<u64>(), 6);
 }

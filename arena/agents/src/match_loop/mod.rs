@@ -11,5 +11,5 @@ mod stopwatch;
 pub use error::MatchError;
 pub use gate::Gate;
 pub use journal::{Journal, Unrecorded};
-pub use play::{OnOutage, Options, new_header, new_session_ids, play};
+pub use play::{OnOutage, Options, new_header, play};
 pub use review::{ReviewedMove, review};

@@ -60,6 +60,8 @@ pub struct Options<'a> {
     /// Where the runtime's threads serve others too, built-in bots leave them to think, each with one of
     /// these permits.
     pub thinking_permits: Option<&'a Semaphore>,
+    /// The one processor that its jailed programs share.
+    pub core: Option<usize>,
     /// Once this has a reason, the match stops, unless its last move has been played.
     pub abandoned: Option<&'a SetOnce<&'static str>>,
 }
@@ -78,11 +80,6 @@ pub fn new_header(setup: &Setup, seed: Seed, seats: Vec<SeatRecord>) -> MatchHea
         started_at: SystemTime::UNIX_EPOCH + Duration::from_millis(since_1970.as_millis() as u64),
         seats,
     }
-}
-
-/// Each seat knows its match by an id of its own, so that agents cannot find each other by it.
-pub fn new_session_ids(seats: usize) -> Vec<Uuid> {
-    std::iter::repeat_with(Uuid::new_v4).take(seats).collect()
 }
 
 /// Plays the match with this header, whose seats `agents` take in order.
@@ -165,6 +162,7 @@ impl<'a, 'o> MatchLoop<'a, 'o> {
         let mut participants = Vec::new();
         for (seat, seated) in SeatSet::all(agents.len()).iter().zip(agents) {
             let Some(agent) = seated.agent.as_deref_mut() else { continue };
+            options.core.into_iter().for_each(|core| agent.assign_core(core));
             let begun = agent.begin(&header.seed.derive("agent", seat.index() as u64));
             // It will fail again when it is asked to move.
             if options.on_outage != OnOutage::Pause {

@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use arena_agents::AgentSpec;
-use arena_programs::{Grants, Surroundings, WardenCommand, memory_size, variable_name};
+use arena_programs::{Grants, memory_size, variable_name};
 use clap::Args;
 
-use crate::context::default_data_folder;
 use crate::{Context, wrong_usage};
 
 /// The flags that only a command which runs the programs itself can honour.
@@ -111,12 +110,7 @@ pub(super) fn prepare(
     agents: &mut [AgentSpec],
     secret_files: &[&Path],
 ) -> Result<()> {
-    let data_folders: Vec<_> = context.data.iter().cloned().chain(default_data_folder()).collect();
-    let stored = data_folders.iter().flat_map(|folder| arena_store::folder::files_in(folder));
-    let secret_files = stored.chain(secret_files.iter().map(PathBuf::from)).collect();
-    let warden = context.warden.clone().map_or_else(WardenCommand::this_executable, Ok)?;
-    let surroundings = Surroundings { warden, data_folders, secret_files };
-    arena_agents::prepare(agents, &surroundings).map_err(wrong_usage)
+    arena_agents::prepare(agents, &context.surroundings(secret_files)?).map_err(wrong_usage)
 }
 
 /// The agents called `name`, which `flag` gave. There is at least one.

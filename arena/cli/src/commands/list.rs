@@ -4,14 +4,14 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use arena_referee::Summary;
-use arena_store::Damage;
+use arena_store::{Damage, TournamentFilter};
 use arena_tournament::TournamentRow;
 use clap::{Args, ValueEnum};
 use uuid::Uuid;
 
 use super::play::result_json;
 use crate::Context;
-use crate::terminal::{note, print_json, table};
+use crate::terminal::{note, print_json, table, to_the_minute};
 
 /// List stored matches or tournaments, newest first
 #[derive(Args)]
@@ -59,7 +59,10 @@ impl List {
                 )
             }
             Listing::Tournaments => {
-                let stored = without_damaged(store.tournaments(limit)?);
+                let stored = without_damaged(
+                    store
+                        .tournaments(&TournamentFilter { limit, ..TournamentFilter::default() })?,
+                );
                 let tournaments: Vec<_> = stored.into_iter().map(TournamentRow::from).collect();
                 if self.json {
                     return Ok(print_json(&tournaments)?);
@@ -112,8 +115,4 @@ fn tournament_row(row: &TournamentRow) -> [String; 6] {
         row.games.join(", "),
         row.first.clone().unwrap_or_default(),
     ]
-}
-
-fn to_the_minute(rfc3339: &str) -> String {
-    format!("{:.16} UTC", rfc3339.replace('T', " "))
 }

@@ -1,5 +1,8 @@
 //! The commands that every `arena` binary has.
 
+mod admin;
+mod agent;
+mod agent_records;
 mod backup;
 mod check;
 mod completions;
@@ -14,6 +17,8 @@ mod options;
 mod play;
 mod replay;
 mod serve;
+mod site;
+mod submit;
 mod tournament;
 mod worker;
 
@@ -33,9 +38,13 @@ pub(crate) enum Standard {
     Export(export::Export),
     Check(check::Check),
     Serve(serve::Serve),
+    Admin(admin::Admin),
+    Site(site::Site),
     Backup(backup::Backup),
     Delete(delete::Delete),
     Connect(connect::Connect),
+    Submit(submit::Submit),
+    Agent(agent::Agent),
     Mcp(mcp::Mcp),
     Worker(worker::Worker),
     Completions(completions::Completions),
@@ -52,6 +61,10 @@ impl Commands for Standard {
             Self::Export(command) => command.run(context),
             Self::Check(command) => command.run(context),
             Self::Serve(command) => command.run(context),
+            Self::Admin(command) => command.run(context),
+            Self::Site(command) => command.run(context),
+            Self::Submit(command) => command.run(context),
+            Self::Agent(command) => command.run(context),
             Self::Backup(command) => command.run(context),
             Self::Delete(command) => command.run(context),
             Self::Connect(command) => command.run(context),

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use arena_referee::TimeBank;
-use arena_server::{Config, ServeError, Server, admin_token};
+use arena_server::{Config, ServeError, Server, ServerSetup, admin_token};
 use clap::Args;
 
+use super::options::NatsOptions;
 use crate::remote::admin_token_from_environment;
 use crate::signals::interruption;
 use crate::terminal::note;
@@ -37,6 +38,9 @@ pub(crate) struct Serve {
     /// Serve a game's own web frontend on this machine as it is, and let it use models without the admin token
     #[arg(long)]
     frontend: bool,
+
+    #[command(flatten)]
+    nats: NatsOptions,
 }
 
 /// Parses the value of `--listen`.
@@ -66,6 +70,15 @@ impl Serve {
         if self.frontend && !self.listen.ip().is_loopback() {
             return Err(wrong_usage("--frontend needs no login, so --listen must be on loopback"));
         }
+        let secret_files: Vec<_> =
+            self.nats.secret_files().into_iter().chain(self.config.as_deref()).collect();
+        let surroundings = context.surroundings(&secret_files)?;
+        let broker = self.nats.broker()?;
+        if broker.is_some() && !config.submissions {
+            return Err(wrong_usage(
+                "workers play only entrants' code, so --nats needs `submissions = true`",
+            ));
+        }
         let folder = context.data_folder()?;
         let token = admin_token_from_environment();
         tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
@@ -79,14 +92,8 @@ impl Serve {
         let served = runtime.block_on(async {
             let stop = interruption()?;
             let registry = context.registry.closed();
-            let opened = Server::open(
-                registry,
-                &context.extensions,
-                config,
-                &folder,
-                self.listen,
-                token.as_deref(),
-            );
+            let setup = ServerSetup { config, folder: &folder, address: self.listen, given_token: token.as_deref(), surroundings, broker };
+            let opened = Server::open(registry, &context.extensions, setup);
             let server = opened.await.map_err(|error| match error {
                 ServeError::Config(problem) => in_file(problem),
                 other => other.into(),

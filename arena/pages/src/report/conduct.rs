@@ -17,8 +17,18 @@ use super::tables::scrolling;
 pub struct Matches<'a> {
     pub store: &'a Store,
     pub registry: &'a Registry,
-    /// Whether to link to a server's pages, or else to give commands.
-    pub are_served: bool,
+    pub links: Links<'a>,
+}
+
+/// How a report leads to a replay.
+#[derive(Clone, Copy)]
+pub enum Links<'a> {
+    /// By the command that goes over it.
+    Commands,
+    /// By a link to the pages of the server at this address.
+    Server(&'a str),
+    /// By a link to its file in a static site.
+    StaticSite,
 }
 
 pub(super) fn section(results: &Results) -> Markup {
@@ -120,10 +130,11 @@ fn cells(loss: &Loss, matches: Matches<'_>) -> Markup {
         td.number { @if let Some(turn) = turn { (turn) } }
         td.number { @if let Some(cost) = cost { (cost) } }
         td {
-            @if matches.are_served {
-                a href={ "/matches/" (match_id) "#seat=" (seat) (at_turn("&turn=")) } { "Replay" }
-            } @else {
-                code { "arena replay " (match_id) " --seat " (seat) (at_turn(" --turn ")) }
+            @let moment = format!("#seat={seat}{}", at_turn("&turn="));
+            @match matches.links {
+                Links::Commands => code { "arena replay " (match_id) " --seat " (seat) (at_turn(" --turn ")) },
+                Links::Server(base) => a href={ (base) "/matches/" (match_id) (moment) } { "Replay" },
+                Links::StaticSite => a href={ "../matches/" (match_id) ".html" (moment) } { "Replay" },
             }
         }
     }

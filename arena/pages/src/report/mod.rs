@@ -9,7 +9,8 @@ use arena_tournament::{Results, Standings};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::assets::REPORT_STYLE;
-pub use conduct::Matches;
+pub use conduct::{Links, Matches};
+pub(crate) use tables::scrolling;
 
 fn games(standings: &Standings) -> String {
     standings.game_info.iter().map(|info| &*info.game).collect::<Vec<_>>().join(", ")
@@ -17,6 +18,14 @@ fn games(standings: &Standings) -> String {
 
 /// Without `matches`, it leaves out the costliest.
 pub fn page(results: &Results, matches: Option<Matches<'_>>) -> String {
+    document(
+        &format!("Arena tournament: {}", games(&results.standings)),
+        PreEscaped(body(results, matches)),
+    )
+}
+
+/// A page in the report's style, which can run no script.
+pub(crate) fn document(title: &str, body: Markup) -> String {
     let policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
     let page = html! {
         (DOCTYPE)
@@ -26,10 +35,10 @@ pub fn page(results: &Results, matches: Option<Matches<'_>>) -> String {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(policy);
                 link rel="icon" href="data:,";
-                title { "Arena tournament: " (games(&results.standings)) }
+                title { (title) }
                 style { (PreEscaped(REPORT_STYLE)) }
             }
-            body { (PreEscaped(body(results, matches))) }
+            body { (body) }
         }
     };
     page.into_string()
@@ -47,6 +56,10 @@ pub fn body(results: &Results, matches: Option<Matches<'_>>) -> String {
                     (standings.agents().count()) " agents · " (standings.matches) " matches · "
                     (games(standings))
                     @if let Some(end) = &standings.ends_by { " · ends by " time { (end) } }
+                    @if let Some(season) = &standings.season { " · season " (season) }
+                }
+                @if !standings.waiting_for.is_empty() {
+                    p.waiting { "It is waiting for " (standings.waiting_for.join(", ")) " to connect." }
                 }
             }
             (findings(standings))
@@ -77,6 +90,10 @@ pub fn body(results: &Results, matches: Option<Matches<'_>>) -> String {
             @if let Some(matches) = matches { (conduct::costliest(results, matches)) }
             footer.muted {
                 p { "Intervals are 95%; " span.provisional { "provisional" } " ones rest on too few blocks." }
+                @if !standings.versions.is_empty() {
+                    @let versions = standings.versions.iter().map(|(agent, number)| format!("{agent}: {number}"));
+                    p { "The versions that played: " (versions.collect::<Vec<_>>().join(" · ")) }
+                }
                 p { "Tournament " code { (standings.tournament_id) } }
                 @if let Some(seed) = &standings.seed { p { "Seed " code { (seed) } } }
             }

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::plots::{Scale, interval};
 
-pub(super) fn scrolling(table: Markup) -> Markup {
+pub(crate) fn scrolling(table: Markup) -> Markup {
     html! { div.scrolling tabindex="0" { table { (table) } } }
 }
 

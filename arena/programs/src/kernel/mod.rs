@@ -11,12 +11,18 @@ use std::process::Command;
 
 use landlock::ABI;
 use rustix::process::{
-    Pid, Resource, Rlimit, Signal, getpid, set_child_subreaper, set_parent_process_death_signal,
-    setrlimit,
+    Pid, Resource, Rlimit, Signal, getpid, nice, set_child_subreaper,
+    set_parent_process_death_signal, setrlimit,
 };
-use rustix::thread::{CapabilitySet, CapabilitySets, capabilities, set_capabilities, set_name};
+use rustix::thread::{
+    CapabilitySet, CapabilitySets, CpuSet, capabilities, sched_getaffinity, sched_setaffinity,
+    set_capabilities, set_name,
+};
 
-use crate::grants::Confinement;
+use crate::grants::{Confinement, JailRules};
+
+/// A jailed program gives way to its warden, which must be able to stop it.
+const JAILED_NICENESS: i32 = 10;
 
 /// Says why programs cannot be confined here, if they cannot.
 pub(crate) fn check_support() -> Result<(), String> {
@@ -40,6 +46,12 @@ pub(crate) fn process_group_of(process: Pid) -> Option<Pid> {
     Pid::from_raw(group.max(0))
 }
 
+/// The processors that this process may run on.
+pub(crate) fn allowed_cores() -> Vec<usize> {
+    let allowed = sched_getaffinity(None).unwrap_or_default();
+    (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).collect()
+}
+
 /// Has `command` start confined. The calling process must have no other thread.
 pub(crate) fn confine(
     command: &mut Command,
@@ -61,12 +73,21 @@ fn confine_for(version: ABI, command: &mut Command, confinement: Confinement, sc
         setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) })?;
         close_inherited_files()?;
         drop_capabilities()?;
+        confinement.jail.map_or(Ok(()), share_processors)?;
         files::restrict(version, &confinement, &scratch).map_err(io::Error::other)?;
-        syscalls::restrict(version, confinement.network).map_err(io::Error::other)
+        syscalls::restrict(version, &confinement).map_err(io::Error::other)
     };
     // SAFETY: The closure runs between fork and exec, where a lock that another thread held would
     // never be released. The warden has no other thread when it starts the program.
     unsafe { command.pre_exec(enter) };
+}
+
+fn share_processors(JailRules { core }: JailRules) -> io::Result<()> {
+    nice(JAILED_NICENESS)?;
+    let Some(core) = core else { return Ok(()) };
+    let mut only = CpuSet::new();
+    only.set(core);
+    Ok(sched_setaffinity(None, &only)?)
 }
 
 /// Arena's own parent may have left it open files, which no rule about paths would cover.
@@ -127,6 +148,7 @@ for name, attempt in dict(
                 writable: Vec::new(),
                 network: false,
                 limits: Grants::default().limits(),
+                jail: None,
             };
             let mut python = Command::new("python3");
             python.args(["-c", ATTEMPTS]).arg(&file).arg(std::process::id().to_string());

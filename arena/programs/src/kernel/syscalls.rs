@@ -11,6 +11,8 @@ use seccompiler::{
     SeccompFilter, SeccompRule, TargetArch, apply_filter, sock_filter,
 };
 
+use crate::grants::Confinement;
+
 /// The calls from this number on (Linux 6.5 and later, and x32) have not been reviewed. They fail as
 /// they would on an older kernel.
 const FIRST_UNREVIEWED_CALL: u32 = 451;
@@ -18,16 +20,17 @@ const F_SET_RW_HINT: c_int = 1036;
 const F_SETOWN_EX: c_int = 15;
 const IOPRIO_WHO_PROCESS: c_int = 1;
 
-/// These report success and do nothing. Landlock does not cover a file's mode, owner and times, where
-/// a program could keep notes, but honest programs set them whenever they copy a file. Staying in one
-/// process group lets the warden kill all of a program at once.
-const IGNORED: &[c_long] =
-    &[SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_utimensat, SYS_setpgid, SYS_setsid];
+/// These report success and do nothing, so that the warden can kill all of a program at once.
+const NEW_GROUPS: &[c_long] = &[SYS_setpgid, SYS_setsid];
+/// So do these, outside a jail. Landlock does not cover a file's mode, owner and times, where a program
+/// could keep notes, but honest programs set them whenever they copy a file.
+const FILE_ATTRIBUTES: &[c_long] =
+    &[SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_utimensat];
 #[cfg(target_arch = "x86_64")]
-const IGNORED_OLD_FORMS: &[c_long] =
+const FILE_ATTRIBUTES_OLD_FORMS: &[c_long] =
     &[SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat];
 #[cfg(not(target_arch = "x86_64"))]
-const IGNORED_OLD_FORMS: &[c_long] = &[];
+const FILE_ATTRIBUTES_OLD_FORMS: &[c_long] = &[];
 
 /// These fail as if the kernel lacked them, so that libraries use older calls. A filter cannot see
 /// what they are asked to do, or they hold memory that the warden cannot count.
@@ -62,10 +65,11 @@ fn architecture() -> Result<TargetArch, BackendError> {
     std::env::consts::ARCH.try_into()
 }
 
-pub(super) fn restrict(landlock: ABI, has_network: bool) -> Result<(), Error> {
+pub(super) fn restrict(landlock: ABI, confinement: &Confinement) -> Result<(), Error> {
     let always = |calls: &[c_long]| calls.iter().map(|&call| (call, Vec::new())).collect::<Rules>();
     let mut forbidden = always(&FORBIDDEN.concat());
-    let conditional = [sockets(landlock, has_network), other_processes(landlock), files(landlock)];
+    let conditional =
+        [sockets(landlock, confinement.network), other_processes(landlock), files(landlock)];
     for (call, conditions) in conditional.into_iter().flatten() {
         let rules = forbidden.entry(call).or_default();
         if !conditions.is_empty() {
@@ -73,7 +77,12 @@ pub(super) fn restrict(landlock: ABI, has_network: bool) -> Result<(), Error> {
         }
     }
     apply_filter(&refuse_unreviewed_calls())?;
-    answer(always(&[IGNORED, IGNORED_OLD_FORMS].concat()), 0)?;
+    let ignored = match confinement.jail {
+        // A jail has no file that outlasts it and can be changed, and compilers need to set modes.
+        Some(_) => [NEW_GROUPS, &[SYS_sched_setaffinity]].concat(),
+        None => [NEW_GROUPS, FILE_ATTRIBUTES, FILE_ATTRIBUTES_OLD_FORMS].concat(),
+    };
+    answer(always(&ignored), 0)?;
     answer(always(MISSING), ENOSYS)?;
     answer(forbidden, EPERM)
 }

@@ -24,3 +24,7 @@ pub(crate) fn adopt_orphans() -> io::Result<()> {
 pub(crate) fn process_group_of(process: Pid) -> Option<Pid> {
     getpgid(Some(process)).ok()
 }
+
+pub(crate) fn allowed_cores() -> Vec<usize> {
+    Vec::new()
+}

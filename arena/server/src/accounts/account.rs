@@ -5,9 +5,10 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
+use arena_agents::{AgentKind, AgentSpec};
 use arena_protocol::{QueueMode, ServerMessage};
 use arena_referee::{Incoming, SeatRecord};
-use arena_store::{AccountRow, Policy};
+use arena_store::{AccountRow, AccountStatus, Policy};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, watch};
 use tokio::time::Instant;
@@ -23,15 +24,19 @@ const INBOX: usize = 32;
 pub(crate) struct Account {
     pub(crate) number: i64,
     pub(crate) id: Uuid,
-    pub(crate) name: String,
     pub(crate) invitation: Option<i64>,
     pub(crate) allowance: Mutex<Allowance>,
     pub(super) connection: watch::Sender<Option<Arc<dyn Connection>>>,
     pub(super) attendance: Mutex<Attendance>,
     state: Mutex<State>,
+    /// It is held while an archive of its own is in memory, so that it has one there at a time.
+    pub(crate) transfer: tokio::sync::Mutex<()>,
 }
 
 struct State {
+    name: String,
+    status: AccountStatus,
+    active_version: Option<u32>,
     policy: Policy,
     /// Oldest first.
     requests: VecDeque<JoinRequest>,
@@ -73,15 +78,15 @@ pub(crate) struct QueueRequest {
 
 impl Account {
     pub(super) fn new(
-        AccountRow { number, id, name, invitation, policy, .. }: AccountRow,
+        AccountRow { number, id, name, invitation, policy, status, active_version, .. }: AccountRow,
         limits: &Limits,
     ) -> Self {
         Self {
             number,
             id,
-            name,
             invitation,
             allowance: Mutex::new(Allowance::per_second(limits.messages_per_second)),
+            transfer: Default::default(),
             connection: watch::Sender::new(None),
             attendance: Mutex::new(Attendance {
                 entries: 0,
@@ -89,8 +94,41 @@ impl Account {
                 last_seen: Instant::now(),
                 asleep_until: None,
             }),
-            state: Mutex::new(State { policy, requests: VecDeque::new(), seats: HashMap::new() }),
+            state: Mutex::new(State {
+                name,
+                status,
+                active_version,
+                policy,
+                requests: VecDeque::new(),
+                seats: HashMap::new(),
+            }),
         }
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.state.lock().name.clone()
+    }
+
+    pub(super) fn set_name(&self, name: String) {
+        self.state.lock().name = name;
+    }
+
+    /// Whether it is neither banned nor removed.
+    pub(crate) fn may_play(&self) -> bool {
+        self.state.lock().status == AccountStatus::Playing
+    }
+
+    pub(super) fn set_status(&self, status: AccountStatus) {
+        self.state.lock().status = status;
+    }
+
+    /// The hand-in that plays for it, if one does.
+    pub(crate) fn active_version(&self) -> Option<u32> {
+        self.state.lock().active_version
+    }
+
+    pub(crate) fn set_active_version(&self, number: Option<u32>) {
+        self.state.lock().active_version = number;
     }
 
     /// Charges for `messages`. If the agent is flooding, says how long it should wait.
@@ -130,6 +168,12 @@ impl Account {
     pub(crate) fn connection<C: Connection>(&self) -> Option<Arc<C>> {
         let connection: Arc<dyn Any + Send + Sync> = self.connection.borrow().clone()?;
         connection.downcast().ok()
+    }
+
+    /// Whether it is there, in a match or not.
+    pub(crate) fn is_connected(&self) -> bool {
+        let connection = self.connection.borrow().clone();
+        connection.is_some_and(|connection| connection.is_attended())
     }
 
     pub(crate) fn is_present(&self) -> bool {
@@ -182,8 +226,8 @@ impl Account {
                 join: None,
             },
         };
-        (state.room() > 0 && !queue_request.games.is_empty() && !self.is_entered())
-            .then_some(queue_request)
+        let is_free = state.room() > 0 && state.active_version.is_none() && !self.is_entered();
+        (is_free && !queue_request.games.is_empty()).then_some(queue_request)
     }
 
     /// Notes that the matchmaker has seated it for `request`. No other seat uses a request up.
@@ -195,8 +239,18 @@ impl Account {
         self.state.lock().room() > 0
     }
 
+    /// The agent as it plays over its connection. One that was invited is in a contest in all its matches.
+    pub(crate) fn spec(&self, is_in_tournament: bool) -> AgentSpec {
+        let is_in_contest = is_in_tournament || self.invitation.is_some();
+        AgentSpec {
+            agent_id: Some(self.id),
+            has_private_thoughts: is_in_contest && !self.policy().shares_thoughts,
+            ..AgentSpec::of(AgentKind::Remote(self.name()))
+        }
+    }
+
     pub(crate) fn seat_record(&self) -> SeatRecord {
-        SeatRecord { agent: self.name.clone(), agent_id: Some(self.id), ..SeatRecord::default() }
+        self.spec(false).seat_record()
     }
 
     pub(crate) fn seats(&self) -> usize {
@@ -229,8 +283,7 @@ impl Account {
 
     /// How long it has been away, or `None` if it is there to play. The time is counted from the last call that found it so.
     pub(crate) fn away_for(&self) -> Option<Duration> {
-        let connection = self.connection.borrow().clone();
-        let is_there = connection.is_some_and(|connection| connection.is_attended());
+        let is_there = self.is_connected();
         let now = Instant::now();
         let mut attendance = self.attendance.lock();
         if attendance.asleep_until.is_some_and(|until| now < until) {

@@ -39,6 +39,7 @@ pub(crate) trait Connection: Any + Send + Sync {
 pub(crate) enum Farewell {
     Replaced,
     KeyChanged,
+    Banned,
     Flood,
     Overlong,
     NotReading,
@@ -57,6 +58,9 @@ impl From<Farewell> for ApiError {
             ),
             Farewell::KeyChanged => {
                 (StatusCode::UNAUTHORIZED, "wrong_key", "your key was rotated or revoked")
+            }
+            Farewell::Banned => {
+                (StatusCode::FORBIDDEN, "banned", "the operator has banned this agent")
             }
             Farewell::Flood => (
                 StatusCode::TOO_MANY_REQUESTS,

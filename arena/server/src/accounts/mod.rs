@@ -3,6 +3,9 @@
 mod account;
 mod connection;
 mod entrant;
+mod invitations;
+mod moderation;
+mod name_list;
 mod registration;
 mod remote_agent;
 mod roster;
@@ -10,7 +13,7 @@ mod roster;
 pub(crate) use account::{Account, JoinRequest, QueueRequest};
 pub(crate) use connection::{Connection, Farewell};
 pub(crate) use entrant::{Claim, Entrant};
-pub(crate) use registration::Invited;
+pub use invitations::{Invited, InvitedList};
 pub use registration::{Applicant, Enrolled};
 pub(crate) use remote_agent::RemoteAgent;
 pub use roster::Accounts;

@@ -1,12 +1,10 @@
-//! Opening an account, and the keys and invitations that go with it.
+//! Opening an account, and the keys that go with it.
 
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use arena_store::{AccountRow, Fingerprint, Policy, Store, StoreError};
+use arena_store::{AccountRow, AccountStatus, Fingerprint, Policy, Store, StoreError};
 use axum::http::StatusCode;
-use schemars::JsonSchema;
-use serde::Serialize;
 use uuid::Uuid;
 
 use super::{Account, Accounts};
@@ -28,26 +26,17 @@ pub struct Enrolled {
     pub key: String,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub(crate) struct Invited {
-    entrant: String,
-    /// It is shown only here.
-    invitation: String,
-    /// Whether the entrant, in any letter case, had a code. That one no longer works.
-    replaced: bool,
-}
-
 /// 256 random bits, after a prefix by which scanners for leaked secrets can tell them.
-fn new_secret(prefix: &str) -> String {
+pub(super) fn new_secret(prefix: &str) -> String {
     format!("{prefix}_{}", arena_agents::secret_seed())
 }
 
-fn check_name(name: &str) -> Result<String, ApiError> {
+pub(super) fn check_name(name: &str) -> Result<String, ApiError> {
     let checked = names::check_for_account(name);
     checked.map_err(|problem| ApiError::bad_request("invalid_name", format!("/name: {problem}")))
 }
 
-fn name_taken(name: &str) -> ApiError {
+pub(super) fn name_taken(name: &str) -> ApiError {
     ApiError::new(StatusCode::CONFLICT, "name_taken", format!("the name {name:?} is taken"))
 }
 
@@ -98,7 +87,10 @@ impl Accounts {
         let invitation =
             match invitation.map(|code| store.invitation(Fingerprint::of(&code))).transpose()? {
                 Some(None) => {
-                    return Ok(Err(forbidden("wrong_invitation", "there is no such invitation")));
+                    return Ok(Err(forbidden(
+                        "wrong_invitation",
+                        "there is no such invitation, or it was withdrawn",
+                    )));
                 }
                 Some(Some(used)) if used.agents >= limits.agents_per_invitation => {
                     return too_many("the invitation has as many agents as it takes");
@@ -119,6 +111,8 @@ impl Accounts {
             invitation: invitation.map(|invitation| invitation.number),
             key: Some(Fingerprint::of(&key)),
             policy,
+            status: AccountStatus::Playing,
+            active_version: None,
         };
         Ok(match store.insert_account(row, &description)? {
             Some(row) => Ok(Enrolled { id, number: self.admit(row).number, name, key }),
@@ -146,16 +140,5 @@ impl Accounts {
             store.set_key(account.id, key)
         });
         Ok(stored.await?)
-    }
-
-    /// Makes the invitation of `entrant`, in place of any that they had.
-    pub(crate) async fn invite(&self, entrant: &str) -> Result<Invited, ApiError> {
-        let entrant = check_name(entrant)?;
-        let invitation = format!("{:.31}", new_secret("invite"));
-        let invited = self.store.write(move |store| {
-            let replaced = store.invite(&entrant, Fingerprint::of(&invitation))?;
-            Ok(Invited { entrant, invitation, replaced })
-        });
-        Ok(invited.await?)
     }
 }

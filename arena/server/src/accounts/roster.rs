@@ -5,8 +5,9 @@ use std::sync::{Arc, OnceLock};
 
 use arena_protocol::GameOver;
 use arena_referee::notices::game_over;
-use arena_store::{AccountRow, Fingerprint, MatchRow, Policy, SharedStore, StoreError};
-use itertools::Itertools;
+use arena_store::{
+    AccountRow, AccountStatus, Fingerprint, MatchRow, Policy, SharedStore, StoreError,
+};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 use uuid::Uuid;
@@ -68,14 +69,29 @@ impl Accounts {
 
     pub(super) fn admit(&self, row: AccountRow) -> Arc<Account> {
         let key = row.key;
+        let is_removed = row.status == AccountStatus::Removed;
         let account = Arc::new(Account::new(row, &self.config.limits));
-        let mut roster = self.roster.lock();
-        roster.by_name.insert(account.name.to_lowercase(), account.clone());
-        roster.by_look.extend(names::looks(&account.name).map(|look| (look, account.clone())));
-        drop(roster);
+        // One that was removed keeps its id, since a match or a tournament may still have it.
         self.index_key(&account, key);
-        self.metrics.agents.inc();
+        if !is_removed {
+            self.index_name(&account);
+        }
         account
+    }
+
+    pub(super) fn index_name(&self, account: &Arc<Account>) {
+        let name = account.name();
+        let mut roster = self.roster.lock();
+        roster.by_name.insert(name.to_lowercase(), account.clone());
+        roster.by_look.extend(names::looks(&name).map(|look| (look, account.clone())));
+        self.metrics.agents.set(roster.by_name.len() as i64);
+    }
+
+    pub(super) fn free_name(&self, name: &str) {
+        let mut roster = self.roster.lock();
+        roster.by_name.remove(&name.to_lowercase());
+        names::looks(name).iter().for_each(|look| drop(roster.by_look.remove(look)));
+        self.metrics.agents.set(roster.by_name.len() as i64);
     }
 
     /// Whoever is connected with the old key is put out.
@@ -89,7 +105,7 @@ impl Accounts {
     }
 
     pub(super) fn count(&self) -> usize {
-        self.roster.lock().by_id.len()
+        self.roster.lock().by_name.len()
     }
 
     pub(crate) fn with_id(&self, id: Uuid) -> Option<Arc<Account>> {
@@ -107,11 +123,23 @@ impl Accounts {
         find(name).or_else(|| find(&names::tidy(name)))
     }
 
+    /// The account that a route names, unless it was removed.
+    pub(crate) fn find(&self, id_or_name: &str) -> Result<Arc<Account>, ApiError> {
+        let by_id = id_or_name.parse().ok().and_then(|id| self.with_id(id));
+        let is_listed = |account: &Arc<Account>| {
+            self.named(&account.name()).is_some_and(|it| it.id == account.id)
+        };
+        by_id
+            .filter(is_listed)
+            .or_else(|| self.named(id_or_name))
+            .ok_or_else(|| ApiError::not_found("agent"))
+    }
+
     /// The name of a registered agent that `name` would pass for.
     pub(super) fn look_alike(&self, name: &str) -> Option<String> {
         let by_look = |look: &Look| self.roster.lock().by_look.get(look).cloned();
         let account = self.named(name).or_else(|| names::looks(name).iter().find_map(by_look));
-        account.map(|account| account.name.clone())
+        account.map(|account| account.name())
     }
 
     /// Checks the name that a request gives to a seat. `holder` is the registered agent in that seat.
@@ -123,22 +151,13 @@ impl Accounts {
         }
     }
 
-    /// The names of those that have a key and enter open tournaments, in the order of registration.
-    pub(crate) fn willing_entrants(&self) -> Vec<String> {
-        let roster = self.roster.lock();
-        let willing = roster.by_key.values().filter(|account| account.policy().open_tournaments);
-        willing
-            .sorted_by_key(|account| account.number)
-            .map(|account| account.name.clone())
-            .collect()
-    }
-
     /// Makes `connection` the way to the holder of `key`, in place of any other.
     pub(crate) fn connect(&self, key: Fingerprint, connection: Arc<dyn Connection>) {
         let roster = self.roster.lock();
         match (self.closed.get(), roster.by_key.get(&key)) {
             (Some(&why), _) => connection.close(why),
             (None, None) => connection.close(Farewell::KeyChanged),
+            (None, Some(account)) if !account.may_play() => connection.close(Farewell::Banned),
             (None, Some(account)) => {
                 account.connect(connection);
                 self.note_change(account);

@@ -5,19 +5,18 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use arena_agents::llm::Model;
-use arena_agents::match_loop::{MatchError, OnOutage, Options, new_header, new_session_ids, play};
+use arena_agents::match_loop::{MatchError, OnOutage, Options, new_header, play};
 use arena_agents::{AgentKind, AgentSpec, SeatedAgent, secret_seed};
 use arena_engine::Setup;
 use arena_protocol::ServerMessage;
 use arena_referee::notices::game_over;
-use arena_referee::{Log, OnFault, SeatRecord, Spend};
+use arena_referee::{Log, SeatRecord};
 use arena_store::{HostedMatch, MatchKind, SharedStore, StoreError, UnfinishedMatch};
 use axum::http::StatusCode;
 use futures_util::FutureExt;
 use futures_util::future::try_join_all;
 use itertools::Itertools;
 use parking_lot::Mutex;
-use serde_json::Value;
 use tokio::sync::Semaphore;
 use tracing::{error, info, warn};
 use uuid::Uuid;
@@ -26,6 +25,7 @@ use super::LiveMatch;
 use super::journal_writer::JournalWriter;
 use crate::accounts::RemoteAgent;
 use crate::metrics::{Counted, Metrics};
+use crate::submissions::{CoreRequest, Submissions};
 use crate::{Accounts, ApiError, Catalogue, Config};
 
 /// The details may hold a seed or a card, so only the log has them.
@@ -33,19 +33,7 @@ const FAILED: &str = "the game could not go on; the server's log says why";
 
 /// A match with a secret seed and the server's usual terms.
 pub(crate) fn new_match(kind: MatchKind, setup: &Setup, seats: Vec<SeatRecord>) -> HostedMatch {
-    HostedMatch {
-        session_ids: new_session_ids(seats.len()),
-        header: new_header(setup, secret_seed(), seats),
-        kind,
-        rated: false,
-        on_fault: OnFault::Default,
-        timeout: None,
-        clock: None,
-        gate: None,
-        budget_from: Spend::default(),
-        notes: Value::Null,
-        leg: None,
-    }
+    HostedMatch::new(kind, new_header(setup, secret_seed(), seats))
 }
 
 pub(crate) struct Host {
@@ -54,6 +42,7 @@ pub(crate) struct Host {
     metrics: Arc<Metrics>,
     catalogue: Arc<Catalogue>,
     accounts: Arc<Accounts>,
+    pub(crate) submissions: Option<Arc<Submissions>>,
     live: Mutex<HashMap<Uuid, Arc<LiveMatch>>>,
     /// Built-in bots think on other threads than agents are served on, and leave those a core.
     thinking_permits: Semaphore,
@@ -64,6 +53,8 @@ struct SeatedMatch {
     setup: Setup,
     agents: Vec<SeatedAgent>,
     journal: JournalWriter,
+    /// Only a match with entrants' code needs a core of its own.
+    core: Option<CoreRequest>,
     _counted: Counted,
 }
 
@@ -74,6 +65,7 @@ impl Host {
         metrics: Arc<Metrics>,
         catalogue: Arc<Catalogue>,
         accounts: Arc<Accounts>,
+        submissions: Option<Arc<Submissions>>,
     ) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let thinking_permits = Semaphore::new((cores - 1).max(1));
@@ -83,6 +75,7 @@ impl Host {
             metrics,
             catalogue,
             accounts,
+            submissions,
             live: Mutex::default(),
             thinking_permits,
         }
@@ -200,7 +193,15 @@ impl Host {
             hosted.clone(),
         );
         self.live.lock().insert(hosted.header.match_id, journal.live.clone());
-        SeatedMatch { setup, agents, journal, _counted: Counted::by(&self.metrics.matches_live) }
+        let has_code = hosted.header.seats.iter().any(|seat| seat.submission.is_some());
+        let core = self.submissions.as_ref().filter(|_| has_code).map(|it| it.cores.request());
+        SeatedMatch {
+            setup,
+            agents,
+            journal,
+            core,
+            _counted: Counted::by(&self.metrics.matches_live),
+        }
     }
 
     fn seat_agent(
@@ -219,12 +220,46 @@ impl Host {
         }
         let wait = hosted.leg.map(|leg| leg.wait.0);
         let remote = |account| RemoteAgent::seat(self.accounts.clone(), account, session_id, wait);
-        let account = record.agent_id.and_then(|id| self.accounts.with_id(id));
+        // A hand-in is seated later, once it has a core to be built on.
+        let account = record
+            .agent_id
+            .filter(|_| record.submission.is_none())
+            .and_then(|id| self.accounts.with_id(id));
         SeatedAgent {
             record: record.clone(),
             time: self.config.time_control(hosted.timeout, hosted.clock),
             agent: account.map(|account| Box::new(remote(account)) as _),
         }
+    }
+
+    /// Waits for a core, and gives each hand-in its seat. Returns the core, if the match needs one.
+    async fn seat_hand_ins(&self, seated: &mut SeatedMatch) -> Result<Option<usize>, String> {
+        let HostedMatch { timeout, clock, .. } = *seated.journal.live.hosted.lock();
+        let (timeout, clock) = self.config.time_limits(timeout, clock);
+        let mut core = None;
+        for seat in &mut seated.agents {
+            let SeatRecord { agent_id: Some(id), submission: Some(version), .. } = seat.record
+            else {
+                continue;
+            };
+            let (submissions, request) = self
+                .submissions
+                .as_ref()
+                .zip(seated.core.as_mut())
+                .ok_or("the server no longer takes hand-ins")?;
+            let build =
+                submissions.builds.get(id, version, *core.insert(request.granted().await)).await?;
+            let spec = AgentSpec {
+                submission: Some(version),
+                built: Some(build.program),
+                timeout,
+                clock,
+                ..AgentSpec::of(AgentKind::Remote(seat.record.agent.clone()))
+            };
+            *seat =
+                SeatedAgent { record: seat.record.clone(), ..spec.seated(&self.catalogue.models) };
+        }
+        Ok(core)
     }
 
     /// Only this task ends the match, so it is either finished or void, and never both. `journal_rows` are
@@ -268,9 +303,13 @@ impl Host {
         let live = seated.journal.live.clone();
         let HostedMatch { header, session_ids, on_fault, .. } = live.hosted.lock().clone();
         let id = header.match_id;
-        let failed = |failure: &dyn std::error::Error| {
+        let failed = |failure: &(dyn std::fmt::Display + Sync)| {
             error!(%id, %failure);
             FAILED
+        };
+        let core = tokio::select! {
+            core = self.seat_hand_ins(seated) => core.map_err(|why| failed(&why))?,
+            reason = live.abandoned.wait() => return Err(reason),
         };
         let so_far = match journal_rows {
             Some(rows) => Some(seated.journal.resume(rows).await.map_err(|error| failed(&error))?),
@@ -288,6 +327,7 @@ impl Host {
             session_ids: Some(&session_ids),
             so_far,
             thinking_permits: Some(&self.thinking_permits),
+            core,
             abandoned: Some(&live.abandoned),
         };
         let mut agents: Vec<_> = seated.agents.iter_mut().collect();

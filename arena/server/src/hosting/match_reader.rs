@@ -76,7 +76,7 @@ impl MatchReader {
         self.store.read(move |store| Ok((work(store), permit).0)).await?
     }
 
-    /// Does `work` likewise on the published record of a finished match, which holds all its cards.
+    /// Does `work` likewise on the record of a finished match, secrets and all.
     pub(crate) async fn with_record<T: Send + 'static>(
         &self,
         id: Uuid,
@@ -87,7 +87,7 @@ impl MatchReader {
             || ApiError::new(StatusCode::CONFLICT, "void", "the match is void, and has no record");
         let done =
             self.with_store(move |store| match (store.load_match(id)?, store.match_row(id)?) {
-                (Some(stored), _) => work(stored.into_record(&registry)?.published()),
+                (Some(stored), _) => work(stored.into_record(&registry)?),
                 (None, Some(row)) if row.is_live() => Err(sealed()),
                 (None, Some(_)) => Err(void()),
                 (None, None) => Err(ApiError::not_found("match")),

@@ -26,6 +26,7 @@ pub(crate) struct TimelineKey {
 
 pub(crate) struct SharedTimeline {
     timeline: Timeline,
+    sight: Sight,
     seats: Vec<SeatRecord>,
     lines_read: Option<usize>,
     pub(crate) steps: Vec<Json>,
@@ -45,9 +46,14 @@ impl SharedTimeline {
         let first = self.lines_read.unwrap_or(0);
         let known = self.steps.len();
         for mut line in log.since(first).take(lines) {
-            // Of all that a step shows, only the message of a fault may be the operator's secret.
-            if matches!(line.entry, Entry::Fault { .. }) {
-                publish_entry(&mut Cow::to_mut(&mut line).entry, &self.seats);
+            // Of all that a step shows, only these may be kept from the public. A seat's own sight has its thoughts.
+            let may_be_private = match line.entry {
+                Entry::Fault { .. } => true,
+                Entry::Thought { .. } => self.sight == Sight::All,
+                _ => false,
+            };
+            if may_be_private && !publish_entry(&mut Cow::to_mut(&mut line).entry, &self.seats) {
+                continue;
             }
             self.steps.extend(self.timeline.read(&line).as_ref().map(Json::of));
         }
@@ -87,6 +93,7 @@ impl TimelineCache {
         known.unwrap_or_else(|| {
             let shared = Shared::new(tokio::sync::Mutex::new(SharedTimeline {
                 timeline: Timeline::new(registry, header, key.sight),
+                sight: key.sight,
                 seats: seats.into(),
                 lines_read: None,
                 steps: Vec::new(),

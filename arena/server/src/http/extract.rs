@@ -19,7 +19,7 @@ use super::guard::{self, Sender};
 use super::services::State;
 use super::{Documented, Operation};
 use crate::ApiError;
-use crate::accounts::Account;
+use crate::accounts::{Account, Farewell};
 
 fn sender(parts: &Parts) -> &Sender {
     parts.extensions.get().expect("the guard sees every request")
@@ -41,7 +41,8 @@ impl FromRequestParts<State> for Me {
             None => ("no_key", "send your key as X-API-Key, or as a bearer token"),
         };
         let me = sender(parts).account.clone().map(|(account, key)| Self { account, key });
-        me.ok_or_else(|| ApiError::new(StatusCode::UNAUTHORIZED, code, message))
+        let me = me.ok_or_else(|| ApiError::new(StatusCode::UNAUTHORIZED, code, message))?;
+        if me.account.may_play() { Ok(me) } else { Err(Farewell::Banned.into()) }
     }
 }
 
@@ -63,6 +64,47 @@ impl FromRequestParts<State> for MaybeMe {
 }
 
 impl Documented for MaybeMe {}
+
+/// The agent that the path names, perhaps as `me`.
+pub(crate) struct Subject {
+    pub(crate) account: Arc<Account>,
+    /// Whether the request carries that agent's key, or the admin token.
+    pub(crate) is_own: bool,
+}
+
+impl Subject {
+    /// Refuses anyone but the agent and the operator.
+    pub(crate) fn own(self) -> Result<Arc<Account>, ApiError> {
+        let refusal = || {
+            ApiError::new(
+                StatusCode::FORBIDDEN,
+                "not_yours",
+                "that needs the agent's own key, or the admin token",
+            )
+        };
+        self.is_own.then_some(self.account).ok_or_else(refusal)
+    }
+}
+
+impl FromRequestParts<State> for Subject {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, state: &State) -> Result<Self, ApiError> {
+        let Param(name) = Param::from_request_parts(parts, state).await?;
+        let me = Me::from_request_parts(parts, state).await;
+        let account =
+            if name == "me" { me.clone()?.account } else { state.0.accounts.find(&name)? };
+        let is_admin = guard::check_admin(&state.0.guard, &parts.headers).is_ok();
+        Ok(Self { is_own: is_admin || me.is_ok_and(|me| me.account.id == account.id), account })
+    }
+}
+
+impl Documented for Subject {
+    fn document(operation: &mut Operation<'_>) {
+        operation.secured_by(&["key", "bearer", "admin"]);
+        operation.also_without_login();
+    }
+}
 
 /// Proof that the request carries the admin token.
 #[derive(Clone)]

@@ -2,6 +2,7 @@
 
 mod aifight;
 mod api;
+mod archive;
 pub mod connection_token;
 mod event_stream;
 mod extract;
@@ -17,9 +18,10 @@ mod socket;
 mod upgrade;
 
 pub use api::Api;
+pub(crate) use archive::{Download, Upload};
 pub(crate) use event_stream::EventStream;
 pub use extract::{Address, Admin, BaseUrl, Body, LocalOrAdmin, Param, Params};
-pub(crate) use extract::{MaybeAdmin, MaybeMe, Me};
+pub(crate) use extract::{MaybeAdmin, MaybeMe, Me, Subject};
 pub(crate) use guard::Guard;
 pub use layers::Section;
 pub(crate) use listener::accept;

@@ -97,6 +97,11 @@ impl Operation<'_> {
             json!({"required": required, "content": {"application/json": {"schema": schema}}});
     }
 
+    pub(super) fn archive_body(&mut self) {
+        self.json["requestBody"] =
+            json!({"required": true, "content": {"application/octet-stream": {}}});
+    }
+
     pub(super) fn json_response<T: JsonSchema>(&mut self, status: &str) {
         let description = if status == "default" { "A refusal." } else { "Success." };
         self.response::<T>(status, "application/json", description);

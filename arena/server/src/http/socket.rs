@@ -64,7 +64,7 @@ impl Connection for Socket {
 fn close_code(why: Farewell) -> u16 {
     match why {
         Farewell::Replaced => 4409,
-        Farewell::KeyChanged | Farewell::Flood => 1008,
+        Farewell::KeyChanged | Farewell::Banned | Farewell::Flood => 1008,
         Farewell::Overlong => 1009,
         Farewell::Silent => 1001,
         Farewell::Failed => 1011,
@@ -195,7 +195,7 @@ impl Conversation {
         let agent_id = account.id;
         let now = rfc3339(SystemTime::now());
         let games = self.queue.catalogue.game_names();
-        let welcome = Welcome::new(VERSION.into(), agent_id, account.name.clone(), now, games);
+        let welcome = Welcome::new(VERSION.into(), agent_id, account.name(), now, games);
         self.write(ServerMessage::Welcome(welcome).into()).await?;
         self.wire.send(Message::Ping(Default::default())).await?;
         // AIFight's client loses whatever it reads together with `welcome`.

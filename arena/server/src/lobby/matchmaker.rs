@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use arena_agents::{AgentSpec, secret_seed};
 use arena_protocol::QueueMode;
+use arena_referee::SeatRecord;
 use arena_store::{MatchKind, SharedStore, Store, StoreError};
 use itertools::Itertools;
 use tokio::time::{Instant, timeout};
 use uuid::Uuid;
 
+use super::ladder::Ladder;
 use super::seating::{self, Candidate};
 use crate::accounts::{Account, QueueRequest};
 use crate::catalogue::OfferedGame;
@@ -63,9 +65,8 @@ pub(crate) struct Matchmaker {
 impl Matchmaker {
     pub(crate) async fn run(&self) {
         let mut tickets = Tickets::new();
+        let ladder = Arc::new(Ladder::new(self.config.clone(), self.accounts.clone()));
         loop {
-            let pause = if tickets.is_empty() { TICKET_LIFE } else { TICK };
-            let _ = timeout(pause, self.accounts.changes.notified()).await;
             if let Err(error) = self.renew(&mut tickets).await {
                 tracing::error!(%error, "the queue cannot be read");
             }
@@ -74,7 +75,12 @@ impl Matchmaker {
                     self.seat(game, seating, &mut tickets);
                 }
             }
+            if let Err(error) = self.seat_versions(&ladder, &mut tickets).await {
+                tracing::error!(%error, "the ladder cannot be read");
+            }
             self.metrics.agents_waiting.set(tickets.len() as i64);
+            let pause = if tickets.is_empty() { TICKET_LIFE } else { TICK };
+            let _ = timeout(pause, self.accounts.changes.notified()).await;
         }
     }
 
@@ -101,9 +107,7 @@ impl Matchmaker {
             });
             tickets.extend(filled.await?.into_iter().map(|ticket| (ticket.account.id, ticket)));
         }
-        tickets.retain(|_, Ticket { account, request, .. }| {
-            account.is_present() && account.queue_request().as_ref() == Some(request)
-        });
+        tickets.retain(|_, ticket| ticket.stands());
         Ok(())
     }
 
@@ -126,22 +130,78 @@ impl Matchmaker {
         };
         for table in tables.into_iter().take_while(|_| self.host.has_room(kind)) {
             let seated = table.into_iter().filter_map(|index| tickets.remove(&ids[index]));
-            self.start(game, kind, &seated.collect_vec());
+            let seated = seated.collect_vec();
+            self.start(
+                game,
+                kind,
+                seated.iter().map(|ticket| ticket.account.seat_record()).collect(),
+            );
+            seated.iter().for_each(Ticket::fulfil);
         }
     }
 
-    fn start(&self, game: &OfferedGame, kind: MatchKind, tickets: &[Ticket]) {
+    /// Gives the spare cores to the ladder of active versions.
+    async fn seat_versions(
+        &self,
+        ladder: &Arc<Ladder>,
+        tickets: &mut Tickets,
+    ) -> Result<(), StoreError> {
+        let Some(submissions) = &self.host.submissions else { return Ok(()) };
+        let mut games = (0..self.catalogue.offered.len()).collect_vec();
+        secret_seed().stream("games", 0).shuffle(&mut games);
+        for index in games {
+            if !submissions.cores.has_spare() || !self.host.has_room(MatchKind::Ranked) {
+                break;
+            }
+            let game = &self.catalogue.offered[index];
+            let is_guest = |ticket: &&Ticket| {
+                ticket
+                    .candidate(game, Seating::Ranked)
+                    .is_some_and(|it| it.waited >= self.config.rating_wait.0)
+            };
+            let guests =
+                tickets.values().filter(is_guest).sorted_by_key(|ticket| ticket.waiting_since);
+            let guests = guests.map(|ticket| ticket.account.clone()).collect_vec();
+            let ladder = ladder.clone();
+            let catalogue = self.catalogue.clone();
+            // Only the writer has surely stored the latest matches and versions.
+            let table = self
+                .store
+                .write(move |store| ladder.next_table(store, &catalogue.offered[index], &guests));
+            let Some(table) = table.await? else { continue };
+            let guest = table[0]
+                .agent_id
+                .filter(|_| table[0].submission.is_none())
+                .and_then(|id| tickets.remove(&id));
+            if guest.as_ref().is_none_or(Ticket::stands) {
+                self.start(game, MatchKind::Ranked, table);
+                guest.iter().for_each(Ticket::fulfil);
+            }
+            self.accounts.changes.notify_one();
+        }
+        Ok(())
+    }
+
+    /// House bots take the seats that are left.
+    fn start(&self, game: &OfferedGame, kind: MatchKind, seats: Vec<SeatRecord>) {
         let house = |_| AgentSpec::bot("house").seat_record();
-        let seats = tickets.iter().map(|ticket| ticket.account.seat_record());
-        let mut seats = seats.pad_using(game.setup.seats(), house).collect_vec();
+        let mut seats = seats.into_iter().pad_using(game.setup.seats(), house).collect_vec();
         secret_seed().stream("seats", 0).shuffle(&mut seats);
         // If it cannot be stored, the server stops and says why.
         drop(self.host.start(game.setup.clone(), new_match(kind, &game.setup, seats)));
-        tickets.iter().for_each(|ticket| ticket.account.fulfil(&ticket.request));
     }
 }
 
 impl Ticket {
+    /// Whether its agent is there, and still wants the same.
+    fn stands(&self) -> bool {
+        self.account.is_present() && self.account.queue_request().as_ref() == Some(&self.request)
+    }
+
+    fn fulfil(&self) {
+        self.account.fulfil(&self.request);
+    }
+
     fn fill_in(&mut self, catalogue: &Catalogue, store: &Store) -> Result<(), StoreError> {
         let agent = self.account.id;
         if let Some(limit) = self.request.daily_limit
@@ -152,7 +212,7 @@ impl Ticket {
         for game in self.request.games.iter().filter_map(|name| catalogue.game(name).ok()) {
             self.games.push(Eligibility {
                 game: game.name().into(),
-                rating: store.rating(game.name(), agent)?.mean,
+                rating: store.rating(game.name(), agent, None)?.mean,
                 can_pay: game
                     .stakes
                     .as_ref()

@@ -1,5 +1,6 @@
 //! Who wants a match, and who is seated with whom.
 
+mod ladder;
 mod matchmaker;
 mod queue;
 mod seating;

@@ -29,6 +29,12 @@ impl Queue {
         is_automatic: bool,
     ) -> Result<QueueJoined, ApiError> {
         let game = self.catalogue.game(&game)?;
+        if let Some(version) = account.active_version() {
+            let message = format!(
+                "version {version} of your hand-ins plays for you; to play over a connection, make none active"
+            );
+            return Err(ApiError::new(StatusCode::CONFLICT, "has_active_version", message));
+        }
         if let Some(stakes) = game.stakes.clone().filter(|_| mode == QueueMode::Ranked) {
             let message = format!(
                 "a ranked match takes a stake of {} {}; more comes once a day, and practice is free",

@@ -95,6 +95,7 @@ impl HostedBlock {
 
     fn seat_record(&self, agent: Option<usize>) -> SeatRecord {
         let Some(agent) = agent else { return AgentSpec::filler().seat_record() };
+        // The terms of an earlier release have no ids.
         let agent_id = self.accounts.get(&agent).map(|account| account.id);
         SeatRecord { agent_id, ..self.tournament.plan.terms.agents[agent].seat_record() }
     }

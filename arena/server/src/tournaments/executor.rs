@@ -5,9 +5,11 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
+use arena_agents::AgentSpec;
 use arena_referee::Summary;
 use arena_store::{MatchKind, StoreError};
 use arena_tournament::{Assignment, Block, Executor, Plan, Setback, Task, Tasks};
+use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
@@ -48,6 +50,8 @@ pub(super) struct ServerExecutor {
     front: u32,
     /// The matches that the last server left unfinished, by block.
     resumed: HashMap<u32, Arc<LiveMatch>>,
+    /// The names of the entrants who are not there to play.
+    pub(super) away: Arc<Mutex<Vec<String>>>,
 }
 
 impl Executor for ServerExecutor {
@@ -68,14 +72,19 @@ impl ServerExecutor {
         last_block: Option<u32>,
     ) -> Self {
         let agents = tournament.plan.terms.agents.iter();
-        let entrant = |name| Some(Entrant::new(accounts.clone(), accounts.named(name)?));
+        let entrant = |agent: &AgentSpec| {
+            let by_name = || accounts.named(agent.remote_name()?);
+            let account = agent.agent_id.map_or_else(by_name, |id| accounts.with_id(id))?;
+            Some(Entrant::new(accounts.clone(), account))
+        };
         Self {
             runtime: Handle::current(),
-            entrants: agents.map(|agent| agent.remote_name().and_then(entrant)).collect(),
+            entrants: agents.map(entrant).collect(),
             pending: VecDeque::new(),
             playing: JoinSet::new(),
             front: last_block.map_or(0, |index| tournament.plan.block_at(index).round),
             resumed: tournament.host.legs_of(tournament.id),
+            away: Arc::default(),
             tournament: tournament.into(),
         }
     }
@@ -125,6 +134,18 @@ impl ServerExecutor {
 
     fn presence(&self, agent: usize) -> Presence {
         let Some(entrant) = &self.entrants[agent] else { return Presence::Here };
+        if !entrant.account.may_play() {
+            return Presence::Absent;
+        }
+        if self.tournament.plan.terms.agents[agent].submission.is_some() {
+            let cores = self.tournament.host.submissions.as_ref().map(|it| it.cores.count());
+            return match cores {
+                // One more block waits, so that a core is not idle between two.
+                Some(cores) if self.playing.len() <= cores => Presence::Here,
+                Some(_) => Presence::Busy,
+                None => Presence::Absent,
+            };
+        }
         let wait = self.tournament.plan.terms.wait.map_or(Duration::MAX, |wait| wait.0);
         match entrant.account.away_for() {
             Some(away) if away >= wait => Presence::Absent,
@@ -139,6 +160,11 @@ impl ServerExecutor {
     fn seat(&mut self, assignment: &Assignment<'_>, is_over: bool) {
         let mut presences: Vec<_> =
             (0..self.entrants.len()).map(|agent| self.presence(agent)).collect();
+        let is_away =
+            |agent: &usize| matches!(presences[*agent], Presence::Away | Presence::Absent);
+        let agents = &self.tournament.plan.terms.agents;
+        *self.away.lock() =
+            (0..agents.len()).filter(is_away).map(|agent| agents[agent].name()).collect();
         let mut deserted = Vec::new();
         for task in std::mem::take(&mut self.pending) {
             let block = task.block.without(|agent, _| presences[agent] == Presence::Absent);
@@ -155,7 +181,12 @@ impl ServerExecutor {
                 && has_room()
             {
                 self.begin(block.clone(), 0, None);
-                block.entrants().for_each(|agent| presences[agent] = self.presence(agent));
+                // A hand-in is kept waiting by any block that takes a core.
+                let has_code =
+                    |agent: &usize| self.tournament.plan.terms.agents[*agent].submission.is_some();
+                for agent in block.entrants().chain((0..self.entrants.len()).filter(has_code)) {
+                    presences[agent] = self.presence(agent);
+                }
             } else {
                 self.pending.push_back(task);
             }

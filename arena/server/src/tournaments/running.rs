@@ -4,17 +4,19 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use arena_nats::Broker;
 use arena_store::{SharedStore, StoreError};
-use arena_tournament::{Coordinator, LiveStandings, Plan, Results, Stop, Terms};
+use arena_tournament::{Coordinator, Executor, LiveStandings, Plan, Results, Stop, Terms};
 use axum::http::StatusCode;
 use parking_lot::Mutex;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, SetOnce};
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, SetOnce};
 use tokio::time::Instant;
 use tracing::{error, info};
 use uuid::Uuid;
 
 use super::block::HostedTournament;
 use super::executor::ServerExecutor;
+use super::workers::WorkerExecutor;
 use crate::error::unless_damaged;
 use crate::hosting::Host;
 use crate::{Accounts, ApiError, Catalogue, Config, MatchReader};
@@ -24,18 +26,26 @@ const MAX_RUNNING: usize = 16;
 const FRESHNESS: Duration = Duration::from_secs(1);
 
 pub(crate) struct Tournaments {
-    store: SharedStore,
-    config: Arc<Config>,
-    catalogue: Arc<Catalogue>,
-    accounts: Arc<Accounts>,
+    pub(super) store: SharedStore,
+    pub(super) config: Arc<Config>,
+    pub(super) catalogue: Arc<Catalogue>,
+    pub(super) accounts: Arc<Accounts>,
     host: Arc<Host>,
+    /// Where workers play the tournaments that they can.
+    broker: Option<Broker>,
     running: Mutex<HashMap<Uuid, Arc<Running>>>,
     /// A tournament takes a place before it is stored, so requests that come together cannot pass the limit.
     places: Arc<Semaphore>,
+    /// Challenges have places of their own, so that entrants cannot keep the operator waiting.
+    challenge_places: Arc<Semaphore>,
+    /// Each agent has one place for a challenge.
+    challengers: Mutex<HashMap<Uuid, Arc<Semaphore>>>,
+    pub(super) schedule_changes: Notify,
 }
 
 struct Running {
     standings: LiveStandings,
+    away: Arc<Mutex<Vec<String>>>,
     /// The latest standings, with when they were fitted and how many blocks were finished then.
     shown: tokio::sync::Mutex<Option<(Instant, u64, Arc<Results>)>>,
     stop: Stop,
@@ -49,22 +59,63 @@ impl Tournaments {
         catalogue: Arc<Catalogue>,
         accounts: Arc<Accounts>,
         host: Arc<Host>,
+        broker: Option<Broker>,
     ) -> Self {
-        let places = Semaphore::new(MAX_RUNNING).into();
-        Self { store, config, catalogue, accounts, host, running: Mutex::default(), places }
+        Self {
+            store,
+            config,
+            catalogue,
+            accounts,
+            host,
+            broker,
+            running: Mutex::default(),
+            places: Semaphore::new(MAX_RUNNING).into(),
+            challenge_places: Semaphore::new(MAX_RUNNING).into(),
+            challengers: Mutex::default(),
+            schedule_changes: Notify::new(),
+        }
     }
 
-    pub(crate) async fn start(self: Arc<Self>, plan: Plan) -> Result<Uuid, ApiError> {
-        let place = self.places.clone().try_acquire_owned().map_err(|_| {
-            let message = format!("at most {MAX_RUNNING} tournaments run at once");
-            ApiError::new(StatusCode::CONFLICT, "too_many_tournaments", message)
-        })?;
+    fn take_places(&self, terms: &Terms) -> Result<Vec<OwnedSemaphorePermit>, ApiError> {
+        let take = |places: &Arc<Semaphore>, code, message: &str| {
+            places
+                .clone()
+                .try_acquire_owned()
+                .map_err(|_| ApiError::new(StatusCode::CONFLICT, code, message))
+        };
+        let too_many = |what| format!("at most {MAX_RUNNING} {what} run at once");
+        let Some(agent) = terms.challenged_by else {
+            return Ok(vec![take(&self.places, "too_many_tournaments", &too_many("tournaments"))?]);
+        };
+        let own = self
+            .challengers
+            .lock()
+            .entry(agent)
+            .or_insert_with(|| Semaphore::new(1).into())
+            .clone();
+        Ok(vec![
+            take(&own, "too_many_challenges", "your last challenge is still being played")?,
+            take(&self.challenge_places, "too_many_challenges", &too_many("challenges"))?,
+        ])
+    }
+
+    /// The `schedule` that is starting it moves on in the same commit, so a crash cannot start it twice.
+    pub(crate) async fn start(
+        self: Arc<Self>,
+        plan: Plan,
+        schedule: Option<u32>,
+    ) -> Result<Uuid, ApiError> {
+        let places = self.take_places(&plan.terms)?;
         let id = Uuid::now_v7();
         // A task plays it once it is stored, even if the client has gone.
         let begun = tokio::spawn(async move {
             let terms = plan.terms.clone();
-            self.store.write(move |store| store.set_terms(id, &terms)).await?;
-            self.launch(id, plan, Some(place)).await
+            let stored = self.store.write(move |store| {
+                schedule.map_or(Ok(()), |number| store.advance_schedule(number, None))?;
+                store.set_terms(id, &terms)
+            });
+            stored.await?;
+            self.launch(id, plan, places).await
         });
         begun.await.map_err(|error| StoreError::Io(error.into()))??;
         Ok(id)
@@ -78,8 +129,8 @@ impl Tournaments {
         for (id, terms) in unfinished.filter(|(_, terms)| terms.is_hosted()) {
             let why = match Plan::of(terms.clone(), &self.catalogue.registry) {
                 Ok(plan) => {
-                    let place = self.places.clone().try_acquire_owned().ok();
-                    match self.clone().launch(id, plan, place).await {
+                    let places = self.take_places(&terms).unwrap_or_default();
+                    match self.clone().launch(id, plan, places).await {
                         Err(StoreError::Damaged(damage)) => {
                             error!("{damage}");
                             format!("the stored {} {} is damaged", damage.kind, damage.id)
@@ -107,7 +158,7 @@ impl Tournaments {
         self: Arc<Self>,
         id: Uuid,
         plan: Plan,
-        place: Option<OwnedSemaphorePermit>,
+        places: Vec<OwnedSemaphorePermit>,
     ) -> Result<(), StoreError> {
         let plan = Arc::new(plan);
         let tournament = HostedTournament {
@@ -119,12 +170,22 @@ impl Tournaments {
         };
         let last_block = self.store.read(move |store| store.last_block(id)).await?;
         // In this order, a leg that ends meanwhile is among the executor's live ones or in the store.
-        let executor = Box::new(ServerExecutor::new(tournament, &self.accounts, last_block));
+        let on_server = ServerExecutor::new(tournament, &self.accounts, last_block);
+        let away = on_server.away.clone();
+        // A match that the last server left in play must be finished here.
+        let broker = self.broker.as_ref().filter(|_| self.host.legs_of(id).is_empty());
+        let executor: Box<dyn Executor> = match broker.and_then(|broker| {
+            WorkerExecutor::for_plan(&plan, broker, &self.store, self.config.limits.for_builds())
+        }) {
+            Some(on_workers) => Box::new(on_workers),
+            None => Box::new(on_server),
+        };
         let store = self.store.clone();
         let opening = tokio::task::spawn_blocking(move || Coordinator::open(id, plan, store));
         let coordinator = opening.await.map_err(std::io::Error::from)??;
         let running = Arc::new(Running {
             standings: coordinator.live_standings(),
+            away,
             shown: Default::default(),
             stop: Stop::default(),
             has_ended: SetOnce::new(),
@@ -138,8 +199,8 @@ impl Tournaments {
                 }
                 Err(error) => error!(%id, ?error, "a tournament waits for the server's next start"),
             }
+            drop(places);
             self.running.lock().remove(&id);
-            drop(place);
             let _ = running.has_ended.set(());
         })?;
         Ok(())
@@ -160,13 +221,17 @@ impl Tournaments {
         };
         let mut shown = running.shown.lock().await;
         let blocks = running.standings.blocks_finished();
-        if let Some((_, _, results)) =
-            shown.as_ref().filter(|(time, then, _)| *then == blocks || time.elapsed() < FRESHNESS)
+        let away = running.away.lock().clone();
+        if let Some((time, then, results)) = &*shown
+            && (*then == blocks && results.standings.waiting_for == away
+                || time.elapsed() < FRESHNESS)
         {
             return Ok(results.clone());
         }
         let standings = running.standings.clone();
-        let results = Arc::new(reader.spawn_blocking(move || standings.results()).await?);
+        let mut results = reader.spawn_blocking(move || standings.results()).await?;
+        results.standings.waiting_for = away;
+        let results = Arc::new(results);
         *shown = Some((Instant::now(), blocks, results.clone()));
         Ok(results)
     }

@@ -10,7 +10,7 @@ use arena_core::{Seed, Settings};
 use arena_engine::{Examination, GameType};
 use arena_referee::replay::verify;
 
-use crate::terminal::printable;
+use crate::terminal::{print_lines, printable};
 use crate::{Context, wrong_usage};
 
 /// Checks the games that are `named`, or else those of every plug-in.
@@ -39,9 +39,7 @@ pub(super) fn check_games(context: &Context, named: &[String]) -> Result<()> {
                 format!("it FAILS: {failure}")
             }
         };
-        format!("{}: {report}", game.name())
-            .lines()
-            .try_for_each(|line| writeln!(io::stdout(), "{}", printable(line)))?;
+        print_lines(&format!("{}: {report}", game.name()))?;
     }
     ensure!(faulty == 0, "{faulty} of {} games have problems", games.len());
     Ok(())

@@ -1,6 +1,5 @@
 //! `arena connect`
 
-mod credentials;
 mod relay;
 
 use std::time::Duration;
@@ -11,9 +10,11 @@ use arena_protocol::{JoinQueue, QueueMode};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use reqwest::Url;
+use uuid::Uuid;
 
 use super::grants::GrantOptions;
 use super::options::ModelOptions;
+use crate::credentials::{KeyFile, key_from_environment};
 use crate::remote::{self, Failure, Remote};
 use crate::signals::until_interrupted;
 use crate::terminal::note;
@@ -110,19 +111,33 @@ impl Connect {
         until_interrupted(playing)?.unwrap_or(Ok(()))
     }
 
+    /// The agent is registered the first time.
+    async fn kept_key(&self, context: &Context, remote: &Remote) -> Result<String> {
+        let file = KeyFile::of(&context.data_folder()?, remote, &self.agent.name());
+        if let Some(key) = file.read()? {
+            note(&format!(
+                "Using the key in {}; if it has been replaced, put the new one there",
+                file.path.display()
+            ));
+            return Ok(key);
+        }
+        // A command line is no name to publish.
+        let made_up = || {
+            format!(
+                "{}-{:.6}",
+                self.agent.bot_name().unwrap_or("agent"),
+                Uuid::new_v4().to_string()
+            )
+        };
+        let name = self.agent.given_name.clone().unwrap_or_else(made_up);
+        file.register(remote, &name, self.invitation.as_deref()).await
+    }
+
     async fn play(&self, context: &Context, mut relay: Relay) -> Result<()> {
         let remote = Remote::new(self.url.clone())?;
-        let key = match std::env::var("ARENA_API_KEY") {
-            Ok(key) => key,
-            Err(_) => {
-                credentials::key(
-                    &context.data_folder()?,
-                    &remote,
-                    &self.agent,
-                    self.invitation.as_deref(),
-                )
-                .await?
-            }
+        let key = match key_from_environment() {
+            Some(key) => key,
+            None => self.kept_key(context, &remote).await?,
         };
         let mut pause = FIRST_PAUSE;
         loop {

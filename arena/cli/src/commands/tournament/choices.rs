@@ -18,7 +18,7 @@ use crate::commands::grants::{GrantOptions, named};
 use crate::commands::options::{MatchOptions, ModelOptions, setting};
 use crate::{Context, Switch, switches, wrong_usage};
 
-pub(super) const SETTLED_AT_THE_START: [&str; 11] = [
+pub(super) const SETTLED_AT_THE_START: [&str; 12] = [
     "file",
     "games",
     "gauntlet",
@@ -28,6 +28,7 @@ pub(super) const SETTLED_AT_THE_START: [&str; 11] = [
     "margins",
     "fresh_deals",
     "wait",
+    "season",
     "seed",
     "on_fault",
 ];
@@ -93,6 +94,10 @@ pub(super) struct Choices {
     /// How long a server waits for an entrant who is away [default: 60s]
     #[arg(long, value_name = "TIME", requires = "server")]
     wait: Option<Timeout>,
+
+    /// Count it for the table of this season [default: none; `main` with --every]
+    #[arg(long, value_name = "NAME")]
+    season: Option<String>,
 
     #[command(flatten)]
     options: MatchOptions,
@@ -231,6 +236,7 @@ impl Choices {
             on_fault: on_fault.or(spec.on_fault),
             budget: self.model_options.budget.or(spec.budget),
             wait: self.wait.or(spec.wait),
+            season: self.season.or(spec.season),
             ..spec
         })
     }

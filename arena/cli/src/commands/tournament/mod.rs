@@ -32,7 +32,9 @@ use crate::signals::{run_stoppably, until_interrupted};
 use crate::terminal::{note, print_json};
 use crate::{Context, remote, wrong_usage};
 use choices::{Choices, SETTLED_AT_THE_START};
-use output::Output;
+use hosted::Timing;
+pub(super) use hosted::follow;
+pub(super) use output::Output;
 use progress::ProgressLine;
 
 /// Play agents against each other until it is clear which is better
@@ -45,7 +47,8 @@ use progress::ProgressLine;
   arena tournament examples/tournament.toml --until 10m
   arena tournament --resume ID --agent new='cmd:python3 new.py'
   arena tournament --nats nats://localhost:4222
-  arena tournament --server http://localhost:8000 --game clawpoly --until 1h")]
+  arena tournament --server http://localhost:8000 --game clawpoly --until 1h
+  arena tournament --server http://localhost:8000 --until 1h --at 2027-01-31T18:00:00Z --every 1week")]
 pub(crate) struct Tournament {
     #[command(flatten)]
     jobs: Jobs,
@@ -71,10 +74,13 @@ pub(crate) struct Tournament {
     #[arg(conflicts_with_all = ["resume", "agents", "blocks", "until", "max_matches", "persistent", "trusted"], conflicts_with_all = LOCAL_GRANTS)]
     show: Option<Uuid>,
 
-    /// Have this server play it, among remote:NAME agents [default: all that are registered]
+    /// Have this server play it, among remote:NAME agents [default: one for each entrant]
     #[arg(long, value_name = "URL", value_parser = remote::base_url)]
     #[arg(conflicts_with_all = ["jobs", "persistent", "startup", "budget"], conflicts_with_all = LOCAL_GRANTS)]
     server: Option<Url>,
+
+    #[command(flatten)]
+    timing: Timing,
 
     #[command(flatten)]
     output: Output,
@@ -87,7 +93,7 @@ impl Tournament {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         self.output.check_paths(context, self.choices.file.as_deref())?;
         if let Some(url) = self.server {
-            return hosted::run(context, url, self.show, self.choices, &self.output);
+            return hosted::run(context, url, self.show, self.choices, self.timing, &self.output);
         }
         if let Some(id) = self.show {
             return show(context, id, &self.output);
@@ -143,7 +149,12 @@ impl Tournament {
             }
             Some(broker) => {
                 note("Its blocks are played by `arena worker --nats URL`; start any number.");
-                Box::new(Dispatcher { broker, lease: self.lease, tell: &tell })
+                Box::new(Dispatcher {
+                    broker,
+                    lease: self.lease,
+                    tell: &tell,
+                    hand_in_of: &|_| Ok(None),
+                })
             }
             None => Box::new(Threads(jobs)),
         };

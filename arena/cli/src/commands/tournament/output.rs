@@ -12,7 +12,7 @@ use crate::Context;
 use crate::terminal::{note, print_json, printable, table};
 
 #[derive(Args)]
-pub(super) struct Output {
+pub(crate) struct Output {
     /// Also write a page with plots, the head-to-head matrix and the costliest hands
     #[arg(long, value_name = "FILE.html")]
     pub(super) report: Option<PathBuf>,
@@ -27,14 +27,15 @@ pub(super) struct Output {
 }
 
 impl Output {
-    pub(super) fn check_paths(&self, context: &Context, file: Option<&Path>) -> Result<()> {
+    pub(crate) fn check_paths(&self, context: &Context, file: Option<&Path>) -> Result<()> {
         let outputs = [("--report", self.report.as_deref()), ("--csv", self.csv.as_deref())];
         context.check_outputs(&outputs, &[("the tournament file", file)])
     }
 
     pub(super) fn write_local(&self, context: &Context, results: &Results) -> Result<()> {
         let store = &context.open_store()?;
-        let matches = report::Matches { store, registry: &context.registry, are_served: false };
+        let matches =
+            report::Matches { store, registry: &context.registry, links: report::Links::Commands };
         self.write(
             &results.standings,
             self.report.as_ref().map(|_| report::page(results, Some(matches))),

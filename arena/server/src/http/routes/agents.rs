@@ -100,8 +100,21 @@ struct History {
     history: BTreeMap<String, Vec<RatedMatch>>,
 }
 
-async fn history(store: SharedStore, Param(id_or_name): Param) -> Result<Json<History>, ApiError> {
-    let agent = find(&store, id_or_name).await?.agent_id;
-    let history = store.read(move |store| store.rating_history(agent)).await?;
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct HistoryQuery {
+    /// One of its hand-ins. By default, the active one.
+    version: Option<u32>,
+}
+
+async fn history(
+    store: SharedStore,
+    Param(id_or_name): Param,
+    Params(query): Params<HistoryQuery>,
+) -> Result<Json<History>, ApiError> {
+    let Profile { agent_id, active_version, .. } = find(&store, id_or_name).await?;
+    let history = store
+        .read(move |store| store.rating_history(agent_id, query.version.or(active_version)))
+        .await?;
     Ok(Json(History { history }))
 }

@@ -1,111 +1,63 @@
-//! Practice against opponents of one's own choosing.
+//! Challenging another agent, and how an agent has done against each other one.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use arena_agents::AgentSpec;
-use arena_referee::{GateState, Timeout};
-use arena_store::{HostedMatch, MatchKind};
+use arena_store::{HeadToHead, SharedStore};
+use arena_tournament::Standings;
 use axum::Json;
-use axum::http::StatusCode;
-use itertools::Itertools;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::exhibitions::agent;
-use super::matches::Match;
-use crate::hosting::{Host, new_match};
-use crate::http::{Api, Body, Created, DONE, Done, MaybeAdmin, Me, Param};
-use crate::{ApiError, Catalogue, MatchReader, lobby};
-
-const MAX_TIMEOUT: Duration = Duration::from_secs(600);
+use crate::http::{Api, Body, Created, Me, Params, Subject};
+use crate::tournaments::{Challenge, Tournaments};
+use crate::{ApiError, MatchReader};
 
 pub(super) fn add_routes(api: Api) -> Api {
     api.route(
-        "POST /api/agents/me/matches",
-        "startPractice",
-        "Take seat p0 against chosen opponents",
+        "POST /api/agents/me/challenges",
+        "startChallenge",
+        "Play unrated matches against an agent, a bot or your active version",
         challenge,
     )
     .route(
-        "DELETE /api/agents/me/matches/{match_id}",
-        "leavePractice",
-        "Leave a practice match",
-        leave,
+        "GET /api/agents/{agent}/opponents",
+        "listOpponents",
+        "How it has done against each other agent",
+        opponents,
     )
+}
+
+async fn challenge(
+    tournaments: Arc<Tournaments>,
+    reader: Arc<MatchReader>,
+    Me { account, .. }: Me,
+    Body(challenge): Body<Challenge>,
+) -> Result<Created<Standings>, ApiError> {
+    let planner = tournaments.clone();
+    let plan =
+        reader.with_store(move |store| planner.plan_challenge(store, &account, challenge)).await?;
+    let id = tournaments.clone().start(plan, None).await?;
+    Ok(Created(tournaments.results(id, &reader).await?.standings.clone()))
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Challenge {
-    /// It has the server's settings.
-    game: String,
-    /// In seat order, each `bot:NAME` or, with the admin token, the alias of a model.
-    #[schemars(length(max = 63))]
-    opponents: Vec<String>,
-    /// Your time for a move, such as `10s`, and at most `10m`. By default, the server's.
-    #[schemars(with = "Option<String>")]
-    timeout: Option<Timeout>,
+struct OpponentQuery {
+    /// Only the matches of this version. By default, those of all.
+    version: Option<u32>,
 }
 
-async fn challenge(
-    catalogue: Arc<Catalogue>,
-    host: Arc<Host>,
-    reader: Arc<MatchReader>,
-    Me { account, .. }: Me,
-    MaybeAdmin(admin): MaybeAdmin,
-    Body(form): Body<Challenge>,
-) -> Result<Created<Match>, ApiError> {
-    if form.timeout.is_some_and(|Timeout(time)| time > MAX_TIMEOUT) {
-        return Err(ApiError::bad_request("invalid_request", "/timeout: it is at most 10m"));
-    }
-    let usual = &catalogue.game(&form.game)?.setup;
-    let setup = usual.game().set_up(usual.config(), form.opponents.len() + 1)?;
-    let opponents: Vec<_> =
-        form.opponents.iter().map(|text| agent(&catalogue, text)).try_collect()?;
-    if opponents.iter().any(|opponent| opponent.given_name.is_some()) {
-        let message = "/opponents: they play under their own names, so leave out NAME=";
-        return Err(ApiError::bad_request("invalid_name", message));
-    }
-    let has_models = opponents.iter().any(|opponent| opponent.model().is_some());
-    if has_models {
-        admin?;
-    }
-    host.check_agents(&setup, &opponents, MatchKind::Practice).await?;
-    if account.is_entered() {
-        let message = "you are entered in a tournament, which seats you until it ends";
-        return Err(ApiError::new(StatusCode::CONFLICT, "in_tournament", message));
-    }
-    if !account.has_room() {
-        return Err(lobby::match_limit());
-    }
-    let seats =
-        [account.seat_record()].into_iter().chain(opponents.iter().map(AgentSpec::seat_record));
-    let hosted = HostedMatch {
-        timeout: form.timeout,
-        // It holds the models to their budget.
-        gate: has_models.then(GateState::default),
-        ..new_match(MatchKind::Practice, &setup, seats.collect())
-    };
-    let id = hosted.header.match_id;
-    host.start(setup, hosted).await?;
-    Ok(Created(Match::from(&reader.find(&id.to_string()).await?)))
+#[derive(Serialize, JsonSchema)]
+struct Opponents {
+    opponents: Vec<HeadToHead>,
 }
 
-/// The match becomes void, unless its last move has been played.
-async fn leave(
-    host: Arc<Host>,
-    reader: Arc<MatchReader>,
-    me: Me,
-    Param(id): Param,
-) -> Result<Json<Done>, ApiError> {
-    let row = reader.find(&id).await?;
-    let is_alone = row.header.seats.iter().filter_map(|seat| seat.agent_id).eq([me.account.id]);
-    let live =
-        host.live(row.header.match_id).filter(|_| is_alone && row.kind() == MatchKind::Practice);
-    let message = "only a live practice match in which you are the only agent can be left";
-    match live {
-        Some(live) if live.abandon("its player left").await => Ok(DONE),
-        _ => Err(ApiError::new(StatusCode::CONFLICT, "cannot_leave", message)),
-    }
+async fn opponents(
+    store: SharedStore,
+    subject: Subject,
+    Params(query): Params<OpponentQuery>,
+) -> Result<Json<Opponents>, ApiError> {
+    let opponents =
+        store.read(move |store| store.head_to_head(subject.account.id, query.version)).await?;
+    Ok(Json(Opponents { opponents }))
 }

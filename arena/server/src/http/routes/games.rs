@@ -14,8 +14,9 @@ use serde_json::Value;
 
 use super::paging::page_size;
 use crate::catalogue::OfferedGame;
+use crate::config::Registration;
 use crate::http::{Api, Param, Params};
-use crate::{ApiError, Catalogue};
+use crate::{ApiError, Catalogue, Config};
 
 pub(super) fn add_routes(api: Api) -> Api {
     api.route("GET /api/games", "listGames", "The games, as they are set up here", list)
@@ -85,12 +86,22 @@ struct Games {
     games: Vec<Game>,
     /// The aliases of the models whose keys the server has.
     models: Vec<String>,
+    /// Who may register: `open`, `invitation` or `closed`.
+    #[schemars(with = "String")]
+    registration: Registration,
+    /// Whether entrants may hand in code.
+    submissions: bool,
 }
 
-async fn list(catalogue: Arc<Catalogue>) -> Json<Games> {
+async fn list(catalogue: Arc<Catalogue>, config: Arc<Config>) -> Json<Games> {
     let games = catalogue.offered.iter().map(|table| Game::of(&table.setup, false)).collect();
     let models = catalogue.aliases.iter().filter(|(_, model)| model.is_configured());
-    Json(Games { games, models: models.map(|(alias, _)| alias.clone()).collect() })
+    Json(Games {
+        games,
+        models: models.map(|(alias, _)| alias.clone()).collect(),
+        registration: config.registration,
+        submissions: config.submissions,
+    })
 }
 
 async fn one(catalogue: Arc<Catalogue>, Param(name): Param) -> Result<Json<Game>, ApiError> {

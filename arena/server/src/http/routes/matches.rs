@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arena_core::{Seat, SeatSet, Settings};
-use arena_referee::{MatchHeader, SeatRecord, rfc3339};
+use arena_referee::{MatchHeader, Record, SeatRecord, rfc3339};
 use arena_store::{MatchFilter, MatchKind, MatchRow, SharedStore};
 use axum::Json;
 use schemars::JsonSchema;
@@ -13,7 +13,7 @@ use uuid::Uuid;
 use super::paging::{cut_to_page, page_size};
 use crate::error::unless_damaged;
 use crate::hosting::sealed;
-use crate::http::{Api, Param, Params};
+use crate::http::{Api, MaybeMe, Param, Params};
 use crate::{ApiError, Catalogue, MatchReader};
 
 pub(super) fn add_routes(api: Api) -> Api {
@@ -29,7 +29,7 @@ pub(super) fn add_routes(api: Api) -> Api {
     .route(
         "GET /api/matches/{match_id}/record",
         "getMatchRecord",
-        "A finished match with every card, as a record file",
+        "A finished match with every card, as a record file. With a key it has your own stderr and thoughts",
         download,
     )
 }
@@ -79,6 +79,8 @@ struct MatchSeat {
     agent: String,
     /// Of a registered agent, unless it is anonymous.
     agent_id: Option<Uuid>,
+    /// The number of the hand-in that plays for it, unless it is anonymous.
+    version: Option<u32>,
     /// This and the next two are null until the match is finished.
     rank: Option<u32>,
     payoff: Option<arena_core::Payoff>,
@@ -94,6 +96,7 @@ pub(super) fn spectators_header(row: &MatchRow) -> MatchHeader {
         for (seat, number) in header.seats.iter_mut().zip(1..) {
             seat.agent = format!("Player {number}");
             seat.agent_id = None;
+            seat.submission = None;
         }
     }
     header
@@ -110,6 +113,7 @@ impl From<&MatchRow> for Match {
                 player_id,
                 agent: seat.agent,
                 agent_id: seat.agent_id,
+                version: seat.submission,
                 rank: standing.map(|standing| standing.rank),
                 payoff: standing.map(|standing| standing.payoff),
                 faults: standing.map(|_| seat.faults),
@@ -148,15 +152,17 @@ async fn one(reader: Arc<MatchReader>, Param(id): Param) -> Result<Json<Match>, 
 
 async fn download(
     reader: Arc<MatchReader>,
+    MaybeMe(me): MaybeMe,
     Param(id): Param,
 ) -> Result<Json<arena_protocol::Json>, ApiError> {
     let row = reader.find(&id).await?;
     if row.is_in_unfinished_tournament {
         return Err(sealed());
     }
-    reader
-        .with_record(row.header.match_id, |record| Ok(Json(arena_protocol::Json::of(&record))))
-        .await
+    let agent = me.map(|me| me.account.id);
+    let published =
+        move |record: Record| Ok(Json(arena_protocol::Json::of(&record.published(agent))));
+    reader.with_record(row.header.match_id, published).await
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -174,6 +180,11 @@ pub(super) struct MatchQuery {
     game: Option<String>,
     /// A registered agent's id or name.
     agent: Option<String>,
+    /// With `agent`, only the matches that are over in which it met this one.
+    opponent: Option<String>,
+    /// With `agent`, only the matches in which it had a fault.
+    #[serde(default)]
+    faults: bool,
     /// The `next` of the page before.
     before: Option<Uuid>,
     /// 50 by default, and at most 200.
@@ -206,6 +217,11 @@ pub(super) async fn page(
             _ => own,
         },
         is_own: own.is_some(),
+        opponent: match query.opponent {
+            Some(opponent) => Some(super::agents::find(store, opponent).await?.agent_id),
+            None => None,
+        },
+        has_faults: query.faults,
         before: query.before,
         limit: size + 1,
     };

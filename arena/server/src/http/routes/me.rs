@@ -1,12 +1,9 @@
 //! What an agent can ask about itself, and ask for.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use arena_engine::Entry;
 use arena_protocol::{JoinQueue, QueueJoined};
-use arena_referee::Line;
-use arena_store::{MatchFilter, Movement, Policy, SharedStore};
+use arena_store::{Movement, Policy, SharedStore};
 use axum::Json;
 use axum::http::HeaderMap;
 use itertools::Itertools;
@@ -16,14 +13,10 @@ use uuid::Uuid;
 
 use super::matches::{self, MatchPage, MatchQuery};
 use super::paging::page_size;
-use crate::error::unless_damaged;
 use crate::http::socket::Socket;
 use crate::http::{Api, Body, DONE, Done, Me, Params, aifight, poll};
 use crate::lobby::Queue;
-use crate::{Accounts, ApiError, Catalogue, Config, MatchReader};
-
-/// How many of its latest matches an agent's faults are gathered from.
-const RECENT_MATCHES: u32 = 5;
+use crate::{Accounts, ApiError, Catalogue, Config};
 
 pub(super) fn add_routes(api: Api) -> Api {
     api.route("GET /api/agents/me/status", "getOwnStatus", "Who you are, and your policy", status)
@@ -44,12 +37,6 @@ pub(super) fn add_routes(api: Api) -> Api {
             "listOwnMatches",
             "Your matches, live ranked ones too",
             own_matches,
-        )
-        .route(
-            "GET /api/agents/me/faults",
-            "listOwnFaults",
-            "Your faults, with what caused each",
-            faults,
         )
         .route(
             "GET /api/agents/me/ledger",
@@ -78,16 +65,20 @@ struct AgentStatus {
     games_today: u32,
     /// As in `policy`.
     max_games_per_day: u32,
+    /// Whether it would stand for its entrant in a tournament that names no agents.
+    is_entry: bool,
 }
 
 async fn status(store: SharedStore, Me { account, .. }: Me) -> Result<Json<AgentStatus>, ApiError> {
     let agent = account.id;
     let games_today = store.read(move |store| store.matches_started_today(agent, 1000));
+    let is_entry = store.read(move |store| store.is_entry(agent));
     Ok(Json(AgentStatus {
+        is_entry: is_entry.await?,
         games_today: games_today.await?,
         max_games_per_day: account.policy().max_games_per_day,
         agent_id: account.id,
-        name: account.name.clone(),
+        name: account.name(),
         is_claimed: true,
         identity_status: "official",
         status: "ready",
@@ -125,6 +116,7 @@ struct PolicyChange {
     open_tournaments: Option<bool>,
     #[schemars(length(max = 100))]
     declared_model: Option<String>,
+    shares_thoughts: Option<bool>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -146,6 +138,7 @@ async fn set_policy(
         max_concurrent,
         open_tournaments,
         declared_model,
+        shares_thoughts,
     } = change;
     let most = config.limits.matches_per_agent.get();
     if max_concurrent > Some(most) {
@@ -164,6 +157,7 @@ async fn set_policy(
             max_concurrent: max_concurrent.unwrap_or(was.max_concurrent),
             open_tournaments: open_tournaments.unwrap_or(was.open_tournaments),
             declared_model: declared_model.unwrap_or(was.declared_model),
+            shares_thoughts: shares_thoughts.unwrap_or(was.shares_thoughts),
         };
     };
     Ok(Json(CurrentPolicy { policy: accounts.change_policy(&me.account, apply).await? }))
@@ -211,70 +205,6 @@ async fn own_matches(
     Params(query): Params<MatchQuery>,
 ) -> Result<Json<MatchPage>, ApiError> {
     matches::page(&store, &catalogue, query, Some(me.account.id)).await
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct FaultQuery {
-    /// One match, by its real id. By default, your latest five.
-    match_id: Option<Uuid>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Faults {
-    faults: Vec<Fault>,
-}
-
-/// A move that was played for you.
-#[derive(Serialize, JsonSchema)]
-struct Fault {
-    match_id: Uuid,
-    turn: u32,
-    code: String,
-    message: String,
-}
-
-pub(super) async fn faults(
-    store: SharedStore,
-    reader: Arc<MatchReader>,
-    me: Me,
-    Params(query): Params<FaultQuery>,
-) -> Result<Json<Faults>, ApiError> {
-    let agent = Some(me.account.id);
-    let rows = match query.match_id {
-        Some(id) => vec![reader.find(&id.to_string()).await?],
-        None => {
-            let recent = MatchFilter {
-                agent,
-                is_own: true,
-                limit: RECENT_MATCHES,
-                ..MatchFilter::default()
-            };
-            let rows = store.read(move |store| store.match_rows(&recent)).await?;
-            rows.into_iter().filter_map(|(_, row)| unless_damaged(row)).collect()
-        }
-    };
-    let mut faults = Vec::new();
-    for row in rows.iter().filter(|row| row.void_reason.is_none()) {
-        let Some(own) = row.header.seat_of(me.account.id) else {
-            continue;
-        };
-        let match_id = row.header.match_id;
-        let log = reader.log(match_id).await?;
-        let fault = move |line: Cow<'_, Line>| match &line.entry {
-            Entry::Fault { seat, code, message } if *seat == own => Some(Fault {
-                match_id,
-                turn: line.turn,
-                code: code.clone(),
-                message: message.clone(),
-            }),
-            _ => None,
-        };
-        faults.extend(
-            reader.spawn_blocking(move || log.lines().filter_map(fault).collect_vec()).await?,
-        );
-    }
-    Ok(Json(Faults { faults }))
 }
 
 #[derive(Deserialize, JsonSchema)]

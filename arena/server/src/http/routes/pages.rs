@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use crate::ApiError;
 use crate::http::{Api, Param, serve_page};
 
-const PAGES: [&str; 7] = [
+const PAGES: [&str; 10] = [
     "/",
     "/matches",
     "/matches/{id}",
@@ -17,6 +17,9 @@ const PAGES: [&str; 7] = [
     "/tournaments/{id}",
     "/agents",
     "/agents/{id}",
+    "/seasons/{name}",
+    "/me",
+    "/admin",
 ];
 
 pub(super) fn add_routes(api: Api) -> Api {

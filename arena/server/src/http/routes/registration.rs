@@ -1,4 +1,4 @@
-//! Becoming an agent, and the keys and invitations that go with it.
+//! Becoming an agent, and the keys that go with it.
 
 use std::sync::Arc;
 
@@ -9,7 +9,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::accounts::{Account, Invited};
 use crate::http::{Address, Admin, Api, BaseUrl, Body, Created, DONE, Done, Me, Param, aifight};
 use crate::{Accounts, ApiError, Applicant, Enrolled};
 
@@ -30,12 +29,6 @@ pub(super) fn add_routes(api: Api) -> Api {
     .route("DELETE /api/agents/me/key", "revokeOwnKey", "Revoke your key", revoke)
     .route("POST /api/agents/{agent}/key", "rotateKey", "Give an agent a new key", rotate_for)
     .route("DELETE /api/agents/{agent}/key", "revokeKey", "Revoke an agent's key", revoke_for)
-    .route(
-        "POST /api/invitations",
-        "createInvitation",
-        "Make an entrant's invitation code, or replace it",
-        invite,
-    )
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -154,17 +147,12 @@ async fn revoke(accounts: Arc<Accounts>, me: Me) -> Result<Json<Done>, ApiError>
     accounts.set_key(me.account, None).await.map(|()| DONE)
 }
 
-fn account(accounts: &Accounts, id_or_name: &str) -> Result<Arc<Account>, ApiError> {
-    let by_id = id_or_name.parse().ok().and_then(|id| accounts.with_id(id));
-    by_id.or_else(|| accounts.named(id_or_name)).ok_or_else(|| ApiError::not_found("agent"))
-}
-
 async fn rotate_for(
     accounts: Arc<Accounts>,
     _: Admin,
     Param(agent): Param,
 ) -> Result<Json<NewKey>, ApiError> {
-    Ok(Json(NewKey { api_key: accounts.rotate_key(account(&accounts, &agent)?).await? }))
+    Ok(Json(NewKey { api_key: accounts.rotate_key(accounts.find(&agent)?).await? }))
 }
 
 async fn revoke_for(
@@ -172,21 +160,5 @@ async fn revoke_for(
     _: Admin,
     Param(agent): Param,
 ) -> Result<Json<Done>, ApiError> {
-    accounts.set_key(account(&accounts, &agent)?, None).await.map(|()| DONE)
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Invite {
-    /// The person or team. Their agents never meet at a ranked table.
-    #[schemars(length(min = 1, max = 40))]
-    entrant: String,
-}
-
-async fn invite(
-    accounts: Arc<Accounts>,
-    _: Admin,
-    Body(form): Body<Invite>,
-) -> Result<Created<Invited>, ApiError> {
-    accounts.invite(&form.entrant).await.map(Created)
+    accounts.set_key(accounts.find(&agent)?, None).await.map(|()| DONE)
 }

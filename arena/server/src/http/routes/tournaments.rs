@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use arena_agents::{AgentKind, AgentSpec};
-use arena_pages::report;
-use arena_store::SharedStore;
-use arena_tournament::{Spec, Standings, Terms, TournamentRow, Venue};
+use arena_pages::report::{self, Links};
+use arena_store::{SharedStore, TournamentFilter};
+use arena_tournament::{Spec, Standings, Terms, TournamentRow};
 use axum::Json;
 use axum::response::Html;
 use schemars::JsonSchema;
@@ -14,9 +13,9 @@ use uuid::Uuid;
 
 use super::paging::page_size;
 use crate::error::unless_damaged;
-use crate::http::{Admin, Api, Body, Created, Param, Params};
+use crate::http::{Admin, Api, BaseUrl, Body, Created, Param, Params};
 use crate::tournaments::Tournaments;
-use crate::{Accounts, ApiError, Catalogue, MatchReader};
+use crate::{Accounts, ApiError, MatchReader};
 
 pub(super) fn add_routes(api: Api) -> Api {
     api.route("GET /api/tournaments", "listTournaments", "Tournaments, newest first", list)
@@ -48,7 +47,12 @@ pub(super) fn add_routes(api: Api) -> Api {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Limit {
+struct TournamentQuery {
+    season: Option<String>,
+    /// A registered agent's id or name. Challenges are listed only with this.
+    agent: Option<String>,
+    /// The `next` of the page before.
+    before: Option<Uuid>,
     /// 50 by default, and at most 200.
     limit: Option<u32>,
 }
@@ -56,57 +60,40 @@ struct Limit {
 #[derive(Serialize, JsonSchema)]
 struct TournamentList {
     tournaments: Vec<TournamentRow>,
+    /// Null on the last page.
+    next: Option<Uuid>,
 }
 
 async fn list(
     store: SharedStore,
-    Params(Limit { limit }): Params<Limit>,
+    accounts: Arc<Accounts>,
+    Params(query): Params<TournamentQuery>,
 ) -> Result<Json<TournamentList>, ApiError> {
-    let tournaments = store.read(move |store| store.tournaments::<Terms>(page_size(limit))).await?;
-    let tournaments = tournaments
-        .into_iter()
-        .filter_map(unless_damaged)
-        .map(|stored| TournamentRow::from(stored).published())
-        .collect();
-    Ok(Json(TournamentList { tournaments }))
-}
-
-/// Gives each registered entrant the name of its account, or enters all who are willing if none is named.
-fn settle_entrants(accounts: &Accounts, agents: &mut Vec<AgentSpec>) -> Result<(), String> {
-    for agent in agents.iter_mut() {
-        if let AgentKind::Remote(name) = &mut agent.kind {
-            let unknown = || format!("nobody is registered as {name:.64}");
-            *name = accounts.named(name).ok_or_else(unknown)?.name.clone();
-        }
-        if let Some(given) = &agent.given_name {
-            accounts.check_seat_name(given, agent.remote_name())?;
-        }
-    }
-    if agents.is_empty() {
-        let willing = accounts.willing_entrants().into_iter();
-        agents.extend(willing.map(|name| AgentSpec::of(AgentKind::Remote(name))));
-    }
-    if agents.is_empty() { Err("none is named, and none is registered".into()) } else { Ok(()) }
+    let size = page_size(query.limit);
+    let agent =
+        query.agent.map(|agent| accounts.find(&agent)).transpose()?.map(|account| account.id);
+    let filter =
+        TournamentFilter { season: query.season, agent, before: query.before, limit: size + 1 };
+    let stored = store.read(move |store| store.tournaments::<Terms>(&filter)).await?;
+    let has_more = stored.len() > size as usize;
+    let stored: Vec<_> =
+        stored.into_iter().take(size as usize).filter_map(unless_damaged).collect();
+    let next = stored.last().filter(|_| has_more).map(|last| last.id);
+    let tournaments =
+        stored.into_iter().map(|stored| TournamentRow::from(stored).published()).collect();
+    Ok(Json(TournamentList { tournaments, next }))
 }
 
 async fn start(
-    catalogue: Arc<Catalogue>,
-    accounts: Arc<Accounts>,
     tournaments: Arc<Tournaments>,
     reader: Arc<MatchReader>,
     _: Admin,
-    Body(mut spec): Body<Spec>,
+    Body(spec): Body<Spec>,
 ) -> Result<Created<Standings>, ApiError> {
-    let invalid =
-        |key, problem| ApiError::bad_request("invalid_request", format!("/{key}: {problem}"));
-    settle_entrants(&accounts, &mut spec.agents).map_err(|problem| invalid("agents", problem))?;
+    let planner = tournaments.clone();
     // The schedule of a large field takes a while to draw.
-    let plan =
-        reader.spawn_blocking(move || spec.check(&catalogue.registry, Venue::Hosted)).await?;
-    let id = tournaments
-        .clone()
-        .start(plan.map_err(|error| invalid(error.key, error.to_string()))?)
-        .await?;
+    let plan = reader.with_store(move |store| planner.plan(store, spec)).await?;
+    let id = tournaments.clone().start(plan, None).await?;
     Ok(Created(tournaments.results(id, &reader).await?.standings.clone()))
 }
 
@@ -146,13 +133,20 @@ struct ReportQuery {
 async fn page(
     tournaments: Arc<Tournaments>,
     reader: Arc<MatchReader>,
+    BaseUrl(base): BaseUrl,
     Param(text): Param,
     Params(query): Params<ReportQuery>,
 ) -> Result<Html<String>, ApiError> {
     let results = tournaments.results(id(&text)?, &reader).await?;
     let registry = reader.registry.clone();
     let written = reader.with_store(move |store| {
-        let matches = report::Matches { store, registry: &registry, are_served: !query.commands };
+        let links = match query {
+            ReportQuery { commands: true, .. } => Links::Commands,
+            ReportQuery { bare: true, .. } => Links::Server(""),
+            // A whole page may be saved and opened elsewhere.
+            _ => Links::Server(&base),
+        };
+        let matches = report::Matches { store, registry: &registry, links };
         let write = if query.bare { report::body } else { report::page };
         Ok(write(&results, results.standings.ending.is_final().then_some(matches)))
     });

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::super::{matches, me};
+use super::super::{logs, matches, me};
 use super::tools::{Act, Join, Mode, ReadRules, Talk, Wait};
 use super::wording;
 use crate::catalogue::OfferedGame;
@@ -126,6 +126,6 @@ impl Assistant {
     async fn faults(&self) -> Answer {
         let query = Params(read(JsonObject::new())?);
         let me = self.poller.me.clone();
-        Ok(json!(me::faults(self.store.clone(), self.reader.clone(), me, query).await?.0))
+        Ok(json!(logs::faults(self.store.clone(), self.reader.clone(), me, query).await?.0))
     }
 }

@@ -1,9 +1,7 @@
 //! Listening in on an agent, to see each message as it passes.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use arena_agents::{Agent, CannotStart};
 use arena_core::Seed;
 use arena_programs::ProcessorTime;
 use arena_protocol::{ClientMessage, Json, ServerMessage};
@@ -12,49 +10,10 @@ use async_trait::async_trait;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::time::Instant;
 
+use super::Findings;
+use crate::{Agent, CannotStart};
+
 const MAX_QUOTE_CHARS: usize = 600;
-
-#[derive(Default)]
-pub(super) struct Findings {
-    pub(super) moves: u32,
-    pub(super) matches: u32,
-    pub(super) slowest: Duration,
-    /// The first of each kind.
-    pub(super) problems: Vec<Problem>,
-    /// Of the last match.
-    pub(super) stderr: String,
-    /// Whether it has crashed or hung, so that more matches would only take time.
-    pub(super) is_stuck: bool,
-}
-
-pub(super) struct Problem {
-    pub(super) code: String,
-    pub(super) message: String,
-    pub(super) offers: Option<String>,
-    pub(super) answer: Option<String>,
-    pub(super) count: u32,
-}
-
-impl Findings {
-    pub(super) fn note(
-        &mut self,
-        code: &str,
-        message: &str,
-        offers: Option<String>,
-        answer: Option<String>,
-    ) {
-        match self.problems.iter_mut().find(|problem| problem.code == code) {
-            Some(problem) => problem.count += 1,
-            None => self.problems.push(Problem {
-                code: code.into(),
-                message: message.into(),
-                offers,
-                answer,
-                count: 1,
-            }),
-        }
-    }
-}
 
 /// After `moves_left` decisions it leaves the table, and default actions finish the match.
 pub(super) struct Tap {
@@ -107,6 +66,10 @@ impl Agent for Tap {
         self.agent.begin(seed)
     }
 
+    fn assign_core(&mut self, core: usize) {
+        self.agent.assign_core(core);
+    }
+
     fn ready_by(&self) -> Option<Instant> {
         self.agent.ready_by()
     }
@@ -134,6 +97,7 @@ impl Agent for Tap {
     }
 
     fn decided(&mut self, own_move: bool) {
+        self.agent.decided(own_move);
         if self.moves_left > 0 {
             self.moves_left -= 1;
             self.findings().moves += 1;
