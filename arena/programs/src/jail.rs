@@ -11,8 +11,9 @@ use std::sync::Arc;
 use bytesize::ByteSize;
 use tempfile::TempDir;
 
-use crate::command::{existing, find_executable};
+use crate::command::{existing, find_executable, name_of};
 use crate::grants::{Confinement, JailRules};
+use crate::view::resolve;
 use crate::warden::{self, Orders};
 use crate::{Grants, Running, Surroundings, WardenCommand, installations, kernel};
 
@@ -25,6 +26,8 @@ const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 /// These are often installed outside `/usr`, behind a launcher. Each prints where it really is.
 const INTERPRETERS: [[&str; 3]; 2] =
     [["python3", "-c", "import sys; print(sys.executable)"], ["node", "-p", "process.execPath"]];
+/// How the names begin of the entries of `/etc` without which some language would not start.
+const LANGUAGE_SETTINGS: [&str; 6] = ["R", "java", "ld.so.cache", "ld-musl", "mono", "openssl.cnf"];
 const ISOLATION: [&str; 6] =
     ["--unshare-all", "--unshare-user", "--as-pid-1", "--new-session", "--cap-drop", "ALL"];
 
@@ -47,25 +50,30 @@ impl Jail {
             "bwrap is not on the PATH. Install bubblewrap 0.8 or later, as with `apt install bubblewrap`",
         )?;
         let interpreters: Vec<_> = INTERPRETERS.iter().filter_map(locate).collect();
-        let readable = existing(installations::of_executables(&interpreters));
-        let (warden, warden_mounts) = warden_inside(&surroundings.warden)
+        let mut readable = existing(installations::of_executables(&interpreters));
+        readable.retain(|path| is_needed(path));
+        let (warden, mut shown) = warden_inside(&surroundings.warden)
             .map_err(|error| format!("Arena cannot find its own executable: {error}"))?;
-        let mut secrets = surroundings.data_folders.iter().chain(&surroundings.secret_files);
-        let is_shown = |secret: &&PathBuf| {
-            let secret = crate::view::resolve((*secret).clone());
-            readable.iter().any(|shown| secret.starts_with(shown))
-        };
-        if let Some(secret) = secrets.find(is_shown) {
+        shown.extend(readable.iter().map(|path| (path.clone(), path.clone())));
+
+        let secrets = surroundings.data_folders.iter().chain(&surroundings.secret_files);
+        let secrets: Vec<_> = secrets.cloned().map(resolve).collect();
+        let secret_in = |folder: &Path| secrets.iter().find(|secret| secret.starts_with(folder));
+        if let Some(secret) = readable.iter().find_map(|folder| secret_in(folder)) {
             return Err(format!(
                 "it could read {}, which lies among the system's programs",
                 secret.display()
             ));
         }
+        // One mount is quicker than one for each part, and Landlock still keeps a program to those parts.
+        if secret_in(Path::new("/usr")).is_none() {
+            shown.push(("/usr".into(), "/usr".into()));
+        }
         let folders = interpreters.iter().filter_map(|executable| executable.parent());
         let search_path = std::env::join_paths(folders.chain(SYSTEM_PATH.map(Path::new)));
         let jail = Self {
             bubblewrap,
-            mounts: mounts(&readable, warden_mounts),
+            mounts: mounts(shown),
             warden,
             readable,
             search_path: search_path.map_err(|error| error.to_string())?,
@@ -106,6 +114,12 @@ impl Jail {
     }
 }
 
+/// Each mount lengthens every start, and without a network few of the system's settings matter.
+fn is_needed(path: &Path) -> bool {
+    let is_setting = path.starts_with("/etc") || path.starts_with("/sys");
+    !is_setting || LANGUAGE_SETTINGS.iter().any(|start| name_of(path).starts_with(start))
+}
+
 fn locate([interpreter, arguments @ ..]: &[&str; 3]) -> Option<PathBuf> {
     let output = Command::new(interpreter).args(arguments).stdin(Stdio::null()).output().ok()?;
     let executable = PathBuf::from(String::from_utf8(output.stdout).ok()?.trim());
@@ -130,23 +144,26 @@ fn warden_inside(warden: &WardenCommand) -> io::Result<(Vec<OsString>, Vec<Mount
                 .iter()
                 .map(PathBuf::from)
                 .filter(|path| path.is_absolute() && path.is_dir());
-            let mounts = installed.into_iter().chain(named).map(|path| (path.clone(), path));
+            let mounts = installed
+                .into_iter()
+                .filter(|path| is_needed(path))
+                .chain(named)
+                .map(|path| (path.clone(), path));
             ([vec![interpreter.into()], arguments.clone()].concat(), mounts.collect())
         }
     })
 }
 
-fn mounts(readable: &[PathBuf], for_warden: Vec<Mount>) -> Vec<OsString> {
+fn mounts(mut shown: Vec<Mount>) -> Vec<OsString> {
     let scratch_size = SCRATCH_SIZE.as_u64().to_string();
     let own =
         ["--proc", "/proc", "--dev", "/dev", "--size", &scratch_size, "--tmpfs", SCRATCH_FOLDER];
     let mut arguments = own.map(OsString::from).to_vec();
     let mut mounted: Vec<PathBuf> = vec!["/proc".into(), "/dev".into()];
     // Debian reaches some programs through the links in this folder.
-    let shown = readable.iter().cloned().chain(existing(["/etc/alternatives"]));
-    let mut all: Vec<_> = shown.map(|path| (path.clone(), path)).chain(for_warden).collect();
-    all.sort();
-    for (outside, inside) in all {
+    shown.extend(existing(["/etc/alternatives"]).into_iter().map(|path| (path.clone(), path)));
+    shown.sort();
+    for (outside, inside) in shown {
         if !mounted.iter().any(|above| inside.starts_with(above)) {
             arguments.extend(["--ro-bind".into(), outside.into(), inside.clone().into()]);
             mounted.push(inside);
