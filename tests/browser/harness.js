@@ -1,5 +1,5 @@
-// The built binary and a real Chromium. ARENA names the binary, and CHROMIUM the browser if it is
-// not `chromium` on the PATH.
+// The built binary and a real browser. ARENA names the binary. The browser is `chromium` on the PATH, or what
+// CHROMIUM or FIREFOX names. With THROUGH_TLS, the pages come through a proxy that speaks TLS.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -9,21 +9,29 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
+import { Proxy } from "./proxy.js";
 
 export const ARENA = process.env.ARENA ?? "target/debug/arena";
-export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true };
+export const PHONE = { viewport: { width: 390, height: 720 } };
+export const PHONE_ON_ITS_SIDE = { viewport: { width: 720, height: 390 } };
 
-const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-const browser = await chromium.launch({ executablePath });
+const { CHROMIUM = "chromium", FIREFOX, THROUGH_TLS } = process.env;
+const executablePath = execFileSync("which", [FIREFOX ?? CHROMIUM], { encoding: "utf8" }).trim();
+// This channel drives a stock Firefox, by WebDriver BiDi.
+const browser = await (FIREFOX
+  ? firefox.launch({ executablePath, channel: "moz-firefox" })
+  : chromium.launch({ executablePath }));
 after(() => browser.close());
 
 /** A data folder, and the commands and the server that use it, until the test ends. */
 export class Arena {
   folder = mkdtempSync(join(tmpdir(), "arena-"));
-  url = "http://127.0.0.1:0";
+  /** The server's own address. Pages come from `url`, which is the proxy's. */
+  direct = "http://127.0.0.1:0";
 
   constructor(test) {
+    this.test = test;
     this.env = { PATH: process.env.PATH, ARENA_DATA: this.folder };
     test.after(async () => {
       await Promise.all(browser.contexts().map((context) => context.close()));
@@ -39,10 +47,13 @@ export class Arena {
   /** After `kill`, it comes back on the same port. */
   async serve(config = "") {
     writeFileSync(join(this.folder, "server.toml"), config);
-    const words = ["serve", "--listen", new URL(this.url).host, "--config", join(this.folder, "server.toml")];
+    const words = ["serve", "--listen", new URL(this.direct).host, "--config", join(this.folder, "server.toml")];
     this.server = spawn(ARENA, words, { env: this.env, stdio: ["ignore", "pipe", "ignore"] });
-    const [greeting] = await once(createInterface(this.server.stdout), "line");
-    this.url = greeting.split(" ").at(-1);
+    const { value: greeting } = await createInterface(this.server.stdout)[Symbol.asyncIterator]().next();
+    assert.ok(greeting, "the server did not start");
+    this.direct = greeting.split(" ").at(-1);
+    this.proxy ??= await Proxy.start(this.test, () => new URL(this.direct).port, Boolean(THROUGH_TLS));
+    this.url = this.proxy.url;
     return this;
   }
 
@@ -57,7 +68,7 @@ export class Arena {
   async call(route, body, key) {
     const [method, path] = route.split(" ");
     const headers = key ? { "X-API-Key": key } : {};
-    const response = await fetch(this.url + path, { method, headers, body: body && JSON.stringify(body) });
+    const response = await fetch(this.direct + path, { method, headers, body: body && JSON.stringify(body) });
     assert.ok(response.ok, `${route}: ${await response.clone().text()}`);
     return response.json();
   }
@@ -65,14 +76,18 @@ export class Arena {
 
 /** A page that fails the test if it logs an error other than `expected`, or asks another host for anything. */
 export async function open(test, url, { expected = /$^/, ...options } = {}) {
-  const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
+  const context = await browser.newContext({
+    viewport: { width: 1440, height: 900 },
+    ignoreHTTPSErrors: true,
+    ...options,
+  });
   const [page, errors] = [await context.newPage(), []];
-  page.setDefaultTimeout(90_000);
+  page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 90_000));
   page.on("console", (line) => line.type() === "error" && !expected.test(line.text()) && errors.push(line.text()));
   page.on("pageerror", (error) => errors.push(error.stack));
   page.on(
     "request",
-    (request) => /^(data:|file:|http:..127\.0\.0\.1:)/.test(request.url()) || errors.push(request.url()),
+    (request) => /^(data:|file:|https?:..127\.0\.0\.1:)/.test(request.url()) || errors.push(request.url()),
   );
   test.after(async () => {
     await context.close();
@@ -92,5 +107,20 @@ export const press = (page, name) =>
 export const shows = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
 
 export async function assertFitsScreen(page) {
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), page.viewportSize().width);
+  assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= page.viewportSize().width);
 }
+
+/** Takes a seat from the home page, and returns the id of the match. */
+export async function sitDown(page, game, opponent, speed = "64") {
+  await press(page, "Take a seat");
+  const dialog = page.locator("dialog[open]");
+  await dialog.getByLabel("Your name").fill("Ada");
+  await dialog.getByLabel("Game").selectOption({ label: game });
+  await dialog.getByLabel("Seat 2").selectOption(opponent);
+  await press(page, "Play");
+  await page.waitForURL(/matches/);
+  await page.locator(".theatre:not([inert])").getByLabel("Speed").selectOption(speed);
+  return new URL(page.url()).pathname.split("/").at(-1);
+}
+
+export const myMove = (page) => page.locator(".seat.due").waitFor();

@@ -80,3 +80,24 @@ test("the same page shows an arena match", async (t) => {
   await shows(page, ".space", "Apex Walk");
   await shows(page, ".history", "Ada");
 });
+
+test("the board is live only while its log is there, and names who made the news", async (t) => {
+  const { folder } = new Arena(t);
+  const [log, out] = [join(folder, "channel.log"), join(folder, "game-state.json")];
+  writeFileSync(log, readFileSync(EXAMPLE));
+  const words = ["monop", "track", "--log", log, "--follow", "--out", out, "--listen", "127.0.0.1:0"];
+  const tracker = spawn(ARENA, words, { stdio: ["ignore", "pipe", "ignore"] });
+  t.after(() => tracker.kill("SIGKILL"));
+  const [greeting] = await once(createInterface(tracker.stdout), "line");
+  const page = await open(t, greeting.split(" ").at(-1), { expected: /ERR_/ });
+  await shows(page, ".estate.current", "$1,470");
+  const { log: news, players } = JSON.parse(readFileSync(out, "utf8"));
+  assert.equal(await page.locator(".whose bdi").textContent(), news.at(-1).player);
+  assert.deepEqual(
+    await page.locator(".token").allTextContents(),
+    players.map(({ name }) => name[0].toUpperCase()),
+  );
+  await shows(page, ".freshness", "Live");
+  rmSync(log);
+  await shows(page, ".freshness.stale", "nothing is following the game");
+});

@@ -1,20 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Arena, PHONE, assertFitsScreen, open, press, shows } from "./harness.js";
-
-async function sitDown(page, game, opponent) {
-  await press(page, "Take a seat");
-  const dialog = page.locator("dialog[open]");
-  await dialog.getByLabel("Your name").fill("Ada");
-  await dialog.getByLabel("Game").selectOption({ label: game });
-  await dialog.getByLabel("Seat 2").selectOption(opponent);
-  await press(page, "Play");
-  await page.waitForURL(/matches/);
-  await page.getByLabel("Speed").selectOption("64");
-  return new URL(page.url()).pathname.split("/").at(-1);
-}
-
-const myMove = (page) => page.locator(".seat.due").waitFor();
+import { Arena, PHONE, assertFitsScreen, myMove, open, press, shows, sitDown } from "./harness.js";
 
 test("a person plays a hand on a phone, and a reload loses nothing", async (t) => {
   const arena = await new Arena(t).serve("games.texas_holdem.config.max_hands = 1");
@@ -39,7 +25,7 @@ test("a person plays a hand on a phone, and a reload loses nothing", async (t) =
   assert.deepEqual(await page.locator(".hole").allTextContents(), cards);
   for (const step of [/Previous step/, /Next step/]) await press(page, step);
   for (let street = 0; street < 3; street++) await press(page, "Check");
-  await shows(page, ".seat", /You (won|finished)/);
+  await shows(page, ".seat.over", /^You (won|lost|tied)\./);
 
   const { log, seats } = await arena.call(`GET /api/matches/${id}/record`);
   const moves = log
@@ -47,7 +33,11 @@ test("a person plays a hand on a phone, and a reload loses nothing", async (t) =
     .map((line) => line.action ?? line.text);
   assert.deepEqual(moves, ["Good luck", { type: "raise", data: { amount: 750 } }, ...Array(3).fill({ type: "check" })]);
   assert.equal(seats[0].faults, 0);
-  await stranger.getByLabel("See it as").selectOption("all");
+  await shows(stranger, ".banner", "unsealed");
+  assert.equal(await stranger.getByLabel("See it as").inputValue(), "all");
+
+  await page.getByRole("link", { name: "Play again" }).click();
+  assert.equal(await page.locator("dialog[open]").getByLabel("Seat 2").inputValue(), "bot:caller");
 });
 
 test("a person builds a trade, plays a Monopoly turn by keyboard, and leaves", async (t) => {
@@ -56,12 +46,17 @@ test("a person builds a trade, plays a Monopoly turn by keyboard, and leaves", a
   const id = await sitDown(page, "Monopoly", "bot:shark");
   await myMove(page);
   await page.getByText("Trade…").click();
-  await press(page, "Send the offer");
-  await shows(page, ".seat .problem", "a trade needs at least one item");
+  await page.getByLabel("Table talk").fill("A gift");
+  for (let refusal = 0; refusal < 5; refusal++) {
+    await press(page, "Send the offer");
+    await shows(page, ".seat.due .problem", "A trade needs at least one item.");
+  }
   await page.getByRole("group", { name: "You give" }).getByLabel("Cash").fill("25");
   for (const partner of ["2", "1"]) await page.getByLabel("Trade with").selectOption(partner);
   await press(page, "Send the offer");
   await shows(page, ".lines li", "Ada offers bot:shark $25 for nothing");
+  await shows(page, ".lines q", "A gift");
+  await shows(page, ".lines li", "bot:shark accepts $25 from Ada for nothing");
 
   const { turn } = await arena.call(`GET /api/matches/${id}/state`);
   while ((await myMove(page), (await arena.call(`GET /api/matches/${id}/state`)).turn === turn)) {
@@ -99,12 +94,16 @@ test("a person plays Liar's Dice on a phone, and a spectator is sent no die befo
   }, id);
   assert.doesNotMatch(sent, /your_dice|dice_rolled/);
 
+  await page.getByLabel("Table talk").fill("I have nothing but sixes, believe me");
+  await page.keyboard.press("Enter");
+  await shows(page, ".liars-dice q", "believe me");
+
   // The highest bid there is, which can only be challenged.
   await page.getByLabel("Quantity, slider").fill("6");
   await page.getByLabel("Face 6").check();
   await press(page, "Bid");
   await shows(stranger, ".lines li", "challenges 6 sixes");
-  const [due, over] = [page.locator(".seat.due"), page.locator(".seat", { hasText: /You (won|finished)/ })];
+  const [due, over] = [page.locator(".seat.due"), page.locator(".seat.over")];
   while ((await due.or(over).waitFor(), !(await over.isVisible()))) {
     await page.locator(".controls button:enabled").first().click();
   }

@@ -20,7 +20,7 @@ for line in sys.stdin:
 `;
 
 function connect(t, arena, key, agent, ...more) {
-  const words = ["connect", arena.url, agent, "--game", "texas_holdem", "--mode", "ranked", ...more];
+  const words = ["connect", arena.direct, agent, "--game", "texas_holdem", "--mode", "ranked", ...more];
   const child = spawn(ARENA, words, { env: { ...arena.env, ARENA_API_KEY: key }, stdio: "ignore" });
   t.after(() => child.kill());
   return child;
@@ -88,4 +88,19 @@ test("a mistyped address leads back home", async (t) => {
   await shows(page, ".empty", "There is no such page");
   await page.getByRole("link", { name: "Go to the home page" }).click();
   await shows(page, "h1", "Which agent plays better?");
+});
+
+test("a tournament that is interrupted has a page, and one that is undecided has no star", async (t) => {
+  const arena = await new Arena(t).serve();
+  const twins = ["tournament", "--game", "liars_dice", "--agent", "a=bot:random", "--agent", "b=bot:random"];
+  arena.run(...twins, "--blocks", "2");
+  const endless = spawn(ARENA, [...twins, "--blocks", "10000000"], { env: arena.env, stdio: "ignore" });
+  t.after(() => endless.kill("SIGKILL"));
+  const page = await open(t, arena.url);
+  await shows(page, ".rows li", /unfinished.*[1-9].* matches/);
+  endless.kill("SIGKILL");
+  assert.equal(await page.getByText("★").count(), 0);
+  await page.locator(".rows a", { hasText: "unfinished" }).click();
+  await shows(page, "h1 .tag", "unfinished");
+  await shows(page, ".findings h2", "So far");
 });

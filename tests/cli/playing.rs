@@ -169,7 +169,9 @@ fn the_help_of_every_command_has_an_example_and_is_plain() {
         let help = arena.stdout(&format!("{command} --help"));
         let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
         let names = listed.map_while(|line| line.split_whitespace().next());
-        let within: Vec<_> = names.filter(|name| *name != "help").collect();
+        // The one-line requests to a server share their command's examples.
+        let is_whole = help.contains("<URL> <COMMAND>");
+        let within: Vec<_> = names.filter(|name| *name != "help" && !is_whole).collect();
         assert!(
             !within.is_empty()
                 || help.contains(&format!("arena{command} ")) && help.contains("Example"),

@@ -90,7 +90,11 @@ impl Agent for SubmittedAgent {
             let why = self.program.as_ref().err().expect("a program has begun its match");
             return Ok(Incoming::Gone(format!("it could not be built again. {why:.1000}")));
         };
-        if let Some(incoming) = process.read_message().await {
+        if let Some(mut incoming) = process.read_message().await {
+            // It can reach no model, so what it says that it has spent must not use up a budget.
+            if let Incoming::Action(reply) = &mut incoming {
+                reply.usage = None;
+            }
             self.ready_by = None;
             return Ok(incoming);
         }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::io;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use arena_referee::to_json;
 use arena_store::PackedMatch;
@@ -34,6 +34,8 @@ pub struct Dispatcher<'a> {
     pub broker: Broker,
     /// How long a worker may be silent before its block goes to another.
     pub lease: Duration,
+    /// If a worker has declined and none plays a block within this time, the run fails.
+    pub patience: Option<Duration>,
     pub tell: Tell<'a>,
     /// Reads the code of the entrant with this index, if that was handed in.
     pub hand_in_of: &'a (dyn Fn(usize) -> io::Result<Option<HandIn>> + Sync),
@@ -47,7 +49,7 @@ impl Executor for Dispatcher<'_> {
     fn run(self: Box<Self>, assignment: Assignment<'_>, tasks: Tasks) -> io::Result<()> {
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
             let link = self.broker.connect().await?;
-            let awaited = Awaited::new(&assignment, self.tell).into();
+            let awaited = Awaited::new(&assignment, self.tell, self.patience).into();
             let has_old_reports = Cell::new(true);
             let dispatching = async {
                 let reports = self.open(&link.context, &assignment).await?;
@@ -160,7 +162,10 @@ async fn dispatch(
                 tokio::time::sleep(PAUSE).await;
             }
         }
-        Ok::<_, async_nats::Error>(())
+        match awaited.lock().is_in_vain() {
+            true => Err(async_nats::Error::from("every worker has declined it")),
+            false => Ok(()),
+        }
     };
     while let Some(fewer) = left_over.checked_sub(1) {
         left_over = fewer;
@@ -209,10 +214,13 @@ struct Awaited<'a> {
     last_given: Option<u32>,
     /// What was played for a killed run, until its task comes.
     early: HashMap<u32, Legs>,
+    /// The dispatcher's, until a worker has played a block.
+    patience: Option<Duration>,
+    first_refusal: Option<Instant>,
 }
 
 impl<'a> Awaited<'a> {
-    fn new(assignment: &'a Assignment<'a>, tell: Tell<'a>) -> Self {
+    fn new(assignment: &'a Assignment<'a>, tell: Tell<'a>, patience: Option<Duration>) -> Self {
         Self {
             assignment,
             tell,
@@ -220,7 +228,13 @@ impl<'a> Awaited<'a> {
             tasks: HashMap::new(),
             last_given: None,
             early: HashMap::new(),
+            patience,
+            first_refusal: None,
         }
+    }
+
+    fn is_in_vain(&self) -> bool {
+        self.first_refusal.zip(self.patience).is_some_and(|(at, patience)| at.elapsed() > patience)
     }
 
     /// Returns the order to give, unless the block has been played already.
@@ -250,10 +264,14 @@ impl<'a> Awaited<'a> {
                     && fits(task.get(), &legs)
                 {
                     let task = task.remove();
+                    self.patience = None;
                     self.count(task, legs);
                 }
             }
-            Some(Report::Refusal(why)) => (self.tell)(format!("A worker declines: {why}")),
+            Some(Report::Refusal(why)) => {
+                self.first_refusal.get_or_insert_with(Instant::now);
+                (self.tell)(format!("A worker declines: {why}"));
+            }
             Some(Report::HandedBack(index)) => return self.tasks.get(&index).map(order_for),
             None => {}
         }
@@ -261,7 +279,15 @@ impl<'a> Awaited<'a> {
     }
 
     fn count(&self, Task { block, first_leg, .. }: Task, legs: Legs) {
-        let reported = legs.map_err(Setback::Failed).map(|legs| {
+        // A failure names its seed, and a hosted tournament's standings are public while it is sealed.
+        let failed = |why| match self.assignment.plan.terms.is_hosted() {
+            true => {
+                (self.tell)(why);
+                Setback::Failed("a game could not go on; the server's log says why".into())
+            }
+            false => Setback::Failed(why),
+        };
+        let reported = legs.map_err(failed).map(|legs| {
             let numbered = (block.legs().count().saturating_sub(legs.len())..).zip(legs);
             for (leg, packed) in numbered.filter(|(leg, _)| *leg >= first_leg) {
                 self.assignment.report_match(&block, leg as u32, packed);

@@ -1,11 +1,11 @@
 // /agents/ID: an agent's ratings, versions, tournaments, opponents and matches.
 
-import { adminToken, get, keepFresh } from "./api.js";
+import { adminToken, get, getText, keepFresh } from "./api.js";
 import { ratingChart } from "./chart.js";
 import { h, render } from "./dom.js";
 import { number } from "./kit.js";
 import { catalogue, keepMatches, ratingTable, tournamentList } from "./lists.js";
-import { agentLink, card, table } from "./parts.js";
+import { agentLink, card, moment, parsed, table } from "./parts.js";
 import { logViewer, sourceButton, versionList } from "./versions.js";
 
 export async function show(root, idOrName) {
@@ -16,7 +16,12 @@ export async function show(root, idOrName) {
   const path = `/api/agents/${idOrName}`;
   const logs = adminToken.get() && card("Logs, for the operator", logViewer(idOrName, title));
   root.replaceChildren(
-    h("main.page", head, problem, h("div.columns", own, h("div.column", logs, others, card("Matches", matches)))),
+    h(
+      "main.page",
+      head,
+      problem,
+      h("div.columns", own, h("div.column", logs, others, card("Matches", matches, moreMatches(idOrName)))),
+    ),
   );
 
   async function refresh() {
@@ -25,10 +30,18 @@ export async function show(root, idOrName) {
     const { tournaments } = await get(`/api/tournaments?agent=${agent.agent_id}&limit=12`);
     document.title = `${agent.name} · Arena`;
     const source = ({ version, run }) => run && sourceButton(agent.agent_id, agent.name, version, problem);
+    const latest = tournaments.find(({ challenge }) => !challenge);
+    const findings = latest && (await findingsOf(latest, agent));
     render(head, heading(agent));
     render(
       own,
-      tournaments.length > 0 && card("Tournaments", tournamentList(tournaments, title)),
+      findings,
+      tournaments.length > 0 &&
+        card(
+          "Tournaments",
+          tournamentList(tournaments, title),
+          h("a", { href: `/tournaments?agent=${agent.agent_id}` }, "All its tournaments"),
+        ),
       (agent.ratings.length > 0 || tournaments.length === 0) && ratings(agent, history, server),
       versions.versions.length > 0 && card("Versions", versionList(versions, title, source)),
     );
@@ -36,6 +49,22 @@ export async function show(root, idOrName) {
   }
   const filter = { agent: decodeURIComponent(idOrName), limit: 12 };
   await Promise.all([keepFresh(5000, refresh), keepMatches(matches, filter, title, "It has not played yet.")]);
+}
+
+/** What has ended does not change, so it is fetched once. */
+const finishedFindings = new Map();
+
+async function findingsOf({ tournament_id, started_at, finished }, { agent_id }) {
+  const path = `/api/tournaments/${tournament_id}/report?agent=${agent_id}`;
+  const html = finishedFindings.get(path) ?? (await getText(path));
+  if (finished) finishedFindings.set(path, html);
+  const link = h("a", { href: `/tournaments/${tournament_id}` }, moment(started_at));
+  return card(["In the tournament of ", link], parsed(html));
+}
+
+function moreMatches(agent) {
+  const link = (filter, words) => h("a", { href: `/matches?agent=${agent}${filter}` }, words);
+  return h("p", link("", "All its matches"), " · ", link("&faults=true", "Those with its faults"));
 }
 
 function heading({ name, description, model, balances, registered_at }) {

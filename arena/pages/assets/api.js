@@ -2,6 +2,7 @@
 
 /** The server's words are for programs, and some would mean nothing to a reader of these pages. */
 const FOR_PEOPLE = {
+  unknown_match: "There is no such match.",
   admin_only: "That needs the server's admin token.",
   wrong_token: "That is not this server's admin token.",
   wrong_key: "No agent of this server has that key.",
@@ -38,7 +39,7 @@ const outage = () => Promise.reject(new Outage());
 /** A header cannot hold other characters, so no key or token has them. */
 const isSendable = (secret) => /^[ -~]+$/.test(secret ?? "");
 
-/** The agent that this browser plays as: `{ id, name, api_key }`, or null. */
+/** The agent that this browser plays as: `{ id, name, api_key }` with `is_signed_in` unless it registered here, or null. */
 export const player = {
   get: () => JSON.parse(localStorage.getItem("arena.player") ?? "null"),
   set: (agent) => localStorage.setItem("arena.player", JSON.stringify(agent)),
@@ -54,7 +55,7 @@ export const adminToken = {
 export async function signIn(api_key) {
   if (!isSendable(api_key)) throw new Refusal(401, { error: "", code: "wrong_key" });
   const { agent_id, name } = await (await request("GET", "/api/agents/me/status", { key: api_key })).json();
-  player.set({ id: agent_id, name, api_key });
+  player.set({ id: agent_id, name, api_key, is_signed_in: true });
 }
 
 /**
@@ -79,8 +80,12 @@ async function request(method, path, { body, signal, key = player.get()?.api_key
 }
 
 export const send = async (method, path, body) => (await request(method, path, { body })).json().catch(outage);
-export const get = (path) => send("GET", path);
-export const getText = async (path) => (await request("GET", path)).text().catch(outage);
+
+/** A connection may have died without a word, and a browser would wait on it for minutes. */
+const READING_MS = 30_000;
+const read = (path) => request("GET", path, { signal: AbortSignal.timeout(READING_MS) });
+export const get = async (path) => (await read(path)).json().catch(outage);
+export const getText = async (path) => (await read(path)).text().catch(outage);
 
 /** Saves what `path` gives as the file `name`. A plain link could not carry a key. */
 export async function download(path, name) {
@@ -88,27 +93,31 @@ export async function download(path, name) {
   Object.assign(document.createElement("a"), { href, download: name }).click();
 }
 
-/** The server's keep-alives come every 15 s, so a stream that is silent for this long is dead. */
-const SILENCE_MS = 40_000;
+/** A browser cannot set a WebSocket's headers, so the key goes as a subprotocol. */
+export const openSocket = (path) =>
+  new WebSocket(location.origin.replace("http", "ws") + path, ["arena", player.get()?.api_key].filter(Boolean));
 
-/** The server-sent events of `path`. `EventSource` cannot send a key. */
-export async function* events(path) {
-  const abort = new AbortController();
-  const response = await request("GET", path, { signal: abort.signal });
-  const reader = /** @type {ReadableStream} */ (response.body).pipeThrough(new TextDecoderStream()).getReader();
-  for (let text = ""; ;) {
-    const silence = setTimeout(() => abort.abort(), SILENCE_MS);
-    const { done, value } = await reader
-      .read()
-      .catch(outage)
-      .finally(() => clearTimeout(silence));
-    if (done) return;
-    const messages = (text + value).split("\n\n");
-    text = messages.pop() ?? "";
-    for (const message of messages) {
-      const [, name, data] = /^event: (.*?)\ndata: (.*)$/s.exec(message) ?? [];
-      if (name) yield [name, JSON.parse(data)];
+/** The server's heartbeats come every 4 s, so a socket that is silent for this long is dead. */
+const SILENCE_MS = 10_000;
+
+/** The messages of the WebSocket at `path`, until it closes, falls silent or `signal` aborts. */
+export async function* messages(path, signal) {
+  const socket = openSocket(path);
+  const arrived = [];
+  let isOpen = true;
+  let wake = (_) => {};
+  const end = () => wake((isOpen = false));
+  socket.onmessage = ({ data }) => wake(arrived.push(JSON.parse(data)));
+  socket.onclose = signal.onabort = end;
+  try {
+    while (isOpen) {
+      const silence = setTimeout(end, SILENCE_MS);
+      await new Promise((resolve) => (wake = resolve));
+      clearTimeout(silence);
+      while (arrived.length > 0) yield arrived.shift();
     }
+  } finally {
+    socket.close();
   }
 }
 

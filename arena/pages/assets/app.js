@@ -8,7 +8,7 @@ const PAGES = new Map([
   ["", "home"],
   ["matches", id ? "match" : "archive"],
   ["tournaments", id ? "tournament" : "tournaments"],
-  ["agents", id ? "agent" : "home"],
+  ["agents", id ? "agent" : "leaderboards"],
   ["seasons", "season"],
   ["me", "entrant"],
   ["admin", "admin"],
@@ -19,9 +19,15 @@ const me = player.get();
 document.body.append(
   h(
     "nav",
-    h("a.brand", { href: "/" }, h("span.mark", { "aria-hidden": true }), "Arena"),
+    h(
+      "a.brand",
+      { href: "/", "aria-label": "Arena" },
+      h("span.mark", { "aria-hidden": true }),
+      h("span.word", "Arena"),
+    ),
     h("a", { href: "/matches" }, "Matches"),
     h("a", { href: "/tournaments" }, "Tournaments"),
+    h("a", { href: "/agents" }, "Agents"),
     h("span.notice", { role: "status" }, "The server is away. Reconnecting…"),
     h("a.me", { href: "/me" }, h("bdi", me?.name ?? "Your agent")),
   ),

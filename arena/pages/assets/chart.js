@@ -63,7 +63,9 @@ export function wealthChart(theatre) {
   };
 
   function drawLines() {
-    const { steps, turnEnds, last, names } = theatre.timeline;
+    const { steps, names } = theatre.timeline;
+    const last = theatre.lastRevealed;
+    const turnEnds = [...theatre.timeline.turnEnds.filter((end) => end < last), last];
     const stride = Math.ceil(turnEnds.length / MOST_POINTS);
     const sampled = [0, ...turnEnds.filter((_, index) => (turnEnds.length - 1 - index) % stride === 0)];
     const series = Object.keys(names).map((seat) => ({
@@ -85,10 +87,9 @@ export function wealthChart(theatre) {
   }
 
   function update() {
-    const { steps, last } = theatre.timeline;
-    element.hidden = steps[0].picture.wealth?.p0 == null;
+    element.hidden = theatre.timeline.steps[0].picture.wealth?.p0 == null;
     if (element.hidden) return;
-    if (drawn.last !== last) drawLines();
+    if (drawn.last !== theatre.lastRevealed) drawLines();
     for (const end of ["x1", "x2"]) cursor.setAttribute(end, drawn.x(theatre.playback.at));
   }
   return { element, update };

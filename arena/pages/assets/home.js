@@ -2,16 +2,17 @@
 
 import { get, keepFresh, player } from "./api.js";
 import { h, render } from "./dom.js";
-import { catalogue, matchRow, ratingTable, rows, tournamentList } from "./lists.js";
+import { leaderboards } from "./leaderboards.js";
+import { catalogue, matchRow, rows, tournamentList } from "./lists.js";
 import { newMatch } from "./new_match.js";
-import { agentLink, card, list } from "./parts.js";
+import { card, list } from "./parts.js";
 
 export async function show(root) {
   const server = await catalogue();
   const { games, models, title } = server;
   const [live, recent, tournaments, own] = [h("div"), h("div"), h("div"), h("div.resume")];
   const [watch, play] = [false, true].map((isSeated) => newMatch(games, models, isSeated));
-  const board = leaderboards(games);
+  const board = leaderboards(games, 10);
   root.replaceChildren(
     h(
       "main.page",
@@ -38,7 +39,7 @@ export async function show(root) {
         ),
         h(
           "div.column",
-          card("Leaderboards", board.element),
+          card("Leaderboards", board.element, h("a", { href: "/agents" }, "All agents")),
           card("Tournaments", tournaments, h("a", { href: "/tournaments" }, "All tournaments")),
         ),
       ),
@@ -80,32 +81,12 @@ export async function show(root) {
   await keepFresh(3000, () =>
     Promise.all([
       showMatches(live, "status=live&limit=8", "Nothing is being played. Start a match, or take a seat."),
-      showMatches(recent, "status=over&limit=6", "Finished matches will be here, to replay."),
+      showMatches(recent, "status=over&in_tournament=false&limit=6", "Finished matches will be here, to replay."),
       showTournaments(),
       board.refresh(),
       player.get() && showOwn(),
     ]),
   );
-}
-
-function leaderboards(games) {
-  const table = h("div");
-  let chosen = games[0];
-  const tab = (game) => h("button", { onclick: () => ((chosen = game), refresh()) }, game.rules.name);
-  const tabs = games.map(tab);
-  async function refresh() {
-    const board = await get(`/api/leaderboards/${chosen.name}?limit=20`);
-    if (board.game !== chosen.name) return;
-    tabs.forEach((button, index) => (button.ariaPressed = games[index] === chosen));
-    const name = ({ agent, agent_id }) => agentLink(agent_id, agent);
-    const note = h("p.muted.note", "Ordered by the low end of the 95% interval, so a lucky start tops nobody.");
-    const none = `Nobody is rated yet. Connect ${chosen.default_seats} agents, as below, and they will be seated together.`;
-    render(
-      table,
-      board.agents.length > 0 ? [ratingTable(board.agents, "Agent", name, () => board), note] : h("p.empty", none),
-    );
-  }
-  return { element: [h("div.tabs", tabs), table], refresh };
 }
 
 function connecting({ games: [{ name }], registration, submissions }) {

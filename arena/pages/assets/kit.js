@@ -25,8 +25,12 @@ export { h };
 /** The number of a seat such as `p2`. */
 export const seatNumber = (/** @type {string} */ seat) => Number(seat.slice(1));
 
+/** By seat, the letters that a page has put in place of A, B and so on. */
+export const ownLetters = new Map();
+
 /** The letter that stands for a seat wherever its colour does. */
-export const seatLetter = (/** @type {string} */ seat) => (seatNumber(seat) + 10).toString(36).toUpperCase();
+export const seatLetter = (/** @type {string} */ seat) =>
+  ownLetters.get(seat) ?? (seatNumber(seat) + 10).toString(36).toUpperCase();
 
 /** A style that sets `--seat` to the seat's colour. */
 export const seatColour = (/** @type {string} */ seat) => ({ "--seat": `var(--seat-${seatNumber(seat) % 9})` });

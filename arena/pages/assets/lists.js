@@ -26,9 +26,12 @@ export function statusTag({ status, paused }) {
 }
 
 export function matchRow(match, title) {
+  const isTie = match.seats.every(({ rank }) => rank === 1);
   const seat = ({ agent, rank }, index) => [
     index > 0 && h("span.muted", " · "),
-    rank === 1 ? h("b", h("span", { role: "img", "aria-label": "winner" }, "★ "), h("bdi", agent)) : h("bdi", agent),
+    rank === 1 && !isTie
+      ? h("b", h("span", { role: "img", "aria-label": "winner" }, "★ "), h("bdi", agent))
+      : h("bdi", agent),
   ];
   const when = h("span.muted", `${match.kind} · ${ago(match.started_at)}`);
   const head = h("span.head", h("b", title(match.game)), match.status !== "finished" && statusTag(match), when);

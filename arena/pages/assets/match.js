@@ -1,44 +1,65 @@
 // /matches/ID: feeds the theatre from the server, live or not.
 
-import { Outage, events, get, persist, send, setOffline } from "./api.js";
+import { Outage, get, keepFresh, messages, persist, player, setOffline } from "./api.js";
 import { h, render } from "./dom.js";
+import { ending } from "./ending.js";
 import { signed } from "./kit.js";
-import { statusTag } from "./lists.js";
+import { matchStatus } from "./match_status.js";
 import { Seat } from "./seat.js";
 import { Theatre } from "./theatre.js";
+
+/** How often the page asks whether the tournament that seals a finished match has ended. */
+const UNSEALING_MS = 10_000;
 
 export async function show(root, id) {
   const path = `/api/matches/${id}`;
   const theatre = new Theatre();
-  let [facts, seat] = [await persist(() => get(path)), /** @type {Seat | undefined} */ (undefined)];
+  const showStatus = matchStatus(theatre, path);
+  let facts = await persist(() => get(path));
+  let connection = new AbortController();
+  /** @type {Seat | undefined} */
+  let seat;
   let style;
   root.replaceChildren(theatre.element);
 
-  const steer = async (paused) => {
-    const refused = (error) => render(theatre.tags, tags(facts, steer), h("span.problem", error.words));
-    await send("PATCH", path, { paused }).then(describe, refused);
-  };
   function describe(latest) {
     facts = latest;
-    render(theatre.tags, tags(facts, steer));
+    showStatus(facts);
+    seat?.follow(facts);
+  }
+
+  async function begin(programme) {
+    const known = theatre.timeline.programme;
+    await (style ??= stylesheet(`games/${programme.game}/drawing.css`, programme.has_drawing));
+    if (programme.sight === known.sight) Object.assign(known, programme);
+    else await theatre.open(programme);
+    // Taking the seat of a program whose author is only looking on would cut that program off.
+    const isPerson = !player.get()?.is_signed_in;
+    if (programme.session_id && (isPerson || facts.kind === "practice")) {
+      seat ??= new Seat(theatre, programme.session_id, { facts, isPerson, reconnect: () => connection.abort() });
+      seat.connect();
+    }
   }
 
   /** Returns once the match is over, and all that may be seen of it has come. */
   async function follow() {
-    const { last, programme: known } = theatre.timeline;
-    for await (const [name, data] of events(`${path}/timeline?since=${last + 1}&sight=${known.sight ?? ""}`)) {
+    const { last, programme } = theatre.timeline;
+    const query = new URLSearchParams({ since: String(last + 1), sight: programme.sight ?? "" });
+    connection = new AbortController();
+    theatre.isLoading = true;
+    let wasRefused = true;
+    for await (const { event, data } of messages(`${path}/timeline/ws?${query}`, connection.signal)) {
+      wasRefused = false;
       setOffline(false);
-      if (name === "programme") {
-        theatre.isLoading = true;
-        await (style ??= stylesheet(`games/${data.game}/drawing.css`, data.has_drawing));
-        if (data.sight === known.sight) Object.assign(known, data);
-        else await theatre.open(data);
-        if (data.session_id) seat ??= new Seat(theatre, data.session_id, facts.kind === "practice");
-      }
-      if (name === "steps") theatre.extend(data.steps, !data.has_more);
-      if (name === "over") return describe(data);
+      if (event === "programme") await begin(data);
+      if (event === "steps") theatre.extend(data.steps, !data.has_more);
+      if (event === "match" || event === "over") describe(data);
+      if (event === "over") return;
     }
-    throw new Outage();
+    theatre.isLoading = true;
+    // A socket does not say why it was refused, and a request does.
+    if (wasRefused) describe(await get(path));
+    if (facts.status !== "void") throw new Outage();
   }
 
   describe(facts);
@@ -48,14 +69,18 @@ export async function show(root, id) {
     root.replaceChildren(h("main.page", h("p.card.empty", `This match is void: ${facts.void_reason}. `, again)));
     return seat?.close();
   }
+  const ownSeat = seat && theatre.timeline.programme.sight;
   if (seat) await untilSeen(theatre);
   seat?.close();
   // Its end gives the result, and may unseal it.
   if (theatre.isLive) await persist(follow);
   theatre.isLive = false;
   theatre.playback.grew();
-  if (seat) theatre.seat.replaceWith(ending(theatre));
+  if (seat) theatre.seat.replaceWith(ending(theatre.timeline.programme, ownSeat));
   if (facts.rated) render(theatre.stakes, stakes(await persist(() => get(`${path}/summary`))));
+  if (theatre.timeline.programme.sight === "all") return;
+  await keepFresh(UNSEALING_MS, async () => !(await get(path)).seed);
+  await persist(follow);
 }
 
 /** Each game's styles are loaded alone, so that no two can clash. */
@@ -70,32 +95,6 @@ function untilSeen(theatre) {
     const check = () => (theatre.playback.at < theatre.timeline.last ? setTimeout(check, 200) : resolve(null));
     check();
   });
-}
-
-function ending({ timeline, sight }) {
-  const { rank, payoff } = timeline.programme.result.standings[sight.slice(1)];
-  const words = `${rank === 1 ? "You won" : `You finished in place ${rank}`}, with a payoff of ${signed(payoff)}.`;
-  return h("section.seat", h("div.head", h("h2", words), h("a.button.primary", { href: "/#play" }, "Play again")));
-}
-
-function tags(facts, steer) {
-  const { kind, paused, status, seed, tournament_id } = facts;
-  const link = ({ agent, agent_id }) => agent_id && h("a.tag", { href: `/agents/${agent_id}` }, h("bdi", agent));
-  const onclick = () => steer(!paused);
-  return [
-    statusTag(facts),
-    tournament_id ? h("a.tag", { href: `/tournaments/${tournament_id}` }, "tournament") : h("span.tag", kind),
-    !seed &&
-      h(
-        "span.tag",
-        { title: "Hidden cards and thoughts are shown once it, and any tournament that it is in, has ended" },
-        "sealed",
-      ),
-    facts.seats.map(link),
-    status === "live" &&
-      paused !== null &&
-      h("button.link", { onclick }, paused ? "Resume the match" : "Hold the match"),
-  ];
 }
 
 function stakes(summary) {

@@ -6,7 +6,12 @@ import { badge, form } from "./kit.js";
 import { field } from "./parts.js";
 
 const PACE_MS = 2000;
-const MOVE_TIME = "10m";
+
+/** The game and the opponents with which the reader last took a seat. */
+const lastTable = {
+  get: () => JSON.parse(localStorage.getItem("arena.table") ?? "null"),
+  set: (table) => localStorage.setItem("arena.table", JSON.stringify(table)),
+};
 
 /** Its strongest bot first, and those that play by a single rule or by none last. */
 function cast({ bots }) {
@@ -15,10 +20,12 @@ function cast({ bots }) {
 }
 
 export function newMatch(games, models, isSeated) {
+  const last = isSeated ? lastTable.get() : null;
   const game = h(
     "select",
-    games.map(({ rules }, value) => h("option", { value }, rules.name)),
+    games.map(({ name, rules }, value) => h("option", { value, selected: name === last?.game }, rules.name)),
   );
+  const lastOpponents = () => (games[game.value].name === last?.game ? last.opponents : undefined);
   const [count, seats, problem] = [h("select"), h("div.seats"), h("p.problem", { role: "alert" })];
   const name = field("Your name", h("input", { name: "name", minlength: 2, maxlength: 50, autocomplete: "nickname" }));
   const invitation = field("Invitation code", h("input", { name: "invitation" }), true);
@@ -28,14 +35,15 @@ export function newMatch(games, models, isSeated) {
   function chooseGame() {
     const { min_seats, max_seats, default_seats } = games[game.value];
     const counts = Array.from({ length: max_seats - min_seats + 1 }, (_, index) => min_seats + index);
-    count.replaceChildren(...counts.map((value) => h("option", { selected: value === default_seats }, value)));
+    const usual = lastOpponents()?.length + 1 || default_seats;
+    count.replaceChildren(...counts.map((value) => h("option", { selected: value === usual }, value)));
     chooseCount();
   }
   function chooseCount() {
     const bots = cast(games[game.value]);
     const seat = (_, index) => {
       if (isSeated && index === 0) return field(badge("p0"), h("b", "You"));
-      const usual = bots[(index - Number(isSeated)) % bots.length];
+      const usual = lastOpponents()?.[index - 1] ?? bots[(index - Number(isSeated)) % bots.length];
       const options = [...bots, ...models].map((agent) => h("option", { selected: agent === usual }, agent));
       return field(badge(`p${index}`), h("select", { name: "agents", "aria-label": `Seat ${index + 1}` }, options));
     };
@@ -47,15 +55,16 @@ export function newMatch(games, models, isSeated) {
     if (fields.get("token")) adminToken.set(fields.get("token"));
     if (!isSeated) {
       const { match_id } = await send("POST", "/api/matches", { game: chosen, agents, pace_ms: PACE_MS });
-      return `/matches/${match_id}#play`;
+      return `/matches/${match_id}`;
     }
     if (!player.get()) {
       const applicant = { name: fields.get("name"), invitation: fields.get("invitation").trim() || undefined };
       player.set((await send("POST", "/api/agents/register", { ...applicant, description: "A person." })).agent);
       await send("PATCH", "/api/agents/me/policy", { open_tournaments: false });
     }
-    const challenge = { game: chosen, opponents: agents, timeout: MOVE_TIME };
-    return `/matches/${(await send("POST", "/api/agents/me/matches", challenge)).match_id}`;
+    const table = { game: chosen, opponents: agents };
+    lastTable.set(table);
+    return `/matches/${(await send("POST", "/api/agents/me/matches", { ...table, timeout: "none" })).match_id}`;
   }
   function explain({ code, words }) {
     if (code === "wrong_key") player.set(null);

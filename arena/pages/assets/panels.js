@@ -3,15 +3,17 @@
 import { h, render } from "./dom.js";
 import { badge, number, signed, who, words } from "./kit.js";
 
-/** Lists show only so many of their latest lines, which keeps a long match quick. */
+/** Lists show only so many of their latest lines until more are asked for, which keeps a long match quick. */
 const LINES = 80;
+/** A list that is scrolled further than this from its end is being read. */
+const SLACK_PX = 24;
 
 /** @typedef {import("./theatre.js").Theatre} Theatre */
 
 const empty = (text) => h("p.empty", text);
 
 /** @param {Theatre} theatre */
-function latest(theatre, isWanted, most = LINES) {
+function latest(theatre, isWanted, most) {
   const notes = [];
   for (const note of theatre.timeline.back(theatre.playback.at, theatre.sight)) {
     if (isWanted(note) && notes.unshift(note) === most) break;
@@ -26,14 +28,15 @@ function line(theatre, note, ...content) {
 }
 
 /** @param {Theatre} theatre */
-function log(theatre) {
+function log(theatre, most) {
   const name = (note) => h("bdi", theatre.timeline.names[note.player]);
   const wordings = {
     event: (note) => note.text,
     talk: (note) => [name(note), " says ", h("q", note.text)],
     fault: (note) => [name(note), ` is at fault: ${note.text}`],
+    outage: (note) => [name(note), " could not be reached, so the next move is a random one"],
   };
-  const notes = latest(theatre, (note) => note.kind in wordings);
+  const notes = latest(theatre, (note) => note.kind in wordings, most);
   return h(
     "ol.lines",
     notes.map((note) => line(theatre, note, wordings[note.kind](note))),
@@ -41,8 +44,8 @@ function log(theatre) {
 }
 
 /** @param {Theatre} theatre */
-function talk(theatre) {
-  const notes = latest(theatre, (note) => note.kind === "talk");
+function talk(theatre, most) {
+  const notes = latest(theatre, (note) => note.kind === "talk", most);
   const said = (note) =>
     line(
       theatre,
@@ -118,24 +121,52 @@ function summary({ timeline, playback, turnName }) {
 export function panels(theatre) {
   const views = { Log: log, Talk: talk, Agents: agents, Summary: summary };
   const content = h("div");
-  const body = h("div.panel", { tabindex: 0, role: "region" }, content, theatre.stakes);
-  let [chosen, shown] = ["Log", ""];
-  const choose = (name) => {
-    [chosen, body.scrollTop] = [name, 0];
-    update();
-  };
+  const earlier = h("button.link.earlier", { hidden: true, onclick: showEarlier }, "Earlier lines");
+  const newer = h("button.newer", { hidden: true, onclick: () => choose(chosen) }, "Newer lines");
+  const body = h("div.panel", { tabindex: 0, role: "region", onscroll: update }, earlier, content, theatre.stakes);
   const tabs = Object.keys(views).map((name) => h("button", { onclick: () => choose(name) }, name));
+  let chosen = "Log";
+  let lines = LINES;
+  /** What the panel holds, or "" if it is to be drawn whatever is being read. */
+  let shown = "";
+  /** Where the panel last scrolled itself to. */
+  let end = 0;
+  const isList = () => chosen === "Log" || chosen === "Talk";
+
+  function choose(name) {
+    chosen = name;
+    shown = "";
+    update();
+  }
+
+  function showEarlier() {
+    const fromEnd = body.scrollHeight - body.scrollTop;
+    draw(4 * lines);
+    body.scrollTop = body.scrollHeight - fromEnd;
+  }
+
+  function draw(most) {
+    lines = most;
+    render(content, h("div", { key: chosen }, views[chosen](theatre, lines)));
+    earlier.hidden = !isList() || content.querySelectorAll("li").length < lines;
+    end = body.scrollHeight - body.clientHeight;
+  }
 
   function update() {
     const { timeline, playback, sight, isLive } = theatre;
     const now = [chosen, sight, isLive, chosen === "Summary" ? timeline.last : playback.at].join();
-    if (now === shown) return;
-    shown = now;
+    // A list stands still while it is being read, and the match plays on.
+    const isBeingRead =
+      shown && isList() && body.scrollTop < Math.min(end, body.scrollHeight - body.clientHeight) - SLACK_PX;
+    const isHeldBack = isBeingRead && playback.isPlaying && shown.startsWith(`${chosen},${sight}`);
+    newer.hidden = !isHeldBack || now === shown;
+    if (isHeldBack || now === shown) return;
     tabs.forEach((tab) => (tab.ariaPressed = tab.textContent === chosen));
     body.ariaLabel = chosen;
     theatre.stakes.hidden = chosen !== "Summary";
-    render(content, h("div", { key: chosen }, views[chosen](theatre)));
-    if (chosen === "Log" || chosen === "Talk") body.scrollTop = body.scrollHeight;
+    draw(LINES);
+    if (isList() || !shown) body.scrollTop = isList() ? end : 0;
+    shown = now;
   }
-  return { element: h("section.card.panels", h("div.tabs", tabs), body), update };
+  return { element: h("section.card.panels", h("div.tabs", tabs), body, newer), update };
 }

@@ -57,5 +57,9 @@ export function serverForm(label, submit, ...fields) {
     button.disabled = true;
     await attempt(problem, () => submit(filled)).finally(() => (button.disabled = false));
   };
-  return form("form.fields", send, fields, problem, h("div.buttons", button));
+  return form("form.server-form", send, fields, problem, h("div.buttons", button));
 }
+
+/** The element of a report that the server wrote. It has escaped every name, and a parsed document runs no script. */
+export const parsed = (html) =>
+  /** @type {HTMLElement} */ (new DOMParser().parseFromString(html, "text/html").body.firstElementChild);

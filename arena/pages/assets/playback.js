@@ -15,7 +15,7 @@ export class Playback {
   #timer = 0;
 
   /**
-   * @param {{ last(): number, duration(step: number): number, show(): void }} stage
+   * @param {{ last(): number, duration(step: number): number, mayHurry(step: number): boolean, show(): void }} stage
    */
   constructor(stage) {
     this.stage = stage;
@@ -51,14 +51,18 @@ export class Playback {
 
   /** To be called when steps have been added. */
   grew() {
-    if (this.isFollowing && this.stage.last() - this.at > LONGEST_LAG) return this.follow();
+    if (this.#lag() > LONGEST_LAG) return this.follow();
     this.#due = Math.max(this.#due, performance.now());
     this.#tick();
   }
 
+  /** How many steps there are to catch up on. */
+  #lag() {
+    return this.isFollowing && this.stage.mayHurry(this.at) ? this.stage.last() - this.at : 0;
+  }
+
   #duration() {
-    const haste = this.isFollowing ? Math.max(1, (this.stage.last() - this.at) / EASY_LAG) : 1;
-    return this.stage.duration(this.at) / this.speed / haste;
+    return this.stage.duration(this.at) / this.speed / Math.max(1, this.#lag() / EASY_LAG);
   }
 
   #restart(wait = this.#duration()) {

@@ -6,9 +6,10 @@ import { h, render } from "./dom.js";
 import * as generic from "./generic.js";
 import { seatLetter } from "./kit.js";
 import { panels } from "./panels.js";
+import { momentLink, placeKeeper } from "./place.js";
 import { Playback } from "./playback.js";
 import { Timeline } from "./timeline.js";
-import { transport } from "./transport.js";
+import { SPEEDS, transport } from "./transport.js";
 
 const STEP_MS = 450;
 const NOTE_MS = 300;
@@ -23,16 +24,20 @@ export class Theatre {
   isLive = false;
   /** Whether steps that have been played are still on their way. */
   isLoading = true;
+  /** The turn in which the viewer last moved, which is never hurried through. */
+  ownTurn = -1;
   /** Called after each drawing. */
   onShow = () => {};
   playback = new Playback({
     last: () => this.timeline.last,
     duration: (step) => this.#duration(step),
+    mayHurry: (step) => this.timeline.steps[step]?.turn !== this.ownTurn,
     show: () => this.#requestFrame(),
   });
 
-  /** Places for what only a server has: beside the title, under the game, and in the summary. */
+  /** Places for what only a server has: beside the title, above and under the game, and in the summary. */
   tags = h("span.tags");
+  banners = h("div.banners");
   seat = h("section.seat", { hidden: true, "aria-label": "Your move" });
   stakes = h("div");
 
@@ -45,7 +50,12 @@ export class Theatre {
   #chart = wealthChart(this);
   #panels = panels(this);
   #frame = 0;
-  #linkTimer = 0;
+  #keepPlace = placeKeeper(this);
+  #outages = h("p.banner", { role: "status", hidden: true });
+  /** Of a match that was live when it was opened, the furthest step that has been shown. */
+  #furthest = Infinity;
+  /** What the viewer has said at the last step. The steps have it only once they have moved. */
+  #freshTalk = { after: -1, talk: {} };
   /** Until the step that the link names has arrived. */
   #wanted = /** @type {URLSearchParams | null} */ (null);
 
@@ -54,11 +64,13 @@ export class Theatre {
     // Until there is a step to show.
     { inert: true },
     h("header", this.#title, this.tags, h("span.buttons", this.#sights, this.#share)),
+    this.banners,
     h("div.show", this.#stage, this.seat, this.#transport.element, this.#spoken),
     h("aside", this.#panels.element, this.#chart.element),
   );
 
   constructor() {
+    this.banners.append(this.#outages);
     addEventListener("hashchange", () => this.#readLink());
   }
 
@@ -72,6 +84,8 @@ export class Theatre {
     this.isLive = !programme.result;
     this.isLoading = this.element.inert = true;
     if (isFirst) this.sight = programme.sight;
+    if (isFirst && this.isLive) this.#furthest = 0;
+    if (!isFirst && programme.sight === "all") this.#unseal();
     document.title = `${programme.title}: ${programme.names.join(", ")}`;
     render(this.#title, programme.title);
     this.#offerSights();
@@ -91,7 +105,34 @@ export class Theatre {
   }
 
   get scene() {
-    return this.timeline.scene(this.playback.at, this.sight);
+    const scene = this.timeline.scene(this.playback.at, this.sight);
+    if (this.playback.at === this.#freshTalk.after) Object.assign(scene.talk, this.#freshTalk.talk);
+    return scene;
+  }
+
+  /** The last step that may be given away, as a chart would. */
+  get lastRevealed() {
+    return Math.min(this.#furthest, this.timeline.last);
+  }
+
+  showTalk(seat, text) {
+    this.#freshTalk = { after: this.timeline.last, talk: { [seat]: text } };
+    this.#requestFrame();
+  }
+
+  /** A player keeps their seat's sight until they ask for more. */
+  #unseal() {
+    const isSpectator = this.sight === "spectator";
+    if (isSpectator) this.sight = "all";
+    const words = isSpectator ? "everything is now face up." : "any seat can now be seen.";
+    const button = !isSpectator && h("button", { onclick: () => this.#see("all") }, "Turn everything face up");
+    const banner = h(
+      "p.banner",
+      { role: "status", onclick: () => banner.remove() },
+      `The match is unsealed, so ${words}`,
+    );
+    banner.append(button || "", h("button.link", "Close"));
+    this.banners.append(banner);
   }
 
   turnName = (turn) => `${this.drawing.TURN ?? "Turn"} ${turn}`;
@@ -120,7 +161,13 @@ export class Theatre {
   #readLink() {
     this.#wanted = new URLSearchParams(location.hash.slice(1));
     this.#see(this.#wanted.get("seat") ?? this.timeline.programme.sight);
-    if (this.#wanted.has("play")) this.playback.play();
+    const speed = Number(this.#wanted.get("speed"));
+    if (SPEEDS.includes(speed)) this.playback.setSpeed(speed);
+    if (this.#wanted.has("live") && this.isLive) {
+      this.#wanted = null;
+      return this.playback.follow();
+    }
+    if (this.#wanted.has("play") || this.#wanted.has("live")) this.playback.play();
     else this.playback.pause();
     this.#goToWanted();
   }
@@ -134,13 +181,8 @@ export class Theatre {
     this.playback.seek(hasArrived ? step : last);
   }
 
-  #link() {
-    const seat = this.sight === this.timeline.programme.sight ? "" : `&seat=${this.sight}`;
-    return `#step=${this.playback.at}${seat}`;
-  }
-
   async #copyLink() {
-    history.replaceState(null, "", this.#link());
+    history.replaceState(null, "", momentLink(this));
     // Browsers lend the clipboard only to HTTPS and localhost.
     const copying = navigator.clipboard?.writeText(location.href) ?? Promise.reject();
     render(this.#share, await copying.then(() => "Copied").catch(() => "It is in the address bar"));
@@ -159,15 +201,21 @@ export class Theatre {
     const isAtEnd = !this.isLive && !this.isLoading && playback.at === this.timeline.last;
     if (isAtEnd && playback.isPlaying) playback.pause();
     this.element.inert = false;
+    this.#furthest = Math.max(this.#furthest, playback.at);
+    this.#showOutages(scene);
     this.#stage.classList.toggle("hurried", playback.isPlaying && playback.speed > 4);
     render(this.#stage, scene.state ? this.drawing.draw(scene) : generic.withoutRules());
     if (!playback.isPlaying || scene.viewer) render(this.#spoken, scene.latest.map((event) => event.text).join(". "));
     for (const part of [this.#transport, this.#chart, this.#panels]) part.update();
     this.onShow();
+    this.#keepPlace();
+  }
 
-    // A paused page reloads to where it was. Browsers limit how often the address may change.
-    clearTimeout(this.#linkTimer);
-    const keepPlace = () => history.replaceState(null, "", playback.isPlaying ? location.pathname : this.#link());
-    this.#linkTimer = setTimeout(keepPlace, 300);
+  /** Names the models for which a move has been played in this turn. */
+  #showOutages({ turn, names }) {
+    const notes = [...this.timeline.back(this.playback.at, this.sight, (note) => note.turn === turn)];
+    const absent = [...new Set(notes.filter((note) => note.kind === "outage").map((note) => names[note.player]))];
+    this.#outages.hidden = absent.length === 0;
+    render(this.#outages, `${absent.join(" and ")} could not be reached, so random moves are played in its place.`);
   }
 }

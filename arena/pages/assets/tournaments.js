@@ -7,12 +7,13 @@ import { card } from "./parts.js";
 
 export async function show(root) {
   const { title } = await catalogue();
+  const agent = new URLSearchParams(location.search).get("agent");
   const page = h("main.page");
   document.title = "Tournaments · Arena";
   root.replaceChildren(page);
   await keepFresh(3000, async () => {
     const { schedules } = await get("/api/schedules");
-    const { tournaments, next } = await get(`/api/tournaments?${pageQuery({})}`);
+    const { tournaments, next } = await get(`/api/tournaments?${pageQuery(agent ? { agent } : {})}`);
     const seasons = [...new Set(tournaments.map(({ season }) => season).filter(Boolean))];
     render(
       page,

@@ -2,7 +2,7 @@
 
 import { h, render } from "./dom.js";
 
-const SPEEDS = [0.5, 1, 2, 4, 16, 64];
+export const SPEEDS = [0.5, 1, 2, 4, 16, 64];
 const ICONS = {
   play: "M8 5v14l11-7z",
   pause: "M7 5h4v14H7zM13 5h4v14h-4z",
@@ -65,7 +65,8 @@ export function transport(theatre) {
 
   function update() {
     const { steps, last } = theatre.timeline;
-    const words = `${theatre.turnName(steps[playback.at].turn)} of ${steps[last].turn}`;
+    const words = theatre.turnName(steps[playback.at].turn) + (theatre.isLive ? "" : ` of ${steps[last].turn}`);
+    if (document.activeElement !== speed) speed.value = playback.speed;
     Object.assign(scrubber, { max: last, value: playback.at, ariaValueText: words });
     toggle.title = toggle.ariaLabel = playback.isPlaying ? "Pause (Space)" : "Play (Space)";
     render(toggle, icon(playback.isPlaying ? "pause" : "play"));
@@ -83,10 +84,12 @@ function listenToKeys(theatre, moves) {
       ArrowRight: event.shiftKey ? moves.turnOn : moves.on,
       Home: moves.start,
       End: moves.end,
-      " ": target.closest("button, summary") ? undefined : moves.toggle,
+      " ": target.closest("button, summary, select") ? undefined : moves.toggle,
     };
     const isForOthers = theatre.element.inert || event.ctrlKey || event.metaKey || event.altKey;
-    if (isForOthers || !keys[event.key] || target.closest("input:not(.scrubber), select, textarea, dialog")) return;
+    // The lists of seats and speeds keep only the up and down arrows.
+    if (isForOthers || !keys[event.key] || target.closest("input:not(.scrubber), .seat select, textarea, dialog"))
+      return;
     event.preventDefault();
     keys[event.key]();
   });

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use arena_core::{Outcome, SeatSet, Settings, Viewer};
+use arena_core::{Outcome, SeatSet, Settings, Sides, Viewer};
 use arena_engine::Registry;
 use arena_protocol::Json;
 use arena_referee::{MatchHeader, Sight, rfc3339};
@@ -25,6 +25,10 @@ pub struct Programme {
     /// Null unless the sight is `all`.
     seed: Option<String>,
     has_drawing: bool,
+    has_talk: bool,
+    /// `rivals`, `teams` or `cooperative`.
+    #[schemars(with = "String")]
+    sides: Sides,
     /// The sections of the summary, each with its types of event.
     highlights: BTreeMap<String, Vec<String>>,
     /// As in a record. Null while the match is live.
@@ -52,6 +56,8 @@ impl Programme {
             },
             seed: (sight == Sight::All).then(|| header.seed.to_string()),
             has_drawing: manifest.is_some_and(|manifest| !manifest.drawing.is_empty()),
+            has_talk: manifest.is_some_and(|manifest| manifest.abilities.talk),
+            sides: manifest.map(|manifest| manifest.sides).unwrap_or_default(),
             highlights: manifest.map(|manifest| manifest.highlights.clone()).unwrap_or_default(),
             result: None,
         }

@@ -4,7 +4,7 @@ use arena_core::{Audience, Seat};
 use arena_engine::{Entry, Registry};
 use arena_protocol::Json;
 use arena_referee::replay::Replay;
-use arena_referee::{Line, MatchHeader, Narrator, Sight, Spend};
+use arena_referee::{Line, MatchHeader, Narrator, OUTAGE, Sight, Spend};
 use json_patch::Patch;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -28,7 +28,7 @@ pub struct Step {
 /// A line of the log.
 #[derive(Default, Serialize, JsonSchema)]
 struct Note {
-    /// `event`, `talk`, `thought`, `fault` or `call`.
+    /// `event`, `talk`, `thought`, `fault`, `call`, or `outage` for a move that was played for a model.
     kind: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     player: Option<Seat>,
@@ -101,6 +101,12 @@ impl Timeline {
         self.replay.take_if(|replay| replay.step(line).is_err());
         if self.sight.sees(&line.entry) {
             self.notes.extend(self.note(&line.entry));
+        }
+        // Faults are private, but nobody should take a random move for a model's own.
+        if let Entry::Fault { seat, code, .. } = &line.entry
+            && code == OUTAGE
+        {
+            self.notes.push(Note { kind: "outage", player: Some(*seat), ..Note::default() });
         }
         step
     }

@@ -16,6 +16,8 @@ use crate::grants::Limits;
 /// A numerical library starts a thread for each core.
 const THREADS_PER_PROCESS: u64 = 16;
 const MIN_THREADS: u64 = 1024;
+/// A jailed program has one core, and all its threads must be few enough to be timed.
+const JAILED_THREADS: u64 = 256;
 const MAX_SCRATCH: ByteSize = ByteSize::gib(1);
 const MAX_SCRATCH_FILES: u64 = 10_000;
 
@@ -35,7 +37,10 @@ pub(crate) fn excess(
     }
     let total =
         |file, field| members.iter().filter_map(|&member| number(member, file, field)).sum::<u64>();
-    let max_threads = MIN_THREADS.max(THREADS_PER_PROCESS * u64::from(limits.processes));
+    let max_threads = match is_jailed {
+        true => JAILED_THREADS,
+        false => MIN_THREADS.max(THREADS_PER_PROCESS * u64::from(limits.processes)),
+    };
     if total("status", "Threads:") > max_threads {
         return Some(format!("more than {max_threads} threads{}", advice("--processes")));
     }
@@ -52,6 +57,12 @@ pub(crate) fn excess(
             ByteSize(limits.memory_bytes),
             advice("--memory")
         ));
+    }
+    if is_jailed {
+        // Its scratch folder has a file system to itself, which also counts what it has made unreadable.
+        let files = rustix::fs::statvfs(scratch).map_or(0, |it| it.f_files - it.f_ffree);
+        return (files > MAX_SCRATCH_FILES)
+            .then(|| format!("more than {MAX_SCRATCH_FILES} files of its scratch folder"));
     }
     is_overfull(scratch).then(|| {
         format!("more than {MAX_SCRATCH} or {MAX_SCRATCH_FILES} files of its scratch folder")

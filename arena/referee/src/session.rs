@@ -97,6 +97,8 @@ pub struct Session {
     /// The id of the last request that timed out.
     overdue_request_id: u64,
     open: Option<OpenDecision>,
+    /// What each decision begins with.
+    tries: OpenDecision,
     /// Why earlier replies to this decision were refused.
     refused: Vec<String>,
     ruling: Option<Ruling>,
@@ -127,6 +129,10 @@ impl Session {
             last_sent: Duration::ZERO,
             overdue_request_id: 0,
             open: None,
+            tries: match time.is_lenient {
+                true => OpenDecision { retries_left: u8::MAX, chats_left: u8::MAX },
+                false => OpenDecision { retries_left: RETRIES, chats_left: MAX_CHATS },
+            },
             refused: Vec::new(),
             ruling: None,
             is_away: false,
@@ -190,7 +196,7 @@ impl Session {
     /// Asks for a move. A seat that cannot be expected to answer is at fault at once.
     pub fn ask(&mut self, table: &mut Table, log: &Log) -> Step {
         self.strays = 0;
-        self.open = Some(OpenDecision { retries_left: RETRIES, chats_left: MAX_CHATS });
+        self.open = Some(self.tries);
         if self.is_gone {
             let why = self.why_gone.take().unwrap_or_else(|| "it has left the match".into());
             self.fault("agent_gone", why);
@@ -411,7 +417,7 @@ impl Session {
             return self.refuse("invalid_action", problem, table, log);
         };
         let Some(open) = self.open.as_mut().filter(|open| open.chats_left > 0) else {
-            let problem = format!("after {MAX_CHATS} chats you must move");
+            let problem = format!("after {} chats you must move", self.tries.chats_left);
             return self.refuse("too_much_chat", problem, table, log);
         };
         open.chats_left -= 1;

@@ -17,15 +17,18 @@ pub struct TimeControl {
     /// The most that one move may take.
     pub move_limit: Duration,
     pub bank: Option<TimeBank>,
+    /// Whether the seat is a person's, who may talk and be refused far more often before a move.
+    pub is_lenient: bool,
 }
 
 impl TimeControl {
-    pub const UNTIMED: Self = Self { move_limit: Timeout::NONE, bank: None };
+    pub const UNTIMED: Self = Self { move_limit: Timeout::NONE, bank: None, is_lenient: false };
+    pub const FOR_A_PERSON: Self = Self { is_lenient: true, ..Self::UNTIMED };
 
     /// A time bank replaces the `usual` limit on a move, but not a `timeout` that was asked for.
     pub fn new(timeout: Option<Timeout>, bank: Option<TimeBank>, usual: Timeout) -> Self {
         let default = if bank.is_some() { Timeout::NONE } else { usual.0 };
-        Self { move_limit: timeout.map_or(default, |timeout| timeout.0), bank }
+        Self { move_limit: timeout.map_or(default, |timeout| timeout.0), bank, is_lenient: false }
     }
 
     /// The time for the first move of a match.

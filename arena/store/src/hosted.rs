@@ -49,12 +49,25 @@ pub struct HostedMatch {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub clock: Option<TimeBank>,
     pub gate: Option<GateState>,
+    /// Why the server has paused it, if it was not asked to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub held_for: Option<Hold>,
     /// What its models had spent when their present budget began.
     pub budget_from: Spend,
     /// Whatever the routes that started it want to remember.
     pub notes: Value,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub leg: Option<Leg>,
+}
+
+/// Why the server has paused a match.
+#[derive(Clone, Copy, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Hold {
+    /// Its models have used up their budget.
+    Budget,
+    /// A model's provider refuses its key or its settings.
+    Provider,
 }
 
 /// A match's place in a tournament, and how long that waits for an entrant.
@@ -91,6 +104,11 @@ fn line_up(seats: &[SeatRecord]) -> String {
 }
 
 impl HostedMatch {
+    /// Whether it is practice without a limit on time, in which nobody else is kept waiting.
+    pub fn waits_for_a_person(&self) -> bool {
+        self.kind == MatchKind::Practice && self.timeout == Some(Timeout::UNLIMITED)
+    }
+
     /// A match on the server's usual terms.
     pub fn new(kind: MatchKind, header: MatchHeader) -> Self {
         Self {
@@ -102,6 +120,7 @@ impl HostedMatch {
             timeout: None,
             clock: None,
             gate: None,
+            held_for: None,
             budget_from: Spend::default(),
             notes: Value::Null,
             leg: None,

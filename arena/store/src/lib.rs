@@ -32,7 +32,7 @@ pub use connection::Store;
 pub use deletion::{Deleted, Deletion};
 pub use error::{Damage, StoreError};
 pub use head_to_head::HeadToHead;
-pub use hosted::{HostedMatch, Leg, MatchKind, UnfinishedMatch};
+pub use hosted::{Hold, HostedMatch, Leg, MatchKind, UnfinishedMatch};
 pub use invitations::{Invitation, InvitationRow};
 pub use ladder::{LeaderboardRow, RatedMatch, Score};
 pub use ledger::Movement;

@@ -50,6 +50,8 @@ pub struct MatchFilter {
     /// These two apply only with an `agent`: whom it met, and whether it had a fault.
     pub opponent: Option<Uuid>,
     pub has_faults: bool,
+    pub tournament: Option<Uuid>,
+    pub is_in_tournament: Option<bool>,
     pub before: Option<Uuid>,
     pub limit: u32,
 }
@@ -92,23 +94,43 @@ impl Store {
         &self,
         filter: &MatchFilter,
     ) -> Result<Vec<(Uuid, Result<MatchRow, Damage>)>> {
-        let MatchFilter { live, game, agent, is_own, opponent, has_faults, before, limit } = filter;
+        let MatchFilter {
+            live,
+            game,
+            agent,
+            is_own,
+            opponent,
+            has_faults,
+            tournament,
+            is_in_tournament,
+            before,
+            limit,
+        } = filter;
         let of_game = if game.is_some() { "game = ?1" } else { "?1 IS NULL" };
         let of_status = "(?4 IS NULL OR ?4 = (status = 'live'))";
+        let of_tournament = |id: &str| {
+            let named =
+                if tournament.is_some() { format!("{id} = ?9") } else { "?9 IS NULL".into() };
+            format!("{named} AND (?10 IS NULL OR ?10 = ({id} IS NOT NULL))")
+        };
+        let hosted_leg =
+            of_tournament("iif(json_valid(terms), terms ->> '$.leg.tournament', NULL)");
+        let finished_leg = of_tournament("tournament_id");
         let sql = match agent {
             // A ranked table is anonymous while it is live.
             Some(_) => format!(
                 "SELECT id FROM seats JOIN hosted ON id = match_id
                  WHERE agent = ?5 AND match_id < ?2 AND {of_game} AND {of_status}
-                   AND (NOT ?8 OR faults > 0)
+                   AND (NOT ?8 OR faults > 0) AND {hosted_leg}
                    AND (?7 IS NULL OR status != 'live' AND EXISTS (SELECT 1 FROM seats WHERE agent = ?7 AND match_id = id))
                    AND (?6 OR status != 'live' OR iif(json_valid(terms), terms ->> 'kind' != 'ranked', 0))
                  ORDER BY match_id DESC LIMIT ?3"
             ),
             None => format!(
                 "SELECT id FROM hosted WHERE status != 'finished' AND id < ?2 AND {of_game} AND {of_status}
+                   AND {hosted_leg}
                  UNION ALL SELECT id FROM matches WHERE id < ?2 AND {of_game} AND ?4 IS NOT TRUE AND ?5 IS NULL
-                   AND NOT ?6 AND ?7 IS NULL AND NOT ?8
+                   AND NOT ?6 AND ?7 IS NULL AND NOT ?8 AND {finished_leg}
                  ORDER BY id DESC LIMIT ?3"
             ),
         };
@@ -116,7 +138,18 @@ impl Store {
         let mut rows = Vec::new();
         for (Id(id),) in self.db.rows(
             &sql,
-            params![game, before, limit, live, agent.map(Id), is_own, opponent.map(Id), has_faults],
+            params![
+                game,
+                before,
+                limit,
+                live,
+                agent.map(Id),
+                is_own,
+                opponent.map(Id),
+                has_faults,
+                tournament.map(Id),
+                is_in_tournament
+            ],
         )? {
             rows.extend(self.row_or_damage(id)?.map(|row| (id, row)));
         }

@@ -58,6 +58,7 @@ pub use listing::TournamentRow;
 pub use plan::Plan;
 pub use schedule::Block;
 pub use season::{Season, SeasonRow};
+pub use sentences::who_is_first;
 pub use spec::{GameSpec, Spec};
 pub use spec_file::SpecFile;
 pub use standings::{

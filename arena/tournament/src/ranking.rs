@@ -83,7 +83,9 @@ pub(crate) fn results(id: Uuid, plan: &Plan, tally: Tally, ending: Ending) -> Re
         failures: tally.failures.clone(),
     };
     standings.count_spend(Spend::default());
-    standings.findings = sentences::findings(&standings);
+    let has_time_left =
+        plan.terms.is_hosted() && plan.terms.until.is_none_or(|it| !it.time_left().is_zero());
+    standings.findings = sentences::findings(&standings, has_time_left);
     let breakdowns =
         games.iter().filter_map(|game| game.tally.breakdowns.results(game.contest, &names));
     Results {

@@ -11,10 +11,12 @@ use crate::{Cause, Ending, GameInfo, Pair, Row, Standings};
 const MAX_PAIRS_TOLD: usize = 10;
 const MAX_CYCLES_TOLD: usize = 10;
 const MAX_DISAGREEMENTS_TOLD: usize = 2;
+const MAX_LEADERS_TOLD: usize = 4;
 
 type Pairs<'a> = BTreeMap<(&'a str, &'a str), &'a Pair>;
 
-pub(crate) fn findings(standings: &Standings) -> Vec<String> {
+/// `has_time_left` tells a tournament that its operator ended from one whose time was up.
+pub(crate) fn findings(standings: &Standings, has_time_left: bool) -> Vec<String> {
     let mut findings = Vec::new();
     for (info, rows) in standings.tables() {
         let mut pairs = standings.pairs_of(&info.game);
@@ -28,7 +30,7 @@ pub(crate) fn findings(standings: &Standings) -> Vec<String> {
     }
     findings.extend(standings.agents().filter_map(attendance));
     findings.extend(leader(standings));
-    findings.push(conclusion(standings));
+    findings.push(conclusion(standings, has_time_left));
     findings
 }
 
@@ -208,30 +210,45 @@ fn copies(&GameInfo { copies, matches, .. }: &GameInfo) -> Option<String> {
 }
 
 fn leader(standings: &Standings) -> Option<String> {
-    let [first, _, ..] = &standings.overall[..] else { return None };
-    if standings.games.len() == 1 || first.blocks == 0 {
+    let first = who_is_first(&standings.overall).filter(|_| standings.games.len() > 1)?;
+    Some(format!("Overall, {}", first.replacen(NO_WINNER, &NO_WINNER.to_lowercase(), 1)))
+}
+
+const NO_WINNER: &str = "No winner is proven";
+
+/// Who is first in a table, in a sentence, unless it has no results.
+pub fn who_is_first(rows: &[Row]) -> Option<String> {
+    let [first, _, ..] = rows else { return None };
+    if first.blocks == 0 {
         return None;
     }
-    let named = |is_meant: fn(&&Row) -> bool| {
-        standings.overall.iter().filter(is_meant).map(|row| &row.agent).collect_vec()
+    let named = |is_meant: fn(&&Row) -> bool, conjunction: &str| {
+        let mut names = rows.iter().filter(is_meant).map(|row| row.agent.clone()).collect_vec();
+        if names.len() > MAX_LEADERS_TOLD {
+            let others = names.split_off(MAX_LEADERS_TOLD - 1);
+            names.push(format!("{} others", others.len()));
+        }
+        names.join(conjunction)
     };
-    let leaders = named(|row| row.place == 1);
-    let rivals = named(|row| row.place > 1 && row.best_place == 1);
-    let is_proven = standings.overall[..leaders.len()].iter().all(|row| row.worst_place == 1);
-    Some(match (&leaders[..], is_proven) {
-        ([winner], true) => format!("Overall, {winner} is first."),
-        (_, true) => format!("Overall, {} tie.", leaders.iter().join(" and ")),
+    let leaders = rows.iter().filter(|row| row.place == 1).collect_vec();
+    Some(match (&leaders[..], leaders.iter().all(|row| row.worst_place == 1)) {
+        ([winner], true) => format!("{} is first.", winner.agent),
+        (_, true) => format!("{} tie.", named(|row| row.place == 1, " and ")),
         _ => {
-            let mut contenders = leaders.iter().chain(&rivals);
-            format!("Overall, no winner is proven: it could be {}.", contenders.join(" or "))
+            let contenders = named(|row| row.place == 1 || row.best_place == 1, " or ");
+            format!("{NO_WINNER}: it could be {contenders}.")
         }
     })
 }
 
-fn conclusion(Standings { ending, matches, pairs, more_matches, .. }: &Standings) -> String {
+fn conclusion(standings: &Standings, has_time_left: bool) -> String {
+    let Standings { ending, matches, pairs, more_matches, .. } = standings;
     let played = match ending {
         Ending::Decided | Ending::Blocks => format!("After {matches} matches"),
         Ending::MaxMatches => format!("The limit of matches was reached after {matches}, and"),
+        Ending::Until if has_time_left => {
+            format!("The operator ended it after {matches} matches, and")
+        }
         Ending::Until => format!("Time was up after {matches} matches, and"),
         Ending::Stalled => format!("After {matches} matches no more could be played, and"),
         Ending::Budget => format!("The budget ran out after {matches} matches, and"),

@@ -63,12 +63,16 @@ export const CONTROLS = {
       return h("label", h("input", { ...radio, "aria-label": `Face ${face}` }), die(face));
     };
     const faces = h("span.faces", FACES.map(choice));
+    // A quantity passes through others while it is typed, so a face that is too low is refused and never changed.
     const ruleOutLowFaces = () => {
       const isLowest = Number(range.querySelector("input").value) === lowest.min_quantity;
-      faces.querySelectorAll("input").forEach((radio) => (radio.disabled = isLowest && radio.value < lowest.min_face));
-      if (faces.querySelector(":checked:disabled")) faces.querySelector("input:enabled").checked = true;
+      for (const radio of faces.querySelectorAll("input")) {
+        const isTooLow = isLowest && radio.value < lowest.min_face;
+        radio.disabled = isTooLow && !radio.checked;
+        radio.setCustomValidity(isTooLow && radio.checked ? "Bid a higher face, or more dice." : "");
+      }
     };
-    range.oninput = ruleOutLowFaces;
+    range.oninput = faces.oninput = ruleOutLowFaces;
     ruleOutLowFaces();
     const submit = (fields) =>
       play({ type: "bid", data: { quantity: Number(fields.get("quantity")), face: Number(fields.get("face")) } });

@@ -40,11 +40,11 @@ impl Peer {
     }
 }
 
-fn start(arena: &Arena) -> (Running, impl Fn() -> Peer + use<>) {
+fn start(arena: &Arena, more: &str) -> (Running, impl Fn() -> Peer + use<>) {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
-    let options = format!("--irc irc://{}/monop --nick board", server.local_addr().unwrap());
+    let options = format!("--irc irc://{}/monop --nick board {more}", server.local_addr().unwrap());
     let mut command = arena.command(&arena.track(&options));
-    command.env("ARENA_IRC_PASSWORD", "open sesame");
+    command.env("ARENA_IRC_PASSWORD", "open sesame").env("ARENA_IRC_ACCOUNT_PASSWORD", "sesame");
     server.set_nonblocking(true).unwrap();
     let accept = move || {
         let mut accepted = None;
@@ -57,7 +57,7 @@ fn start(arena: &Arena) -> (Running, impl Fn() -> Peer + use<>) {
 #[test]
 fn the_client_stays_in_the_channel_and_believes_only_the_game() {
     let (arena, (first, second)) = (Arena::new(), halves());
-    let (_tracker, accept) = start(&arena);
+    let (_tracker, accept) = start(&arena, "");
     let mut server = accept();
     server.expect("PASS :open sesame");
     server.expect("USER ");
@@ -84,10 +84,45 @@ fn the_client_stays_in_the_channel_and_believes_only_the_game() {
 #[test]
 fn a_wrong_password_is_not_tried_again() {
     let arena = Arena::new();
-    let (mut tracker, accept) = start(&arena);
+    let (mut tracker, accept) = start(&arena, "");
     let mut server = accept();
     server.send(":server 464 * :Password incorrect");
     assert!(eventually(|| tracker.0.try_wait().unwrap().is_some()));
     assert_eq!(tracker.0.wait().unwrap().code(), Some(1));
     assert!(arena.read("stderr").contains("set ARENA_IRC_PASSWORD"));
+}
+
+#[test]
+fn the_client_logs_in_gives_the_key_and_is_current_only_once_it_has_joined() {
+    let arena = Arena::new();
+    let (mut tracker, accept) = start(&arena, "--account jilles --channel-key hunter2");
+    let log_in = |verdict: &str| {
+        let mut server = accept();
+        server.expect("CAP REQ :sasl");
+        server.send(":server CAP * ACK :sasl");
+        server.expect("AUTHENTICATE PLAIN");
+        server.send("AUTHENTICATE +");
+        server.expect("AUTHENTICATE AGppbGxlcwBzZXNhbWU=");
+        server.send(verdict);
+        server
+    };
+    let join = |answer: &str| {
+        let mut server = log_in(":server 903 board :SASL authentication successful");
+        server.expect("CAP END");
+        server.send(":server 001 board :Welcome");
+        server.expect("JOIN #monop hunter2");
+        server.send(answer);
+        server
+    };
+    let is_current = || !arena.state()["lastUpdated"].as_str().unwrap().starts_with("1970");
+    let _forwarding = join(":server 470 board #monop ##overflow :Forwarding to another channel");
+    assert!(eventually(|| arena.read("stderr").contains("#monop forwards to ##overflow")));
+    assert!(!is_current());
+    let joined = join(":board!arena@host JOIN :#monop");
+    assert!(eventually(is_current));
+    drop(joined);
+
+    let _refusing = log_in(":server 904 board :SASL authentication failed");
+    assert!(eventually(|| tracker.0.try_wait().unwrap().is_some()));
+    assert!(arena.read("stderr").contains("check --account"));
 }

@@ -72,11 +72,18 @@ fn draws_from_before_they_were_counted_are_found_by_the_migration() {
     let mut agents = server.table::<2>("texas_holdem");
     play_out(&mut agents);
     server.stop("-TERM");
-    let as_format_1 = "ALTER TABLE ratings DROP COLUMN draws; PRAGMA user_version = 1;
+    let as_format_1 = "PRAGMA user_version = 1; DROP TABLE versions; DROP TABLE schedules;
+        CREATE TABLE old AS SELECT game, agent, rating, deviation, matches, wins, faults, score_total, score_weight FROM ratings;
+        DROP TABLE ratings; ALTER TABLE old RENAME TO ratings;
+        ALTER TABLE agents DROP COLUMN active_version; ALTER TABLE agents DROP COLUMN status;
+        ALTER TABLE invitations DROP COLUMN entry; ALTER TABLE invitations DROP COLUMN is_withdrawn;
+        ALTER TABLE seats DROP COLUMN version; ALTER TABLE seats DROP COLUMN rank;
+        ALTER TABLE seats DROP COLUMN faults; ALTER TABLE seats DROP COLUMN team;
         DROP TABLE unplayed_blocks; DROP TABLE balances; DROP INDEX seats_open; DROP INDEX seats_by_match;
-        ALTER TABLE seats DROP COLUMN is_open; ALTER TABLE ratings DROP COLUMN luck_total;
+        ALTER TABLE seats DROP COLUMN is_open;
         UPDATE matches SET summary = json_set(summary, '$.result.standings[0].rank', 1, '$.result.standings[1].rank', 1)";
     server.database().execute_batch(as_format_1).unwrap();
     server.revive();
     assert_eq!(column(&server.get("/api/leaderboards/texas_holdem")["agents"], "draws"), [1, 1]);
+    assert_eq!(server.count("SELECT count(*) FROM seats WHERE rank = 1 AND faults = 0"), 2);
 }

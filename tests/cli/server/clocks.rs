@@ -66,3 +66,21 @@ fn long_matches_among_built_in_bots_cost_a_prompt_agent_nothing() {
     assert!(server.metric("commit_seconds_count") > 5);
     assert_eq!(server.metric(r#"request_seconds_count{route="/api/agents/me/faults"}"#), 1);
 }
+
+#[test]
+fn a_persons_match_takes_any_refusal_and_is_void_once_it_is_left_idle() {
+    let server = Server::start("timeout = '50ms'\nlimits.idle_practice = '5s'");
+    let mut agent = server.agent("ann");
+    let table = json!({"game": "texas_holdem", "opponents": ["bot:caller"], "timeout": "none"});
+    server.ok("POST /api/agents/me/matches", &agent.key, table);
+    let first = agent.until("action_request");
+    let mut request = first.clone();
+    for _ in 0..6 {
+        agent.answer(&request, json!({"type": "dance"}));
+        request = agent.until("action_request");
+    }
+    assert_eq!(request["state"], first["state"]);
+    let ending = agent.until("game_over").to_string();
+    assert!(ending.contains("its player did not come back"), "{ending}");
+    assert_eq!(server.metric("faults_total"), 0);
+}

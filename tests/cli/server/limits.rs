@@ -185,8 +185,9 @@ fn the_openapi_document_allows_no_body_or_number_that_is_refused() {
         let is_refused = status == 400;
         assert_eq!(paths[path]["post"]["requestBody"]["required"], is_refused, "{path}");
     }
-    let most =
-        paths["/api/tournaments"]["get"]["parameters"][0]["schema"]["maximum"].as_u64().unwrap();
+    let parameters = paths["/api/tournaments"]["get"]["parameters"].as_array().unwrap();
+    let limit = parameters.iter().find(|parameter| parameter["name"] == "limit").unwrap();
+    let most = limit["schema"]["maximum"].as_u64().unwrap();
     let status =
         |query: String| server.call(&format!("GET /api/tournaments?{query}"), "", Value::Null).0;
     let queries = [format!("limit={most}"), format!("limit={}", most + 1), "limt=1".into()];

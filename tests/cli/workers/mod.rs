@@ -288,7 +288,7 @@ fn a_servers_hand_ins_are_played_only_by_workers_that_opt_in() {
     // Every source is larger than a message.
     let cluster = Cluster::new(|_| "max_payload: 2048".into());
     let _broker = cluster.broker();
-    let server = Server::for_workers(&cluster.address);
+    let server = Server::for_workers(&cluster.address, "");
     server.hand_in("ada", "import sys; print('on a worker', file=sys.stderr)");
     server.hand_in("bob", "");
     let _unwilling = cluster.start("unwilling", "worker");
@@ -307,4 +307,17 @@ fn a_servers_hand_ins_are_played_only_by_workers_that_opt_in() {
     assert_eq!(server.json("agent URL --name ada logs")[0]["lines"][0]["text"], "on a worker\n");
     let bob = &server.json("agent URL --name ada opponents")[0];
     assert_eq!(["ahead", "behind"].iter().flat_map(|key| bob[key].as_u64()).sum::<u64>(), 6);
+}
+
+#[test]
+#[ignore = "needs nats-server and bubblewrap"]
+fn a_server_plays_the_tournament_that_its_workers_decline() {
+    let cluster = Cluster::new(|_| String::new());
+    let _broker = cluster.broker();
+    let server = Server::for_workers(&cluster.address, "limits.build_time = '10s'");
+    server.hand_in("ada", "");
+    server.hand_in("bob", "");
+    let _unwilling = cluster.start("unwilling", "worker");
+    assert_eq!(server.json("tournament --server URL --game liars_dice --blocks 2")["matches"], 4);
+    cluster.wait_for("unwilling.log", "only with --submissions");
 }

@@ -57,7 +57,7 @@ pub async fn review(
 
     // The requests are shown as the seat got them, whichever of them the other agent is sent.
     let mut original =
-        Session::new(seat, id, TimeControl { move_limit: Duration::ZERO, bank: None });
+        Session::new(seat, id, TimeControl { move_limit: Duration::ZERO, ..TimeControl::UNTIMED });
     let mut stand_in = None;
     if let Some(SeatedAgent { agent: Some(agent), time, .. }) = other {
         agent.begin(&header.seed.derive("agent", seat.index() as u64)).map_err(cannot_start)?;

@@ -1,37 +1,17 @@
 //! Faults, time and tokens, and where each agent lost most.
 
 use arena_core::Seat;
-use arena_engine::Registry;
 use arena_referee::Thinking;
 use arena_referee::replay::costliest_turn;
-use arena_store::Store;
 use arena_tournament::{GameInfo, Loss, Results};
 use itertools::Itertools;
 use maud::{Markup, html};
 use uuid::Uuid;
 
 use super::tables::scrolling;
+use super::{Links, Sources};
 
-/// Where the matches are that the report points to.
-#[derive(Clone, Copy)]
-pub struct Matches<'a> {
-    pub store: &'a Store,
-    pub registry: &'a Registry,
-    pub links: Links<'a>,
-}
-
-/// How a report leads to a replay.
-#[derive(Clone, Copy)]
-pub enum Links<'a> {
-    /// By the command that goes over it.
-    Commands,
-    /// By a link to the pages of the server at this address.
-    Server(&'a str),
-    /// By a link to its file in a static site.
-    StaticSite,
-}
-
-pub(super) fn section(results: &Results) -> Markup {
+pub(super) fn section(results: &Results, sources: &Sources<'_>) -> Markup {
     let thinking = |agent: &str| {
         let mut sum = Thinking::default();
         results
@@ -55,7 +35,7 @@ pub(super) fn section(results: &Results) -> Markup {
                 } }
                 tbody { @for row in results.standings.agents() { tr {
                     @let Thinking { decisions, micros, longest_micros, .. } = thinking(&row.agent);
-                    th scope="row" { (row.agent) }
+                    th scope="row" { (sources.name(&row.agent)) }
                     td.number { (row.faults) }
                     @for (is_known, text) in [
                         (decisions > 0, decisions.to_string()),
@@ -72,7 +52,7 @@ pub(super) fn section(results: &Results) -> Markup {
     }
 }
 
-pub(super) fn costliest(results: &Results, matches: Matches<'_>) -> Markup {
+pub(super) fn costliest(results: &Results, sources: &Sources<'_>) -> Markup {
     let standings = &results.standings;
     html! {
         section {
@@ -88,7 +68,7 @@ pub(super) fn costliest(results: &Results, matches: Matches<'_>) -> Markup {
                     details {
                         summary { (row.agent) }
                         @for (conduct, info) in own.cartesian_product(&standings.game_info) {
-                            @if conduct.game == info.game { (losses(info, &conduct.costliest, matches)) }
+                            @if conduct.game == info.game { h4 { (info.game) } (losses(info, &conduct.costliest, sources)) }
                         }
                     }
                 }
@@ -97,7 +77,7 @@ pub(super) fn costliest(results: &Results, matches: Matches<'_>) -> Markup {
     }
 }
 
-fn losses(info: &GameInfo, losses: &[Loss], matches: Matches<'_>) -> Markup {
+pub(super) fn losses(info: &GameInfo, losses: &[Loss], sources: &Sources<'_>) -> Markup {
     let are_turns = losses.iter().all(|loss| loss.turn.is_some());
     // A payoff is measured for 100 turns, and its label says so.
     let cost = match are_turns {
@@ -105,22 +85,21 @@ fn losses(info: &GameInfo, losses: &[Loss], matches: Matches<'_>) -> Markup {
         false => "Wealth lost".into(),
     };
     html! {
-        h4 { (info.game) }
         (scrolling(html! {
             thead { tr {
                 @for heading in ["Place", "Turns", "Worst turn", &cost] { th.number { (heading) } }
                 th { "See it" }
             } }
-            tbody { @for loss in losses { tr { (cells(loss, matches)) } } }
+            tbody { @for loss in losses { tr { (cells(loss, sources)) } } }
         }))
     }
 }
 
-fn cells(loss: &Loss, matches: Matches<'_>) -> Markup {
+fn cells(loss: &Loss, sources: &Sources<'_>) -> Markup {
     let Loss { match_id, seat, rank, turns, .. } = *loss;
     let worst = match loss.turn.zip(loss.without_luck) {
         Some((turn, result)) => Some((turn, format!("{:.1}", -result / 100.0))),
-        None => worst_turn(match_id, seat, matches).map(|(turn, cost)| (turn, cost.to_string())),
+        None => worst_turn(match_id, seat, sources).map(|(turn, cost)| (turn, cost.to_string())),
     };
     // A match that today's rules cannot play again is still listed.
     let (turn, cost) = worst.unzip();
@@ -131,7 +110,7 @@ fn cells(loss: &Loss, matches: Matches<'_>) -> Markup {
         td.number { @if let Some(cost) = cost { (cost) } }
         td {
             @let moment = format!("#seat={seat}{}", at_turn("&turn="));
-            @match matches.links {
+            @match sources.links {
                 Links::Commands => code { "arena replay " (match_id) " --seat " (seat) (at_turn(" --turn ")) },
                 Links::Server(base) => a href={ (base) "/matches/" (match_id) (moment) } { "Replay" },
                 Links::StaticSite => a href={ "../matches/" (match_id) ".html" (moment) } { "Replay" },
@@ -143,7 +122,7 @@ fn cells(loss: &Loss, matches: Matches<'_>) -> Markup {
 fn worst_turn(
     id: Uuid,
     seat: Seat,
-    Matches { store, registry, .. }: Matches<'_>,
+    Sources { store, registry, .. }: &Sources<'_>,
 ) -> Option<(u32, i64)> {
     let record = store.load_match(id).ok()??.into_record(registry).ok()?;
     costliest_turn(registry, &record, seat).ok()?

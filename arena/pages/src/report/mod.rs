@@ -1,26 +1,31 @@
 //! A tournament as one HTML page, which needs no script and no other file.
 
+mod agent_part;
 mod breakdowns;
 mod conduct;
+mod links;
 mod plots;
 mod tables;
 
-use arena_tournament::{Results, Standings};
+use arena_tournament::{Results, Standings, who_is_first};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::assets::REPORT_STYLE;
-pub use conduct::{Links, Matches};
+pub use agent_part::agent_part;
+pub use links::{Links, Sources};
 pub(crate) use tables::scrolling;
+
+/// A longer list would push the tables off the screen, so it starts closed.
+const MAX_OPEN_FINDINGS: usize = 6;
 
 fn games(standings: &Standings) -> String {
     standings.game_info.iter().map(|info| &*info.game).collect::<Vec<_>>().join(", ")
 }
 
-/// Without `matches`, it leaves out the costliest.
-pub fn page(results: &Results, matches: Option<Matches<'_>>) -> String {
+pub fn page(results: &Results, sources: &Sources<'_>) -> String {
     document(
         &format!("Arena tournament: {}", games(&results.standings)),
-        PreEscaped(body(results, matches)),
+        PreEscaped(body(results, sources)),
     )
 }
 
@@ -45,13 +50,17 @@ pub(crate) fn document(title: &str, body: Markup) -> String {
 }
 
 /// The page's `main` element.
-pub fn body(results: &Results, matches: Option<Matches<'_>>) -> String {
+pub fn body(results: &Results, sources: &Sources<'_>) -> String {
     let standings = &results.standings;
-    let is_running = standings.seed.is_none() && !standings.ending.is_final();
+    let is_running = sources.is_running;
     let body = html! {
         main.report data-running[is_running] {
             header {
-                h1 { "Tournament" @if is_running { " " span.tag.live { "live" } } }
+                h1 {
+                    "Tournament "
+                    @if is_running { span.tag.live { "live" } }
+                    @else if !standings.ending.is_final() { span.tag { "unfinished" } }
+                }
                 p.muted {
                     (standings.agents().count()) " agents · " (standings.matches) " matches · "
                     (games(standings))
@@ -68,7 +77,7 @@ pub fn body(results: &Results, matches: Option<Matches<'_>>) -> String {
                 section {
                     h2 { "Overall" }
                     p.muted { "One fit to all the games, weighted " (weights(standings)) "." }
-                    (tables::overall(&standings.overall))
+                    (tables::overall(&standings.overall, sources))
                 }
             }
             @for (info, rows) in standings.tables() {
@@ -79,15 +88,15 @@ pub fn body(results: &Results, matches: Option<Matches<'_>>) -> String {
                         @if info.capped > 0 { ", " (info.capped) " ended by the turn limit" } "."
                         @for note in info.notes(rows) { " " (note) }
                     }
-                    (tables::ranking(info, rows))
-                    (tables::head_to_head(standings, info, rows))
+                    (tables::ranking(info, rows, sources))
+                    (tables::head_to_head(standings, info, rows, sources))
                     (plots::convergence(info, &results.convergence))
-                    (tables::by_seat(info, rows))
-                    (breakdowns::of_game(info, rows, &results.breakdowns))
+                    (tables::by_seat(info, rows, sources))
+                    (breakdowns::of_game(info, rows, &results.breakdowns, sources))
                 }
             }
-            (conduct::section(results))
-            @if let Some(matches) = matches { (conduct::costliest(results, matches)) }
+            (conduct::section(results, sources))
+            @if sources.shows_matches { (conduct::costliest(results, sources)) }
             footer.muted {
                 p { "Intervals are 95%; " span.provisional { "provisional" } " ones rest on too few blocks." }
                 @if !standings.versions.is_empty() {
@@ -102,12 +111,26 @@ pub fn body(results: &Results, matches: Option<Matches<'_>>) -> String {
     body.into_string()
 }
 
+/// The answer, how settled it is, and the verdicts behind it.
 fn findings(standings: &Standings) -> Markup {
+    let Some((conclusion, verdicts)) = standings.findings.split_last() else { return html! {} };
+    let so_far = if standings.ending.is_final() { "" } else { "So far: " };
     html! {
-        @if let Some((conclusion, others)) = standings.findings.split_last() {
-            section.findings {
-                h2 { (conclusion) }
-                ul { @for finding in others { li { (finding) } } }
+        section.findings {
+            @match who_is_first(&standings.overall) {
+                Some(first) => { h2 { (so_far) (first) } p { (conclusion) } }
+                None => h2 { (conclusion) }
+            }
+            @if standings.games.len() > 1 {
+                ul { @for (info, rows) in standings.tables() {
+                    @if let Some(first) = who_is_first(rows) { li { (info.game) ": " (first) } }
+                } }
+            }
+            @if !verdicts.is_empty() {
+                details open[verdicts.len() <= MAX_OPEN_FINDINGS] {
+                    summary { "The verdicts" }
+                    ul { @for verdict in verdicts { li { (verdict) } } }
+                }
             }
         }
     }

@@ -4,6 +4,7 @@ use arena_stats::{Rating, Verdict};
 use arena_tournament::{Figure, GameInfo, Pair, Row, Standings};
 use maud::{Markup, html};
 
+use super::Sources;
 use super::plots::{Scale, interval};
 
 pub(crate) fn scrolling(table: Markup) -> Markup {
@@ -28,13 +29,14 @@ pub(super) fn figure(
 /// A row's place and name, and then its `merit` with a plot of that on `scale`.
 fn opening(
     row: &Row,
+    sources: &Sources<'_>,
     merit: Figure,
     scale: (Scale, f64),
     format: impl Fn(f64) -> String,
 ) -> Markup {
     html! {
         td.number { (row.place) @if row.best_place < row.worst_place { small { (row.places()) } } }
-        th scope="row" { (row.agent) @if let Some(status) = row.status() { " " span.tag { (status) } } }
+        th scope="row" { (sources.name(&row.agent)) @if let Some(status) = row.status() { " " span.tag { (status) } } }
         @if row.blocks == 0 {
             td.muted colspan="2" { "No matches" }
         } @else {
@@ -52,18 +54,18 @@ fn elo(rating: f64) -> String {
     format!("{rating:.0}")
 }
 
-pub(super) fn overall(rows: &[Row]) -> Markup {
+pub(super) fn overall(rows: &[Row], sources: &Sources<'_>) -> Markup {
     let scale = Scale::across(rows.iter().map(Row::rating), Rating::UNKNOWN.value);
     scrolling(html! {
         thead { tr { (opening_headings("Rating")) th.number { "Matches" } } }
         tbody { @for row in rows { tr {
-            (opening(row, row.rating(), scale, elo))
+            (opening(row, sources, row.rating(), scale, elo))
             td.number { (row.matches) }
         } } }
     })
 }
 
-pub(super) fn ranking(info: &GameInfo, rows: &[Row]) -> Markup {
+pub(super) fn ranking(info: &GameInfo, rows: &[Row], sources: &Sources<'_>) -> Markup {
     let par = if info.is_payoff() { 0.0 } else { 1.0 / info.seats as f64 };
     let scale = Scale::across(rows.iter().map(Row::merit), par);
     let score = |score| info.score(score);
@@ -78,7 +80,7 @@ pub(super) fn ranking(info: &GameInfo, rows: &[Row]) -> Markup {
             th.number { "Rating" }
         } }
         tbody { @for row in rows { tr {
-            (opening(row, row.merit(), scale, score))
+            (opening(row, sources, row.merit(), scale, score))
             @if row.without_luck.is_some() { (figure(row.score(), row.provisional, score)) }
             @if let Some(place) = row.mean_place {
                 (figure(place, row.provisional, |place| format!("{place:.2}")))
@@ -90,7 +92,12 @@ pub(super) fn ranking(info: &GameInfo, rows: &[Row]) -> Markup {
     })
 }
 
-pub(super) fn head_to_head(standings: &Standings, info: &GameInfo, rows: &[Row]) -> Markup {
+pub(super) fn head_to_head(
+    standings: &Standings,
+    info: &GameInfo,
+    rows: &[Row],
+    sources: &Sources<'_>,
+) -> Markup {
     let pairs = standings.pairs_of(&info.game);
     let against = |row: &Row| {
         rows.iter()
@@ -107,7 +114,7 @@ pub(super) fn head_to_head(standings: &Standings, info: &GameInfo, rows: &[Row])
             div.matrix { (scrolling(html! {
                 thead { tr { td {} @for row in rows { th scope="col" title=(row.agent) { (row.agent) } } } }
                 tbody { @for row in rows { tr {
-                    th scope="row" { (row.agent) }
+                    th scope="row" { (sources.name(&row.agent)) }
                     @for pair in against(row) {
                         @if let Some(pair) = pair { (lead(info, pair, &row.agent)) } @else { td {} }
                     }
@@ -138,7 +145,7 @@ fn lead(info: &GameInfo, pair: &Pair, agent: &str) -> Markup {
     }
 }
 
-pub(super) fn by_seat(info: &GameInfo, rows: &[Row]) -> Markup {
+pub(super) fn by_seat(info: &GameInfo, rows: &[Row], sources: &Sources<'_>) -> Markup {
     html! {
         @if !info.by_seat.is_empty() {
             details {
@@ -151,7 +158,7 @@ pub(super) fn by_seat(info: &GameInfo, rows: &[Row]) -> Markup {
                             @for &seat in &info.by_seat { (figure(seat, false, |score| info.score(score))) }
                         }
                         @for row in rows { tr {
-                            th scope="row" { (row.agent) }
+                            th scope="row" { (sources.name(&row.agent)) }
                             @for &score in &row.by_seat { td.number { (info.score(score)) } }
                         } }
                     }

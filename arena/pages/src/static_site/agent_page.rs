@@ -3,11 +3,11 @@
 use arena_store::StoreError;
 use arena_tournament::Row;
 use itertools::Itertools;
-use maud::{Markup, html};
+use maud::{Markup, PreEscaped, html};
 use uuid::Uuid;
 
 use super::{AgentKey, Contest, Finished, headings};
-use crate::report::scrolling;
+use crate::report::{agent_part, scrolling};
 
 impl Contest<'_> {
     pub(super) fn agent_page(&self, key: &AgentKey, name: &str) -> Result<Markup, StoreError> {
@@ -32,8 +32,14 @@ impl Contest<'_> {
                     @if entries.is_empty() { p.muted { "It has played in none." } } @else {
                         (scrolling(html! {
                             (headings(&["Date"], &["Place", "Version", "Matches", "Faults", "Costliest matches"]))
-                            tbody { @for (tournament, row) in entries { (tournament_row(tournament, row)) } }
+                            tbody { @for (tournament, row) in &entries { (tournament_row(tournament, row)) } }
                         }))
+                    }
+                }
+                @if let Some((latest, row)) = entries.first() {
+                    section {
+                        h2 { "In its latest tournament" }
+                        (PreEscaped(agent_part(&latest.results, &row.agent, &self.sources(latest))))
                     }
                 }
                 @if let Some(hosted) = hosted { (hosted) }

@@ -14,7 +14,7 @@ use maud::{Markup, PreEscaped, html};
 use uuid::Uuid;
 
 use crate::replay_page;
-use crate::report::{self, Links, Matches};
+use crate::report::{self, Links, Sources};
 
 /// The folders of a site, beside its `index.html`.
 pub const FOLDERS: [&str; 3] = ["agents", "matches", "tournaments"];
@@ -87,14 +87,13 @@ pub fn write(
 
     FOLDERS.iter().try_for_each(|name| fs::create_dir(folder.join(name)))?;
     contest.replays = contest.write_replays(&folder.join("matches"))?;
-    for Finished { id, results, .. } in &mut contest.tournaments {
-        results
-            .conduct
-            .iter_mut()
-            .for_each(|it| it.costliest.retain(|loss| contest.replays.contains(&loss.match_id)));
-        let body =
-            report::body(results, Some(Matches { store, registry, links: Links::StaticSite }));
-        save(&folder.join(format!("tournaments/{id}.html")), "Tournament", PreEscaped(body))?;
+    for conduct in contest.tournaments.iter_mut().flat_map(|it| &mut it.results.conduct) {
+        conduct.costliest.retain(|loss| contest.replays.contains(&loss.match_id));
+    }
+    for tournament in &contest.tournaments {
+        let body = report::body(&tournament.results, &contest.sources(tournament));
+        let path = folder.join(format!("tournaments/{}.html", tournament.id));
+        save(&path, "Tournament", PreEscaped(body))?;
     }
     for (key, name) in &contest.agents {
         save(&folder.join("agents").join(key.file_name()), name, contest.agent_page(key, name)?)?;
@@ -147,6 +146,16 @@ fn save(path: &Path, title: &str, main: Markup) -> io::Result<()> {
 }
 
 impl Contest<'_> {
+    fn sources(&self, tournament: &Finished) -> Sources<'_> {
+        let listed = tournament.agents.iter().filter(|(_, key)| self.agents.contains_key(key));
+        let pages =
+            listed.map(|(name, key)| (name.clone(), format!("../agents/{}", key.file_name())));
+        Sources {
+            agent_pages: pages.collect(),
+            ..Sources::new(self.store, self.registry, Links::StaticSite)
+        }
+    }
+
     /// Writes each agent's costliest matches, and returns their ids. One that today's rules cannot play
     /// again is left out.
     fn write_replays(&self, folder: &Path) -> Result<BTreeSet<Uuid>, StoreError> {

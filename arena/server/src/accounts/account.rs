@@ -30,7 +30,7 @@ pub(crate) struct Account {
     pub(super) attendance: Mutex<Attendance>,
     state: Mutex<State>,
     /// It is held while an archive of its own is in memory, so that it has one there at a time.
-    pub(crate) transfer: tokio::sync::Mutex<()>,
+    pub(crate) transfer: Arc<tokio::sync::Mutex<()>>,
 }
 
 struct State {

@@ -6,19 +6,22 @@ use tokio::time::Instant;
 
 use super::{Account, Accounts};
 
-/// The matchmaker leaves an agent alone for as long as it is an entrant.
 pub(crate) struct Entrant {
     accounts: Arc<Accounts>,
     pub(crate) account: Arc<Account>,
+    /// Whether the matchmaker leaves the agent alone meanwhile.
+    is_reserved: bool,
 }
 
 impl Entrant {
-    pub(crate) fn new(accounts: Arc<Accounts>, account: Arc<Account>) -> Self {
+    pub(crate) fn new(accounts: Arc<Accounts>, account: Arc<Account>, is_reserved: bool) -> Self {
         let mut attendance = account.attendance.lock();
-        attendance.entries += 1;
+        if is_reserved {
+            attendance.entries += 1;
+        }
         attendance.last_seen = Instant::now();
         drop(attendance);
-        Self { accounts, account }
+        Self { accounts, account, is_reserved }
     }
 
     pub(crate) fn has_room(&self) -> bool {
@@ -35,7 +38,9 @@ impl Entrant {
 
 impl Drop for Entrant {
     fn drop(&mut self) {
-        self.account.attendance.lock().entries -= 1;
+        if self.is_reserved {
+            self.account.attendance.lock().entries -= 1;
+        }
         self.accounts.note_change(&self.account);
     }
 }

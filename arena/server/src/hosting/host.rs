@@ -10,7 +10,7 @@ use arena_agents::{AgentKind, AgentSpec, SeatedAgent, secret_seed};
 use arena_engine::Setup;
 use arena_protocol::ServerMessage;
 use arena_referee::notices::game_over;
-use arena_referee::{Log, SeatRecord};
+use arena_referee::{Log, SeatRecord, TimeControl};
 use arena_store::{HostedMatch, MatchKind, SharedStore, StoreError, UnfinishedMatch};
 use axum::http::StatusCode;
 use futures_util::FutureExt;
@@ -227,7 +227,10 @@ impl Host {
             .and_then(|id| self.accounts.with_id(id));
         SeatedAgent {
             record: record.clone(),
-            time: self.config.time_control(hosted.timeout, hosted.clock),
+            time: match hosted.waits_for_a_person() {
+                true => TimeControl::FOR_A_PERSON,
+                false => self.config.time_control(hosted.timeout, hosted.clock),
+            },
             agent: account.map(|account| Box::new(remote(account)) as _),
         }
     }
@@ -271,6 +274,9 @@ impl Host {
     ) {
         let live = seated.journal.live.clone();
         let id = live.hosted.lock().header.match_id;
+        if live.hosted.lock().waits_for_a_person() {
+            tokio::spawn(live.clone().abandon_once_idle(self.config.limits.idle_practice.0));
+        }
         let played = AssertUnwindSafe(self.play(&mut seated, journal_rows)).catch_unwind().await;
         let void_reason = played.unwrap_or(Err(FAILED)).err();
         if let Some(reason) = void_reason {

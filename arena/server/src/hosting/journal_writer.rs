@@ -9,7 +9,7 @@ use arena_agents::llm::Budget;
 use arena_agents::match_loop::{Journal, Unrecorded};
 use arena_engine::{Entry, Setup, Table};
 use arena_referee::{Archive, GateState, Log, OUTAGE, Summary, to_json};
-use arena_store::{HostedMatch, Score, SharedStore, StoreError};
+use arena_store::{Hold, HostedMatch, Score, SharedStore, StoreError};
 use async_trait::async_trait;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
@@ -94,12 +94,13 @@ impl JournalWriter {
         if is_over_budget(&self.live.hosted.lock()) {
             let id = self.reader.match_id;
             tracing::warn!(%id, "paused, as its models have used up their budget; resuming grants another");
-            self.close_gate().await?;
+            self.close_gate(Hold::Budget).await?;
         }
         Ok(())
     }
 
-    async fn close_gate(&self) -> Result<(), StoreError> {
+    async fn close_gate(&self, why: Hold) -> Result<(), StoreError> {
+        self.live.hosted.lock().held_for = Some(why);
         let pause = |gate: &mut GateState| {
             gate.paused = true;
             Ok::<_, Infallible>(())
@@ -120,6 +121,7 @@ impl JournalWriter {
         self.metrics.commit_seconds.observe(began.elapsed().as_secs_f64());
         self.reader.add_row(row, first);
         self.live.lines_stored.store(log.end(), Ordering::Release);
+        *self.live.last_stored.lock() = Instant::now();
         new.iter().for_each(|line| self.count(&line.entry));
         self.check_budget().await
     }
@@ -177,7 +179,7 @@ impl Journal for JournalWriter {
     }
 
     async fn pause(&mut self) -> Result<(), Unrecorded> {
-        self.close_gate().await.map_err(unrecorded)
+        self.close_gate(Hold::Provider).await.map_err(unrecorded)
     }
 
     async fn wanted(&mut self) {

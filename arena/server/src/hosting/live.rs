@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use arena_agents::llm::Budget;
 use arena_agents::match_loop::Gate;
@@ -12,6 +13,7 @@ use arena_referee::{Cursor, GateState, Log, Spend};
 use arena_store::{HostedMatch, SharedStore, StoreError};
 use parking_lot::Mutex;
 use tokio::sync::{Notify, SetOnce, watch};
+use tokio::time::{Instant, timeout_at};
 
 /// One stored moment of a match.
 pub struct Frame {
@@ -58,7 +60,10 @@ pub(crate) struct LiveMatch {
     frames: watch::Receiver<Option<Arc<Frame>>>,
     /// How many lines of the log are stored.
     pub(super) lines_stored: AtomicUsize,
+    pub(super) last_stored: Mutex<Instant>,
     pub(super) spent: Mutex<Spend>,
+    /// It is sent to after each change of the gate has been stored.
+    pub(crate) steerings: watch::Sender<()>,
     /// It tells the match that someone has begun to look.
     pub(super) newcomer: Notify,
     /// Why the match is to be void, or nothing while it is wanted.
@@ -74,7 +79,9 @@ impl LiveMatch {
             hosted: hosted.into(),
             frames,
             lines_stored: 0.into(),
+            last_stored: Instant::now().into(),
             spent: Mutex::default(),
+            steerings: watch::Sender::new(()),
             newcomer: Notify::new(),
             abandoned: SetOnce::new(),
             has_result: SetOnce::new(),
@@ -87,6 +94,16 @@ impl LiveMatch {
         !*self.has_result.wait().await
     }
 
+    /// Makes the match void once nothing has happened in it for `limit`.
+    pub(super) async fn abandon_once_idle(self: Arc<Self>, limit: Duration) {
+        let deadline = || *self.last_stored.lock() + limit;
+        while timeout_at(deadline(), self.has_result.wait()).await.is_err() {
+            if deadline() <= Instant::now() {
+                self.abandon("its player did not come back").await;
+            }
+        }
+    }
+
     /// Changes the gate and stores it, unless `change` refuses. Returns `None` if the match has no gate.
     pub(super) async fn steer<E: Send + 'static>(
         self: Arc<Self>,
@@ -94,6 +111,7 @@ impl LiveMatch {
         budget: Budget,
         change: impl FnOnce(&mut GateState) -> Result<(), E> + Send + 'static,
     ) -> Result<Option<Result<(), E>>, StoreError> {
+        let steerings = self.steerings.clone();
         let stored = store.write(move |store| {
             let spent = *self.spent.lock();
             let mut hosted = self.hosted.lock();
@@ -107,10 +125,11 @@ impl LiveMatch {
                 hosted.budget_from = spent;
             }
             hosted.gate = Some(state);
+            hosted.held_for.take_if(|_| !state.paused);
             gate.set(state);
             store.update_hosted(&hosted).map(|()| Some(Ok(())))
         });
-        stored.await
+        stored.await.inspect(|_| steerings.send_replace(()))
     }
 
     /// The match as it is now, and the frames that follow; or `None` if it has ended.

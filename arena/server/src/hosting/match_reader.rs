@@ -7,7 +7,7 @@ use arena_engine::Registry;
 use arena_referee::{Log, Record, replay};
 use arena_store::{MatchRow, SharedStore, Store};
 use axum::http::StatusCode;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tokio::time::timeout;
 use uuid::Uuid;
 
@@ -98,6 +98,11 @@ impl MatchReader {
     /// The match as it is now and the frames that follow, or `None` if it is not in play.
     pub(crate) async fn live_frames(&self, id: Uuid) -> Option<(Arc<Frame>, Frames)> {
         self.host.live(id)?.watch().await
+    }
+
+    /// It changes whenever the match is paused, resumed or paced, and is `None` if that is not in play.
+    pub(crate) fn steerings(&self, id: Uuid) -> Option<watch::Receiver<()>> {
+        Some(self.host.live(id)?.steerings.subscribe())
     }
 
     /// The whole log of a live or finished match, secrets and all.

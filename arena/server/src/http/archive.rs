@@ -72,7 +72,7 @@ impl Documented for Upload {
 }
 
 /// A gzipped tar.
-pub(crate) struct Download(pub(crate) Vec<u8>);
+pub(crate) struct Download(pub(crate) axum::body::Bytes);
 
 impl IntoResponse for Download {
     fn into_response(self) -> Response {

@@ -13,6 +13,8 @@ pub(crate) struct Cores {
     permits: Semaphore,
     /// How many requests have a core or wait for one.
     requests: AtomicUsize,
+    /// A challenge takes one of these for each block, which leaves half of the cores to the others.
+    pub(crate) for_challenges: Semaphore,
 }
 
 impl Cores {
@@ -20,6 +22,7 @@ impl Cores {
         Self {
             count: cores.len(),
             permits: Semaphore::new(cores.len()),
+            for_challenges: Semaphore::new(cores.len().div_ceil(2)),
             free: cores.into(),
             requests: 0.into(),
         }

@@ -9,6 +9,7 @@ use arena_agents::AgentSpec;
 use arena_referee::Summary;
 use arena_store::{MatchKind, StoreError};
 use arena_tournament::{Assignment, Block, Executor, Plan, Setback, Task, Tasks};
+use futures_util::future::OptionFuture;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::task::JoinSet;
@@ -75,7 +76,10 @@ impl ServerExecutor {
         let entrant = |agent: &AgentSpec| {
             let by_name = || accounts.named(agent.remote_name()?);
             let account = agent.agent_id.map_or_else(by_name, |id| accounts.with_id(id))?;
-            Some(Entrant::new(accounts.clone(), account))
+            // Another agent's challenge does not take a hand-in off the ladder.
+            let is_reserved =
+                agent.submission.is_none() || tournament.plan.terms.challenged_by.is_none();
+            Some(Entrant::new(accounts.clone(), account, is_reserved))
         };
         Self {
             runtime: Handle::current(),
@@ -132,6 +136,10 @@ impl ServerExecutor {
         }
     }
 
+    fn is_challenge(&self) -> bool {
+        self.tournament.plan.terms.challenged_by.is_some()
+    }
+
     fn presence(&self, agent: usize) -> Presence {
         let Some(entrant) = &self.entrants[agent] else { return Presence::Here };
         if !entrant.account.may_play() {
@@ -140,6 +148,7 @@ impl ServerExecutor {
         if self.tournament.plan.terms.agents[agent].submission.is_some() {
             let cores = self.tournament.host.submissions.as_ref().map(|it| it.cores.count());
             return match cores {
+                Some(_) if self.is_challenge() && !self.playing.is_empty() => Presence::Busy,
                 // One more block waits, so that a core is not idle between two.
                 Some(cores) if self.playing.len() <= cores => Presence::Here,
                 Some(_) => Presence::Busy,
@@ -215,7 +224,12 @@ impl ServerExecutor {
             _claims: entrants().map(|(_, entrant)| entrant.claim()).collect(),
             block,
         };
+        let has_code = self.tournament.plan.terms.agents.iter().any(|it| it.submission.is_some());
+        let rationed =
+            self.tournament.host.submissions.clone().filter(|_| has_code && self.is_challenge());
         self.playing.spawn(async move {
+            let permit = rationed.as_ref().map(|it| it.cores.for_challenges.acquire());
+            let _permit = OptionFuture::from(permit).await;
             let legs = hosted.play(resumed).await?;
             Ok((hosted.block.clone(), legs.map(|mut legs| legs.split_off(first_leg))))
         });

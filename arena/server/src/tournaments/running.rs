@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use arena_nats::Broker;
 use arena_store::{SharedStore, StoreError};
-use arena_tournament::{Coordinator, Executor, LiveStandings, Plan, Results, Stop, Terms};
+use arena_tournament::{
+    Coordinator, Executor, LiveStandings, Plan, Results, Stop, Terms, results_so_far,
+};
 use axum::http::StatusCode;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, SetOnce};
 use tokio::time::Instant;
-use tracing::{error, info};
+use tracing::{error, info, warn};
 use uuid::Uuid;
 
 use super::block::HostedTournament;
@@ -38,13 +40,20 @@ pub(crate) struct Tournaments {
     places: Arc<Semaphore>,
     /// Challenges have places of their own, so that entrants cannot keep the operator waiting.
     challenge_places: Arc<Semaphore>,
-    /// Each agent has one place for a challenge.
-    challengers: Mutex<HashMap<Uuid, Arc<Semaphore>>>,
+    /// Each has one place for a challenge.
+    challengers: Mutex<HashMap<Challenger, Arc<Semaphore>>>,
     pub(super) schedule_changes: Notify,
 }
 
+/// The agents of one invitation count as one.
+#[derive(PartialEq, Eq, Hash)]
+enum Challenger {
+    Invitation(i64),
+    Agent(Uuid),
+}
+
 struct Running {
-    standings: LiveStandings,
+    standings: Mutex<LiveStandings>,
     away: Arc<Mutex<Vec<String>>>,
     /// The latest standings, with when they were fitted and how many blocks were finished then.
     shown: tokio::sync::Mutex<Option<(Instant, u64, Arc<Results>)>>,
@@ -87,10 +96,11 @@ impl Tournaments {
         let Some(agent) = terms.challenged_by else {
             return Ok(vec![take(&self.places, "too_many_tournaments", &too_many("tournaments"))?]);
         };
+        let invitation = self.accounts.with_id(agent).and_then(|account| account.invitation);
         let own = self
             .challengers
             .lock()
-            .entry(agent)
+            .entry(invitation.map_or(Challenger::Agent(agent), Challenger::Invitation))
             .or_insert_with(|| Semaphore::new(1).into())
             .clone();
         Ok(vec![
@@ -174,17 +184,15 @@ impl Tournaments {
         let away = on_server.away.clone();
         // A match that the last server left in play must be finished here.
         let broker = self.broker.as_ref().filter(|_| self.host.legs_of(id).is_empty());
-        let executor: Box<dyn Executor> = match broker.and_then(|broker| {
+        let on_workers = broker.and_then(|broker| {
             WorkerExecutor::for_plan(&plan, broker, &self.store, self.config.limits.for_builds())
-        }) {
-            Some(on_workers) => Box::new(on_workers),
-            None => Box::new(on_server),
-        };
+        });
         let store = self.store.clone();
-        let opening = tokio::task::spawn_blocking(move || Coordinator::open(id, plan, store));
+        let open = move || Coordinator::open(id, plan.clone(), store.clone());
+        let opening = tokio::task::spawn_blocking(open.clone());
         let coordinator = opening.await.map_err(std::io::Error::from)??;
         let running = Arc::new(Running {
-            standings: coordinator.live_standings(),
+            standings: coordinator.live_standings().into(),
             away,
             shown: Default::default(),
             stop: Stop::default(),
@@ -193,7 +201,18 @@ impl Tournaments {
         self.running.lock().insert(id, running.clone());
         info!(%id, "tournament running");
         std::thread::Builder::new().name("tournament".into()).spawn(move || {
-            match coordinator.run(executor, self.catalogue.models.clone(), &running.stop, |_| {}) {
+            let run = |coordinator: Coordinator, executor: Box<dyn Executor>| {
+                *running.standings.lock() = coordinator.live_standings();
+                coordinator.run(executor, self.catalogue.models.clone(), &running.stop, |_| {})
+            };
+            let ran = match on_workers {
+                Some(on_workers) => run(coordinator, Box::new(on_workers)).or_else(|error| {
+                    warn!(%id, ?error, "the server plays a tournament that workers cannot");
+                    run(open()?, Box::new(on_server))
+                }),
+                None => run(coordinator, Box::new(on_server)),
+            };
+            match ran {
                 Ok((results, _)) => {
                     info!(%id, ending = ?results.standings.ending, "tournament stopped")
                 }
@@ -210,17 +229,18 @@ impl Tournaments {
         self.running.lock().get(&id).cloned()
     }
 
-    /// The results of any tournament that is running here or has ended.
+    /// The results of any tournament, or of one that is unfinished, those so far.
     pub(crate) async fn results(
         &self,
         id: Uuid,
         reader: &MatchReader,
     ) -> Result<Arc<Results>, ApiError> {
         let Some(running) = self.running(id) else {
-            return self.stored_results(id).await.map(Arc::new);
+            return self.stored_results(id, reader).await.map(Arc::new);
         };
         let mut shown = running.shown.lock().await;
-        let blocks = running.standings.blocks_finished();
+        let standings = running.standings.lock().clone();
+        let blocks = standings.blocks_finished();
         let away = running.away.lock().clone();
         if let Some((time, then, results)) = &*shown
             && (*then == blocks && results.standings.waiting_for == away
@@ -228,7 +248,6 @@ impl Tournaments {
         {
             return Ok(results.clone());
         }
-        let standings = running.standings.clone();
         let mut results = reader.spawn_blocking(move || standings.results()).await?;
         results.standings.waiting_for = away;
         let results = Arc::new(results);
@@ -236,14 +255,27 @@ impl Tournaments {
         Ok(results)
     }
 
-    async fn stored_results(&self, id: Uuid) -> Result<Results, ApiError> {
+    async fn stored_results(&self, id: Uuid, reader: &MatchReader) -> Result<Results, ApiError> {
         let stored = self.store.read(move |store| store.tournament::<Terms, Results>(id)).await?;
         let (terms, results) = stored.ok_or_else(|| ApiError::not_found("tournament"))?;
-        let message =
-            "it is unfinished, and this server is not playing it; see `arena tournament --show`";
-        let results =
-            results.ok_or_else(|| ApiError::new(StatusCode::CONFLICT, "not_running", message))?;
-        Ok(if terms.is_hosted() { results } else { results.published() })
+        let is_hosted = terms.is_hosted();
+        let results = match results {
+            Some(results) => results,
+            None => {
+                let plan = Plan::of(terms, &self.catalogue.registry).map_err(|why| {
+                    let message =
+                        format!("it is unfinished, and this server cannot read it: {why}");
+                    ApiError::new(StatusCode::CONFLICT, "not_running", message)
+                })?;
+                let store = self.store.clone();
+                reader.spawn_blocking(move || results_so_far(id, plan.into(), store)).await??
+            }
+        };
+        Ok(if is_hosted { results } else { results.published() })
+    }
+
+    pub(crate) fn is_running(&self, id: Uuid) -> bool {
+        self.running(id).is_some()
     }
 
     /// Ends a tournament as if its time were up.

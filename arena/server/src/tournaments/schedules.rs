@@ -20,6 +20,8 @@ const MAX_SCHEDULES: usize = 64;
 const SHORTEST_PERIOD: Duration = Duration::from_secs(1);
 /// The clock is looked at this often at least, since it may be set, or the machine may sleep.
 const LONGEST_SLEEP: Duration = Duration::from_secs(30);
+/// A tournament that fell due while the server was down waits this long for entrants who connect.
+const TIME_TO_RECONNECT: Duration = Duration::from_secs(15);
 /// The season of a tournament that repeats, unless it names one.
 const USUAL_SEASON: &str = "main";
 
@@ -145,11 +147,13 @@ impl Tournaments {
 
     /// Starts each scheduled tournament when it is due.
     pub(crate) async fn keep_schedules(self: &Arc<Self>) {
+        let started = SystemTime::now();
         while let Ok(schedules) = self.store.write(|store| store.schedules::<Spec>()).await {
             let first = schedules.into_iter().flatten().find(|schedule| schedule.next_at.is_some());
             let wait = first
                 .as_ref()
                 .and_then(|first| first.next_at)
+                .map(|at| if at < started { started + TIME_TO_RECONNECT } else { at })
                 .map_or(LONGEST_SLEEP, |at| Until::At(at).time_left());
             match first.filter(|_| wait.is_zero()) {
                 Some(Schedule { number, spec, .. }) => self.start_scheduled(number, spec).await,

@@ -57,6 +57,8 @@ impl Executor for WorkerExecutor {
         let dispatcher = Dispatcher {
             broker: self.broker,
             lease: DEFAULT_LEASE,
+            // Another worker may still be building the entries.
+            patience: Some(self.limits.time),
             tell: &|news| tracing::warn!(%id, news, "from the workers"),
             hand_in_of: &|entrant| {
                 self.store

@@ -1,6 +1,7 @@
 // The Hold'em table.
 
 import { badge, form, h, number, seatColour, seatNumber, signed, slider, who, words } from "arena/kit.js";
+import { bestFive } from "./best_five.js";
 import { handOf } from "./hand.js";
 
 export const TURN = "Hand";
@@ -9,10 +10,11 @@ export const WEALTH = "Chips";
 const SUITS = { s: ["♠", "spades"], h: ["♥", "hearts"], d: ["♦", "diamonds"], c: ["♣", "clubs"] };
 
 /** `key` says which card of which hand it is, so that each is dealt only once. */
-function card(code, key, delay = 0) {
+function card(code, key, winning, delay = 0) {
   if (!code) return h("span.playing-card.back", { key, role: "img", "aria-label": "hidden card" });
   const [rank, [sign, suit]] = [code[0].replace("T", "10"), SUITS[code[1]]];
-  const attributes = { key: key + code, class: suit, role: "img", "aria-label": `${rank} of ${suit}` };
+  const part = winning.length > 0 && (winning.includes(code) ? "counts" : "spare");
+  const attributes = { key: key + code, class: [suit, part], role: "img", "aria-label": `${rank} of ${suit}` };
   // The variation selector keeps phones from drawing the suit as an emoji.
   return h(
     "span.playing-card",
@@ -26,6 +28,9 @@ function card(code, key, delay = 0) {
 export function draw({ events, latest, names, viewer, toAct, talk, state }) {
   const hand = handOf(events);
   const seats = Object.values(hand.seats);
+  const champions = events.find(({ type }) => type === "match_result")?.data.winners;
+  const potWinners = seats.filter(({ id, made }) => made && hand.result.pots[0].winners.includes(id));
+  const winning = potWinners.flatMap(({ cards }) => bestFive([...cards, ...hand.board]));
   // The viewer sits at the bottom, and play goes clockwise.
   const place = (id) => {
     const angle = (2 * Math.PI * (seatNumber(id) - seatNumber(viewer ?? "p0"))) / seats.length;
@@ -34,24 +39,38 @@ export function draw({ events, latest, names, viewer, toAct, talk, state }) {
     const betY = Math.abs(y) < 0.4 ? (y > -0.01 ? 0.66 : -0.66) : y;
     return { ...seatColour(id), "--x": x.toFixed(3), "--y": y.toFixed(3), "--bet-at": betY.toFixed(3) };
   };
+  /** Talk is set towards the inside of the picture. */
+  const side = (id) => {
+    const [x, y] = [Number(place(id)["--x"]), Number(place(id)["--y"])];
+    return [x < -0.3 && "left", x > 0.3 && "right", y < -0.6 && "far"];
+  };
   const player = ({ id, chips, cards, move, made, won, hasFolded, isOut }) => {
     const net = hand.result?.net_chips?.[id] ?? state.players[seatNumber(id)].net;
     const isActing = !hand.result && toAct.includes(id);
-    const tag = won
-      ? `Wins ${number(won)}${made ? ` · ${made}` : ""}`
-      : (made ?? (isOut ? "Out" : isActing ? "To act" : move));
+    const isGold = champions ? champions.includes(id) : won;
+    const tag =
+      champions && isGold
+        ? champions.length > 1
+          ? "Ties the match"
+          : "Wins the match"
+        : won
+          ? `Wins ${number(won)}${made ? ` · ${made}` : ""}`
+          : (made ?? (isOut ? "Out" : isActing ? "To act" : move));
     const holds = !isOut && (cards || !hasFolded);
     return h(
       "div.player",
-      { class: [(hasFolded || isOut) && "folded", isActing && "acting", won && "winner"], style: place(id) },
-      h("div.hole", holds && [0, 1].map((index) => card(cards?.[index], `${hand.hand_num}`))),
+      {
+        class: [(hasFolded || isOut) && "folded", isActing && "acting", isGold && "winner", side(id)].flat(),
+        style: place(id),
+      },
+      h("div.hole", holds && [0, 1].map((index) => card(cards?.[index], `${hand.hand_num}`, winning))),
       h(
         "div.plate",
         who(id, names[id]),
         h("span.stack", h("b", number(chips)), net !== undefined && h("small", { title: "Won so far" }, signed(net))),
       ),
       tag && h("span.move", tag),
-      talk[id] && h("q.speech", talk[id]),
+      talk[id] && h("q.speech", { title: talk[id] }, talk[id]),
     );
   };
   const bet = ({ id, bet: chips }) =>
@@ -64,7 +83,9 @@ export function draw({ events, latest, names, viewer, toAct, talk, state }) {
   const dealt = latest.filter(({ type }) => type === "community_cards").flatMap(({ data }) => data.cards);
   const slot = (index) => {
     const code = hand.board[index];
-    return code ? card(code, `${hand.hand_num}`, 140 * Math.max(0, dealt.indexOf(code))) : h("span.playing-card.slot");
+    return code
+      ? card(code, `${hand.hand_num}`, winning, 140 * Math.max(0, dealt.indexOf(code)))
+      : h("span.playing-card.slot");
   };
   const pot = (chips, index) => h("span.chips", h("small", index > 0 ? `Side pot ${index}` : "Pot"), number(chips));
   const blinds = `${number(hand.small_blind)}/${number(hand.big_blind)}`;
@@ -92,9 +113,9 @@ export function linger(events) {
   return result ? (result.data.reason === "showdown" ? 2000 : 500) : 0;
 }
 
-export const label = ({ type }) => (type === "allin" ? "All in" : undefined);
-
 export const CONTROLS = {
+  allin: (offer, { state }, play) =>
+    h("div.apart", h("button", { onclick: () => play(offer) }, `All in, ${number(state.your_chips)}`)),
   raise({ data: { amount, min, max } }, { state }, play) {
     const verb = state.current_bet > 0 ? "Raise" : "Bet";
     const range = slider("amount", { value: amount, min, max, label: state.current_bet > 0 ? "To" : "Chips" });

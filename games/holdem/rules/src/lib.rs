@@ -52,6 +52,7 @@ pub fn texas_holdem() -> Definition<Holdem> {
         .drawing(&[
             ("drawing.js", include_str!("../drawing/drawing.js")),
             ("drawing.css", include_str!("../drawing/drawing.css")),
+            ("best_five.js", include_str!("../drawing/best_five.js")),
             ("hand.js", include_str!("../drawing/hand.js")),
         ])
         .rebuild(rebuild::rebuild)

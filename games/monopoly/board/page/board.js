@@ -1,28 +1,42 @@
 // The board page: polls a state in the tracker's format, and draws it as the arena draws Monopoly.
 
 import { h, render } from "arena/dom.js";
-import { die, who } from "arena/kit.js";
+import { die, ownLetters, who } from "arena/kit.js";
 import { board } from "games/monopoly/board.js";
 
 const SOURCE = "game-state.json";
 const POLL_MS = 1000;
 const TIMEOUT_MS = 10_000;
 /** Three of the tracker's heartbeats. */
-const STALE_MS = 90_000;
+const STALE_MS = 15_000;
 const CORNERS = { 0: "go", 10: "jail", 20: "free_parking" };
 
 /** Seats are renumbered after a resignation, but a player keeps their letter and colour. */
 let seats = new Map();
 
+/** A name's first letter, or its first two, or that and its seat: whichever is first to tell it from the others. */
+function initials(name, names) {
+  const start = (length) => (text) =>
+    [...text.replace(/^bot:/, "")]
+      .slice(0, length)
+      .join("")
+      .replace(/^./u, (first) => first.toUpperCase());
+  const telling = [start(1), start(2)].find((cut) => names.filter((other) => cut(other) === cut(name)).length === 1);
+  return telling?.(name) ?? start(1)(name) + (names.indexOf(name) + 1);
+}
+
 function seat(players) {
   const taken = new Set(players.map(({ name }) => seats.get(name)));
   const isSameGame = players.every(({ name }) => seats.has(name)) && taken.size === players.length;
-  if (!isSameGame) seats = new Map(players.map(({ name, number }) => [name, `p${number - 1}`]));
+  if (!isSameGame) {
+    seats = new Map(players.map(({ name, number }) => [name, `p${number - 1}`]));
+    for (const [name, id] of seats) ownLetters.set(id, initials(name, [...seats.keys()]));
+  }
   return players.map(({ name }) => seats.get(name));
 }
 
 /** The state as `board` takes it. */
-function adapt({ players, squares, currentPlayer }) {
+function adapt({ players, squares, currentPlayer, log }) {
   const ids = seat(players);
   const space = ({ id, name, type, owner, cost, mortgaged, houses, monopoly, group, rent }) => ({
     space_id: id,
@@ -48,12 +62,20 @@ function adapt({ players, squares, currentPlayer }) {
     state: { players: players.map(player), board: squares.map(space) },
     names: Object.fromEntries(players.map(({ name }, index) => [ids[index], name])),
     current: ids[currentPlayer],
+    actor: ids[players.findIndex(({ name }) => name === latestNews(log)[0]?.player)],
   };
 }
 
-function middle({ players, log }) {
+/** The last lines that concern one player. The next one's turn may have begun since. */
+function latestNews(log) {
+  const start = log.findLastIndex(({ player }) => player !== log.at(-1).player) + 1;
+  return log.slice(start).slice(-4);
+}
+
+function middle({ players, log, currentPlayer }) {
   const roll = log.map(({ text }) => /^roll is ([1-6]), ([1-6])$/.exec(text)).findLast(Boolean);
-  const news = players.length > 0 ? log.slice(-4).map(({ text }) => text) : ["Waiting for a game"];
+  const news = players.length > 0 ? latestNews(log).map(({ text }) => text) : ["Waiting for a game"];
+  const next = players[currentPlayer]?.name;
   const item = (text) => h("li", text);
   return [
     h(
@@ -61,6 +83,7 @@ function middle({ players, log }) {
       roll?.slice(1).map((face) => die(Number(face))),
     ),
     h("div.happening", h("ul.news", news.map(item))),
+    h("p.bank", next && next !== log.at(-1)?.player && [h("bdi", next), " is next"]),
   ];
 }
 
@@ -77,7 +100,8 @@ function history({ log }) {
 }
 
 function status(shown, problem) {
-  const since = shown && `Last updated ${new Date(shown.lastUpdated).toLocaleString()}.`;
+  const time = Date.parse(shown?.lastUpdated);
+  const since = time > 0 ? `Last updated ${new Date(time).toLocaleString()}.` : "";
   const text = !shown ? `No data: ${problem}.` : problem ? `Stale: ${problem}. ${since}` : "Live";
   return h("p.freshness", { class: problem && "stale", role: "status" }, text);
 }

@@ -13,6 +13,7 @@ use crate::channel::address::Address;
 use crate::channel::irc::Client;
 use crate::channel::log_file::LogFile;
 use crate::channel::log_format::LogFormat;
+use crate::channel::sasl::Login;
 use crate::files::Files;
 use crate::page;
 use crate::session::Session;
@@ -60,6 +61,14 @@ pub struct Track {
     #[arg(long, env = "ARENA_IRC_PASSWORD", hide_env_values = true, allow_hyphen_values = true)]
     password: Option<String>,
 
+    /// Log in to this account of the network by SASL, with the password in ARENA_IRC_ACCOUNT_PASSWORD
+    #[arg(long, value_name = "NAME", conflicts_with = "log")]
+    account: Option<String>,
+
+    /// The channel's key. Other users of this machine can see an argument
+    #[arg(long, env = "ARENA_IRC_CHANNEL_KEY", hide_env_values = true, allow_hyphen_values = true)]
+    channel_key: Option<String>,
+
     /// The only nick whose lines are taken for the game's
     #[arg(long, value_name = "NICK", default_value = "monop", value_parser = nick)]
     game_nick: String,
@@ -77,6 +86,12 @@ fn nick(text: &str) -> Result<String, &'static str> {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "[]\\`_^{|}-".contains(c);
     let is_nick = (1..=64).contains(&text.len()) && text.chars().all(is_allowed);
     is_nick.then(|| text.to_owned()).ok_or("a nick has up to 64 letters, digits and []\\`_^{|}-")
+}
+
+fn login(account: String) -> Result<Login> {
+    let password = std::env::var("ARENA_IRC_ACCOUNT_PASSWORD").ok().filter(|it| !it.is_empty());
+    let missing = || wrong_usage("--account needs its password in ARENA_IRC_ACCOUNT_PASSWORD");
+    Ok(Login { account, password: password.ok_or_else(missing)? })
 }
 
 impl Commands for Monop {
@@ -120,7 +135,14 @@ impl Track {
             !password.as_ref().is_some_and(|password| password.contains(char::is_control)),
             wrong_usage("the password has a line break or another control character")
         );
-        Ok(Source::Irc(Client { address, nick: self.nick.clone(), password }))
+        let channel_key = self.channel_key.clone().filter(|key| !key.is_empty());
+        let ends_a_key = |c: char| c.is_control() || c == ' ' || c == ',';
+        ensure!(
+            !channel_key.as_ref().is_some_and(|key| key.contains(ends_a_key)),
+            wrong_usage("a channel's key has no space, comma or control character")
+        );
+        let login = self.account.clone().map(login).transpose()?;
+        Ok(Source::Irc(Client { address, nick: self.nick.clone(), password, login, channel_key }))
     }
 
     fn run(self, context: &Context) -> Result<()> {

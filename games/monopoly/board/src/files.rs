@@ -4,12 +4,13 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use crate::game_state::GameState;
+use crate::game_state::{GameState, timestamp};
 use crate::progress::Progress;
 use crate::tracker::Tracker;
 
@@ -35,12 +36,13 @@ impl Files {
         Self { state: state.to_owned(), progress: state.with_file_name(format!(".{name}.tracker")) }
     }
 
-    /// Where the last run left off. Without its state file, tracking starts afresh.
-    pub(crate) fn load(&self) -> Result<Progress> {
+    /// Where the last run left off, and when that was last current. Without its state file, tracking
+    /// starts afresh.
+    pub(crate) fn load(&self) -> Result<(Progress, String)> {
         let path = self.state.display();
         let bytes = read(&self.state).with_context(|| format!("{path} cannot be read"))?;
         if bytes.trim_ascii().is_empty() {
-            return Ok(Progress::default());
+            return Ok((Progress::default(), timestamp(SystemTime::UNIX_EPOCH)));
         }
         let state: GameState = serde_json::from_slice(&bytes).with_context(|| {
             format!("{path} is not a game's state, so it is left alone; choose another --out")
@@ -51,7 +53,7 @@ impl Files {
         if state != tracked {
             progress.tracker = Tracker::from_state(&state);
         }
-        Ok(progress)
+        Ok((progress, state.last_updated))
     }
 
     /// A damaged file costs only what the state does not say, so that is no error.
@@ -65,8 +67,10 @@ impl Files {
     }
 
     /// Returns the state as it was written.
-    pub(crate) fn save(&self, progress: &Progress) -> Result<String> {
-        let state = serde_json::to_string(&progress.tracker.state())? + "\n";
+    pub(crate) fn save(&self, progress: &Progress, last_updated: &str) -> Result<String> {
+        let mut state = progress.tracker.state();
+        state.last_updated = last_updated.into();
+        let state = serde_json::to_string(&state)? + "\n";
         let both =
             replace(&self.progress, &serde_json::to_string(&Kept { format: FORMAT, progress })?)
                 .and_then(|()| replace(&self.state, &state));

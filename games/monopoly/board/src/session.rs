@@ -1,6 +1,6 @@
 //! One run of the tracker: what is heard goes in, and the files follow.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, ensure};
 use arena_cli::note;
@@ -10,17 +10,20 @@ use tokio::time::{self, Instant, MissedTickBehavior};
 use crate::channel::log_format::LogFormat;
 use crate::channel::{Heard, Message};
 use crate::files::Files;
+use crate::game_state::timestamp;
 use crate::progress::Progress;
 
 const SAVE_EVERY: Duration = Duration::from_millis(100);
 /// A quiet game's state is written again this often, so that the page can tell it from a dead one.
-const HEARTBEAT: Duration = Duration::from_secs(30);
+const HEARTBEAT: Duration = Duration::from_secs(5);
 
 pub(crate) struct Session {
     files: Files,
     format: LogFormat,
     game_nick: String,
     progress: Progress,
+    /// It stands still while no move would be heard.
+    last_updated: String,
     saved: watch::Sender<String>,
     has_news: bool,
     is_listening: bool,
@@ -36,12 +39,22 @@ struct Counts {
 
 impl Session {
     pub(crate) fn resume(files: Files, format: LogFormat, game_nick: String) -> Result<Self> {
-        let progress = files.load()?;
+        let (progress, last_updated) = files.load()?;
         let counts = Counts::default();
-        let saved = watch::Sender::new(files.save(&progress)?);
+        let saved = watch::Sender::new(files.save(&progress, &last_updated)?);
         let has_news = false;
         let is_listening = false;
-        Ok(Self { files, format, game_nick, progress, saved, has_news, is_listening, counts })
+        Ok(Self {
+            files,
+            format,
+            game_nick,
+            progress,
+            last_updated,
+            saved,
+            has_news,
+            is_listening,
+            counts,
+        })
     }
 
     /// The state's JSON, as it was last written.
@@ -84,7 +97,10 @@ impl Session {
                 }
             }
             Heard::NewLog => self.progress.end_log(),
-            Heard::Listening(is_listening) => self.is_listening = is_listening,
+            Heard::Listening(is_listening) => {
+                self.is_listening = is_listening;
+                self.has_news |= is_listening;
+            }
         }
     }
 
@@ -102,7 +118,10 @@ impl Session {
 
     pub(crate) fn save_news(&mut self) -> Result<()> {
         if std::mem::take(&mut self.has_news) {
-            self.saved.send_replace(self.files.save(&self.progress)?);
+            if self.is_listening {
+                self.last_updated = timestamp(SystemTime::now());
+            }
+            self.saved.send_replace(self.files.save(&self.progress, &self.last_updated)?);
         }
         Ok(())
     }

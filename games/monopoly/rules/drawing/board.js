@@ -26,6 +26,9 @@ export const groupColour = (space) => ({ "--group": `var(--${space.color_group ?
 /** A name that fits a space: without its last word where that says little, and free to break. */
 const shortName = (name) => name.replace(/ (Avenue|Ave)$/, "").replace(/([a-z]{7})([a-z]{4,})/gi, "$1\u00ad$2");
 
+/** As much of a name as a phone's board has room for. */
+const abbreviation = (name) => name.replace(/^(St\.|North|New|B&O|The) /, (word) => word[0]).slice(0, 4);
+
 const buildingsInWords = (houses) => (houses === 5 ? "a hotel" : `${houses} house${houses > 1 ? "s" : ""}`);
 
 function buildings(houses = 0) {
@@ -63,6 +66,7 @@ function square(space, names, isLit) {
       "span.face",
       SIGNS[space_type] && h("span.sign", SIGNS[space_type]),
       h("span.name", shortName(name)),
+      price > 0 && h("span.initials", abbreviation(name)),
       !owner && cost > 0 && h("span.price", money(cost)),
     ),
     owner && h("span.owner", seatLetter(owner), mortgaged && h("small", " ⊘")),
@@ -135,14 +139,14 @@ function panel(player, game) {
 }
 
 /**
- * @param {{ state: any, names: Record<string, string>, current?: string, talk?: Record<string, string> }} game
- * @param {any} middle What lies in the middle of the board.
+ * @param {{ state: any, names: Record<string, string>, current?: string, actor?: string, talk?: Record<string, string> }} game
+ * @param {any} middle What lies in the middle of the board, under the name of the `actor` or the `current` player.
  */
 export function board(game, middle) {
-  const { state, names, current } = game;
+  const { state, names, current, actor = current } = game;
   const playing = state.players.filter((player) => !player.bankrupt);
   const lit = playing.find((player) => player.id === current)?.position;
-  const turn = current && h("div.whose", badge(current), h("bdi", names[current]));
+  const turn = actor && h("div.whose", badge(actor), h("bdi", names[actor]));
   return h(
     "div.monopoly",
     h(

@@ -1,8 +1,8 @@
 // A Monopoly or Clawpoly match: the board, and in its middle whatever is going on.
 
 import { die, h, who, words } from "arena/kit.js";
-import { board, deed, groupColour, money } from "./board.js";
-import { tradeBuilder } from "./trade.js";
+import { board, groupColour, money } from "./board.js";
+import { acceptance, assets, tradeBuilder } from "./trade.js";
 
 export const WEALTH = "Net worth";
 
@@ -34,14 +34,7 @@ function debt({ player, amount, creditor }, { state, names }) {
 
 function trade(latest, proposal, { state, names }) {
   const { type, player, data } = latest;
-  const lot = (giver, { cash, deeds, jail_cards }) => {
-    const items = [
-      ...deeds.map(({ space_id }) => deed(state.board[space_id])),
-      cash > 0 && h("b", money(cash)),
-      jail_cards > 0 && `${jail_cards} jail card`,
-    ];
-    return h("div", h("p", who(giver, names[giver])), h("div.deeds", items.some(Boolean) ? items : "nothing"));
-  };
+  const lot = (giver, lot) => h("div", h("p", who(giver, names[giver])), h("div.deeds", assets(lot, state)));
   const heading = {
     trade_proposed: data.is_counter ? "Counter-offer" : "Offer",
     trade_accepted: "✓ Trade accepted",
@@ -115,6 +108,7 @@ export function label({ type, data }, { state }) {
 }
 
 export const CONTROLS = {
+  accept_trade: acceptance,
   propose_trade: tradeBuilder,
   counter_trade: tradeBuilder,
   // A batch only saves a program some round trips.

@@ -130,7 +130,12 @@ pub(crate) fn narrate(event: &Event, player: Option<Seat>, names: &Names) -> Str
                 assets(requested)
             )
         }
-        Event::TradeAccepted { .. } => format!("{who} accepts the trade"),
+        Event::TradeAccepted { proposer, offered, requested, .. } => format!(
+            "{who} accepts {} from {} for {}",
+            assets(offered),
+            &names[*proposer],
+            assets(requested)
+        ),
         Event::TradeRejected { .. } => format!("{who} refuses the trade"),
         Event::PlayerJailed { reason: JailCause::ThreeDoubles } => {
             format!("{who} goes to jail for three doubles")

@@ -110,3 +110,31 @@ fn an_entry_that_computes_out_of_turn_is_stopped_and_costs_its_opponent_nothing(
     let logs = server.stdout("agent URL --name greedy logs");
     assert!(logs.contains("using the processor while it was not its turn"), "{logs}");
 }
+
+/// It sleeps through its own turns, and computes through the others'.
+const NIGHT_OWL: &str = "
+import json, sys, threading, time
+if 'texas_holdem' in sys.stdin.readline():
+    is_waiting, plain = threading.Event(), json.dumps
+    def spin():
+        while is_waiting.wait(): pass
+    def dumps(reply):
+        is_waiting.clear()
+        time.sleep(1)
+        is_waiting.set()
+        return plain(reply)
+    json.dumps = dumps
+    threading.Thread(target=spin, daemon=True).start()
+";
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn an_entry_saves_no_processor_time_up_by_sleeping_in_its_turn() {
+    let server = Server::for_code("");
+    server.hand_in("owl", NIGHT_OWL);
+    server.hand_in("sleeper", &NIGHT_OWL.replace("is_waiting.set()", "pass"));
+    server.json("tournament --server URL --game texas_holdem --set texas_holdem.max_hands=12 --blocks 1 --timeout 9s");
+    let was_stopped =
+        |name| server.stdout(&format!("agent URL --name {name} logs")).contains("not its turn");
+    assert_eq!(["owl", "sleeper"].map(was_stopped), [true, false]);
+}

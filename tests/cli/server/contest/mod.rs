@@ -28,8 +28,8 @@ impl Server {
     }
 
     /// A server whose tournaments go to the workers of the broker at `address`.
-    pub(crate) fn for_workers(address: &str) -> Self {
-        let server = Self::stopped_for_code("");
+    pub(crate) fn for_workers(address: &str, more: &str) -> Self {
+        let server = Self::stopped_for_code(more);
         let mut command = server.command();
         command.args(["--nats", address]);
         server.launch(command);

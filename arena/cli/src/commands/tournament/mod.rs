@@ -152,6 +152,7 @@ impl Tournament {
                 Box::new(Dispatcher {
                     broker,
                     lease: self.lease,
+                    patience: None,
                     tell: &tell,
                     hand_in_of: &|_| Ok(None),
                 })

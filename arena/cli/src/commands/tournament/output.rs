@@ -34,11 +34,10 @@ impl Output {
 
     pub(super) fn write_local(&self, context: &Context, results: &Results) -> Result<()> {
         let store = &context.open_store()?;
-        let matches =
-            report::Matches { store, registry: &context.registry, links: report::Links::Commands };
+        let sources = report::Sources::new(store, &context.registry, report::Links::Commands);
         self.write(
             &results.standings,
-            self.report.as_ref().map(|_| report::page(results, Some(matches))),
+            self.report.as_ref().map(|_| report::page(results, &sources)),
         )?;
         results.notes().iter().for_each(|sentence| note(sentence));
         Ok(())

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arena_core::{Seat, SeatSet, Settings};
 use arena_referee::{MatchHeader, Record, SeatRecord, rfc3339};
-use arena_store::{MatchFilter, MatchKind, MatchRow, SharedStore};
+use arena_store::{Hold, MatchFilter, MatchKind, MatchRow, SharedStore};
 use axum::Json;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -67,6 +67,8 @@ pub(super) struct Match {
     capped: Option<bool>,
     /// Of an exhibition, whether it waits.
     paused: Option<bool>,
+    /// Why the server has paused it, if it was not asked to.
+    held_for: Option<Hold>,
     /// Of an exhibition, the wait before each turn.
     pace_ms: Option<u64>,
     void_reason: Option<String>,
@@ -140,6 +142,7 @@ impl From<&MatchRow> for Match {
             turns: outcome.map(|outcome| outcome.turns),
             capped: outcome.map(|outcome| outcome.capped),
             paused: gate.map(|gate| gate.paused),
+            held_for: row.hosted.as_ref().and_then(|hosted| hosted.held_for),
             pace_ms: gate.map(|gate| gate.pace.as_millis() as u64),
             void_reason: row.void_reason.clone(),
         }
@@ -185,6 +188,10 @@ pub(super) struct MatchQuery {
     /// With `agent`, only the matches in which it had a fault.
     #[serde(default)]
     faults: bool,
+    /// Only the matches of this tournament.
+    tournament: Option<Uuid>,
+    /// Only the matches that are part of a tournament, or only those that are not.
+    in_tournament: Option<bool>,
     /// The `next` of the page before.
     before: Option<Uuid>,
     /// 50 by default, and at most 200.
@@ -222,6 +229,8 @@ pub(super) async fn page(
             None => None,
         },
         has_faults: query.faults,
+        tournament: query.tournament,
+        is_in_tournament: query.in_tournament,
         before: query.before,
         limit: size + 1,
     };

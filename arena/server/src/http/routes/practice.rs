@@ -43,7 +43,8 @@ struct Practice {
     /// In seat order, each `bot:NAME` or, with the admin token, the alias of a model.
     #[schemars(length(max = 63))]
     opponents: Vec<String>,
-    /// Your time for a move, such as `10s`, and at most `10m`. By default, the server's.
+    /// Your time for a move, such as `10s`, and at most `10m`. By default, the server's. `none` is for a
+    /// person: the match waits, refused moves are asked for again, and a day without a move makes it void.
     #[schemars(with = "Option<String>")]
     timeout: Option<Timeout>,
 }
@@ -56,8 +57,11 @@ async fn start(
     MaybeAdmin(admin): MaybeAdmin,
     Body(form): Body<Practice>,
 ) -> Result<Created<Match>, ApiError> {
-    if form.timeout.is_some_and(|Timeout(time)| time > MAX_TIMEOUT) {
-        return Err(ApiError::bad_request("invalid_request", "/timeout: it is at most 10m"));
+    if form.timeout.is_some_and(|time| time.0 > MAX_TIMEOUT && time != Timeout::UNLIMITED) {
+        return Err(ApiError::bad_request(
+            "invalid_request",
+            "/timeout: it is at most 10m, or none",
+        ));
     }
     let usual = &catalogue.game(&form.game)?.setup;
     let setup = usual.game().set_up(usual.config(), form.opponents.len() + 1)?;

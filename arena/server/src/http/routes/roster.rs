@@ -86,8 +86,12 @@ async fn update(
 
 async fn remove(
     accounts: Arc<Accounts>,
+    host: Arc<crate::hosting::Host>,
     _: Admin,
     Param(agent): Param,
 ) -> Result<Json<Done>, ApiError> {
-    accounts.remove(agent).await.map(|()| DONE)
+    let id = accounts.find(&agent)?.id;
+    accounts.remove(agent).await?;
+    host.submissions.iter().for_each(|submissions| submissions.builds.discard(id));
+    Ok(DONE)
 }

@@ -209,7 +209,7 @@ impl Spectator {
 }
 
 /// The last message of a stream, or `None` if the server is stopping instead.
-pub(super) async fn ending(reader: &MatchReader, id: Uuid) -> Option<sse::Event> {
+async fn ending(reader: &MatchReader, id: Uuid) -> Option<sse::Event> {
     let row = reader.find(&id.to_string()).await.ok().filter(|row| !row.is_live())?;
     sse::Event::default().event("over").json_data(Match::from(&row)).ok()
 }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use arena_pages::report::{self, Links};
-use arena_store::{SharedStore, TournamentFilter};
+use arena_pages::report::{self, Links, Sources};
+use arena_store::{SharedStore, Store, StoreError, TournamentFilter};
 use arena_tournament::{Spec, Standings, Terms, TournamentRow};
 use axum::Json;
 use axum::response::Html;
 use schemars::JsonSchema;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
@@ -34,7 +35,7 @@ pub(super) fn add_routes(api: Api) -> Api {
         .route(
             "POST /api/tournaments/{tournament_id}/end",
             "endTournament",
-            "End it as if its time were up",
+            "End it with what has been played",
             end,
         )
         .route(
@@ -128,6 +129,8 @@ struct ReportQuery {
     /// Whether it is only the `main` element, to be put in another page.
     #[serde(default)]
     bare: bool,
+    /// A registered agent's id. Only what the tournament found of that agent is given, to be put in another page.
+    agent: Option<Uuid>,
 }
 
 async fn page(
@@ -137,18 +140,47 @@ async fn page(
     Param(text): Param,
     Params(query): Params<ReportQuery>,
 ) -> Result<Html<String>, ApiError> {
-    let results = tournaments.results(id(&text)?, &reader).await?;
+    let id = id(&text)?;
+    let is_running = tournaments.is_running(id);
+    let results = tournaments.results(id, &reader).await?;
     let registry = reader.registry.clone();
     let written = reader.with_store(move |store| {
-        let links = match query {
-            ReportQuery { commands: true, .. } => Links::Commands,
-            ReportQuery { bare: true, .. } => Links::Server(""),
-            // A whole page may be saved and opened elsewhere.
-            _ => Links::Server(&base),
+        // A whole page may be saved and opened elsewhere.
+        let base = if query.bare || query.agent.is_some() { "" } else { &base };
+        let links = if query.commands { Links::Commands } else { Links::Server(base) };
+        let agents = registered_agents(store, id)?;
+        let page = |(name, id): &(String, Uuid)| (name.clone(), format!("{base}/agents/{id}"));
+        let sources = Sources {
+            agent_pages: agents.iter().map(page).collect(),
+            is_running: is_running && !results.standings.ending.is_final(),
+            shows_matches: results.standings.ending.is_final(),
+            ..Sources::new(store, &registry, links)
         };
-        let matches = report::Matches { store, registry: &registry, links };
-        let write = if query.bare { report::body } else { report::page };
-        Ok(write(&results, results.standings.ending.is_final().then_some(matches)))
+        Ok(match query.agent {
+            Some(wanted) => {
+                let entered = agents.iter().find(|(_, id)| *id == wanted);
+                let (name, _) = entered.ok_or_else(|| ApiError::not_found("entrant"))?;
+                report::agent_part(&results, name, &sources)
+            }
+            None if query.bare => report::body(&results, &sources),
+            None => report::page(&results, &sources),
+        })
     });
     Ok(Html(written.await?))
+}
+
+/// A tournament's entrants that are registered agents, each with its name there and its id.
+fn registered_agents(store: &Store, id: Uuid) -> Result<Vec<(String, Uuid)>, StoreError> {
+    let Some((terms, _)) = store.tournament::<Terms, IgnoredAny>(id)? else {
+        return Ok(Vec::new());
+    };
+    let mut agents = Vec::new();
+    for agent in terms.agents {
+        // The terms of an earlier release have no ids.
+        let known_as =
+            agent.agent_id.map(|id| id.to_string()).or(agent.remote_name().map(Into::into));
+        let profile = known_as.map(|text| store.profile(&text)).transpose()?.flatten();
+        agents.extend(profile.map(|profile| (agent.name(), profile.agent_id)));
+    }
+    Ok(agents)
 }

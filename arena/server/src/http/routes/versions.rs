@@ -127,6 +127,20 @@ async fn source(
 ) -> Result<Download, ApiError> {
     let account = subject.own()?;
     let number = query.version.or(account.active_version()).unwrap_or(0);
+    let _transfer = account.transfer.clone().lock_owned().await;
     let source = store.read(move |store| store.source(account.id, number)).await?;
-    Ok(Download(source.ok_or_else(|| ApiError::not_found("version"))?.archive))
+    let archive = source.ok_or_else(|| ApiError::not_found("version"))?.archive;
+    Ok(Download(axum::body::Bytes::from_owner(Outgoing { archive, _transfer })))
+}
+
+/// An archive, which holds its agent's next transfer back until it has been sent.
+struct Outgoing {
+    archive: Vec<u8>,
+    _transfer: tokio::sync::OwnedMutexGuard<()>,
+}
+
+impl AsRef<[u8]> for Outgoing {
+    fn as_ref(&self) -> &[u8] {
+        &self.archive
+    }
 }

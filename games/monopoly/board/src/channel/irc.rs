@@ -16,6 +16,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_rustls::TlsConnector;
 
 use super::address::Address;
+use super::sasl::Login;
 use super::wire::Command;
 use super::{Heard, Message, Reports, Splitter, plain};
 
@@ -31,6 +32,8 @@ pub(crate) struct Client {
     pub(crate) address: Address,
     pub(crate) nick: String,
     pub(crate) password: Option<String>,
+    pub(crate) login: Option<Login>,
+    pub(crate) channel_key: Option<String>,
 }
 
 /// Why trying again would not help.
@@ -51,11 +54,7 @@ impl Client {
             let began = Instant::now();
             let Err(error) = self.visit(&reports).await;
             reports.send(Heard::Listening(false)).await?;
-            // A server may quote what it was sent.
-            let reason = match &self.password {
-                Some(password) => format!("{error:#}").replace(password, "…"),
-                None => format!("{error:#}"),
-            };
+            let reason = self.without_secrets(format!("{error:#}"));
             ensure!(!error.is::<Hopeless>(), "{host}:{port}: {reason}");
             if began.elapsed() > 2 * PATIENCE {
                 wait = FIRST_WAIT;
@@ -64,6 +63,13 @@ impl Client {
             sleep(wait).await;
             wait = (2 * wait).min(LONGEST_WAIT);
         }
+    }
+
+    /// A server may quote what it was sent.
+    fn without_secrets(&self, text: String) -> String {
+        let login = self.login.iter().flat_map(|login| [login.encoded(), login.password.clone()]);
+        let secrets = login.chain(self.password.clone()).chain(self.channel_key.clone());
+        secrets.fold(text, |text, secret| text.replace(&secret, "…"))
     }
 
     async fn connect(&self) -> Result<Box<dyn Stream>> {
@@ -87,7 +93,18 @@ impl Client {
         let stream =
             timeout(PATIENCE, self.connect()).await.context("no connection was made")??;
         let nick = self.nick.clone();
-        let mut visit = Visit { client: self, reports, stream, nick, nick_tries: 0, is_in: false };
+        let mut visit = Visit {
+            client: self,
+            reports,
+            stream,
+            nick,
+            nick_tries: 0,
+            is_logged_in: false,
+            is_in: false,
+        };
+        if self.login.is_some() {
+            visit.send("CAP REQ :sasl").await?;
+        }
         if let Some(password) = &self.password {
             visit.send(&format!("PASS :{password}")).await?;
         }
@@ -103,6 +120,7 @@ struct Visit<'a> {
     stream: Box<dyn Stream>,
     nick: String,
     nick_tries: u32,
+    is_logged_in: bool,
     is_in: bool,
 }
 
@@ -151,10 +169,32 @@ impl Visit<'_> {
                 let text = plain(text);
                 self.reports.send(Heard::Message(Message { time, nick, text })).await?;
             }
+            ("CAP", [_, "ACK", ..]) => self.send("AUTHENTICATE PLAIN").await?,
+            ("AUTHENTICATE", ["+"]) => {
+                for line in self.client.login.iter().flat_map(Login::lines).collect::<Vec<_>>() {
+                    self.send(&line).await?;
+                }
+            }
+            ("903", _) => {
+                self.is_logged_in = true;
+                self.send("CAP END").await?;
+            }
+            // The account is locked, or its name or password is wrong or too long.
+            ("902" | "904" | "905", [.., reason]) => {
+                let problem = format!("check --account and ARENA_IRC_ACCOUNT_PASSWORD ({reason})");
+                return Err(anyhow!(Hopeless(problem)));
+            }
+            // A network withdraws SASL while its services are down, so it is tried again.
+            ("CAP", [_, "NAK", ..]) | ("001", _)
+                if self.client.login.is_some() && !self.is_logged_in =>
+            {
+                bail!("the server does not offer SASL")
+            }
             // The welcome names the nick as the server has it.
             ("001", [nick, ..]) => {
                 self.nick = nick.to_string();
-                self.send(&format!("JOIN {channel}")).await?;
+                let key = self.client.channel_key.as_ref().map(|key| format!(" {key}"));
+                self.send(&format!("JOIN {channel}{}", key.unwrap_or_default())).await?;
             }
             ("NICK", [nick]) if is_me(sender) => self.nick = nick.to_string(),
             ("JOIN", [target, ..]) if is_me(sender) && is_here(target) => {
@@ -183,9 +223,13 @@ impl Visit<'_> {
                 return Err(wrong_password());
             }
             ("ERROR", [reason]) => bail!("the server said: {reason}"),
-            ("403" | "405" | "471" | "473" | "474" | "475" | "477", [.., reason])
-                if !self.is_in =>
-            {
+            ("470", [_, _, other, ..]) if !self.is_in => {
+                bail!("{channel} forwards to {other}; name that in --irc if the game is there")
+            }
+            ("475", _) if !self.is_in => {
+                bail!("{channel} wants another key; set ARENA_IRC_CHANNEL_KEY")
+            }
+            ("403" | "405" | "471" | "473" | "474" | "477", [.., reason]) if !self.is_in => {
                 bail!("{channel} cannot be joined: {reason}")
             }
             _ => {}

@@ -36,7 +36,8 @@ impl LogFile {
         let mut splitter = Splitter::default();
         let mut buffer = vec![0; 64 << 10];
         let report = |heard| reports.blocking_send(heard).is_ok();
-        report(Heard::Listening(true));
+        let mut is_there = true;
+        report(Heard::Listening(is_there));
         while !reports.is_closed() {
             let count = self.file.read(&mut buffer)?;
             if count > 0 {
@@ -48,6 +49,10 @@ impl LogFile {
                 (self.file, splitter) = (successor, Splitter::default());
                 report(Heard::NewLog);
             } else {
+                if self.followed.as_deref().is_some_and(Path::is_file) != is_there {
+                    is_there = !is_there;
+                    report(Heard::Listening(is_there));
+                }
                 std::thread::sleep(POLL_EVERY);
             }
         }

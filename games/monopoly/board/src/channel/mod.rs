@@ -4,6 +4,7 @@ pub(crate) mod address;
 pub(crate) mod irc;
 pub(crate) mod log_file;
 pub(crate) mod log_format;
+pub(crate) mod sasl;
 pub(crate) mod wire;
 
 use std::time::SystemTime;
