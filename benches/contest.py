@@ -18,7 +18,7 @@ from typing import Any
 ENTRIES = 30
 SOURCES = Path(__file__).resolve().parent / "entries"
 # The commands that build and run each language.
-LANGUAGES = [("", "python3 bot.py"), ("", "node bot.mjs"), ("g++ -O2 -o bot bot.cpp", "./bot")]
+LANGUAGES = [("", "python3 entry.py"), ("", "node bot.mjs"), ("g++ -O2 -o bot bot.cpp", "./bot")]
 # Ten entries play each way: soundly, timidly and rashly.
 HOPES = [0.25, -0.25, 1.5]
 CONFIG = """
@@ -38,7 +38,9 @@ def kilobytes_of_tree(process: str) -> int:
     """Counts a page that processes share once in all. A process may end meanwhile."""
     try:
         rollup = Path(f"/proc/{process}/smaps_rollup").read_text()
-        children = " ".join(it.read_text() for it in Path(f"/proc/{process}/task").glob("*/children"))
+        children = " ".join(
+            it.read_text() for it in Path(f"/proc/{process}/task").glob("*/children")
+        )
         own = int(rollup.partition("Pss:")[2].split()[0])
     except (OSError, IndexError):
         return 0
@@ -59,7 +61,9 @@ def play_contest(url: str, folder: Path) -> None:
     with ThreadPoolExecutor(ENTRIES) as pool:
         list(pool.map(hand_in, [url] * ENTRIES, range(ENTRIES), codes))
     checked = time.perf_counter()
-    print(f"{ENTRIES} entries were handed in at once, built and checked in {checked - started:.1f} s")
+    print(
+        f"{ENTRIES} entries were handed in at once, built and checked in {checked - started:.1f} s"
+    )
 
     flags = ["--game=liars_dice", "--margin=0.2", "--json", *sys.argv[1:]]
     standings: dict[str, Any] = json.loads(arena("tournament", "--server", url, *flags))
@@ -76,7 +80,9 @@ def main() -> None:
         os.environ["ARENA_DATA"] = str(folder / "data")
         (folder / "server.toml").write_text(CONFIG)
         command = ["arena", "serve", "--listen=127.0.0.1:0", f"--config={folder / 'server.toml'}"]
-        server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+        server = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        )
         assert server.stdout is not None
         url = server.stdout.readline().split()[-1]
         samples = []

@@ -1,4 +1,4 @@
-// The same entry as bot.py, in C++. It finds the few fields that it needs without parsing JSON.
+// The same entry as entry.py, in C++. It finds the few fields that it needs without parsing JSON.
 
 #include <algorithm>
 #include <iostream>

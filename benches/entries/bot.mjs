@@ -1,4 +1,4 @@
-// The same entry as bot.py, in JavaScript.
+// The same entry as entry.py, in JavaScript.
 
 import { createInterface } from "node:readline";
 

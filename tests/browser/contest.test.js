@@ -1,12 +1,13 @@
 // A contest by its pages alone: invitations, a hand-in, a tournament, and where its results are found.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Arena, PHONE, assertFitsScreen, open, press, shows } from "./harness.js";
 
-async function handIn(t, arena, name, invitation) {
+async function handIn(t, arena, name, invitation, asArchive) {
   const folder = join(arena.folder, name);
   mkdirSync(folder);
   copyFileSync("examples/bot.py", join(folder, "bot.py"));
@@ -14,7 +15,8 @@ async function handIn(t, arena, name, invitation) {
   await page.getByLabel("Its name").fill(name);
   await page.getByLabel("Invitation code").fill(invitation);
   await press(page, "Register");
-  await page.getByLabel("A folder").setInputFiles(folder);
+  execFileSync("tar", ["czf", `${folder}.tgz`, "-C", folder, "bot.py"]);
+  await page.getByLabel(asArchive ? "Or an archive" : "A folder").setInputFiles(asArchive ? `${folder}.tgz` : folder);
   await page.getByLabel("Run with").fill("python3 bot.py");
   await press(page, "Hand in");
   await shows(page, ".version .tag", "active");
@@ -30,15 +32,15 @@ test("a class is invited, hands in, plays, and finds its results", async (t) => 
   await host.getByLabel("Names").fill("Ada\nBob");
   await press(host, "Invite");
   const codes = (await host.locator("pre.output").textContent()).trim().split("\n").slice(1);
-  const own = await handIn(t, arena, "ada", codes[0].split(",")[1].trim());
-  await handIn(t, arena, "bob", codes[1].split(",")[1].trim());
+  // Playwright cannot choose a folder in Firefox.
+  const own = await handIn(t, arena, "ada", codes[0].split(",")[1].trim(), "FIREFOX" in process.env);
+  await handIn(t, arena, "bob", codes[1].split(",")[1].trim(), true);
 
   await host.getByLabel("Game").selectOption("liars_dice");
+  await host.getByLabel("Lasts at most").fill("8s");
   await host.getByLabel("Season").fill("spring");
   await press(host, "Go ahead");
-  await shows(host, ".findings h2", "So far");
-  await arena.call(`POST /api${new URL(host.url()).pathname}/end`, undefined, arena.token());
-  await shows(host, ".findings p", "The operator ended it");
+  await shows(host, ".findings h2", /^(ada|bob|No winner)/);
 
   await host.getByRole("link", { name: "ada" }).first().click();
   await shows(host, ".findings", /Place \d of 2.*faults: 0/);

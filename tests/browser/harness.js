@@ -18,7 +18,7 @@ export const PHONE_ON_ITS_SIDE = { viewport: { width: 720, height: 390 } };
 
 const { CHROMIUM = "chromium", FIREFOX, THROUGH_TLS } = process.env;
 const executablePath = execFileSync("which", [FIREFOX ?? CHROMIUM], { encoding: "utf8" }).trim();
-// This channel drives a stock Firefox, by WebDriver BiDi.
+// This channel drives a stock Firefox, by WebDriver BiDi. Later versions of Playwright need commands that its ESR lacks.
 const browser = await (FIREFOX
   ? firefox.launch({ executablePath, channel: "moz-firefox" })
   : chromium.launch({ executablePath }));
@@ -84,7 +84,7 @@ export async function open(test, url, { expected = /$^/, ...options } = {}) {
   const [page, errors] = [await context.newPage(), []];
   page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 90_000));
   page.on("console", (line) => line.type() === "error" && !expected.test(line.text()) && errors.push(line.text()));
-  page.on("pageerror", (error) => errors.push(error.stack));
+  page.on("pageerror", (error) => expected.test(error.stack) || errors.push(error.stack));
   page.on(
     "request",
     (request) => /^(data:|file:|https?:..127\.0\.0\.1:)/.test(request.url()) || errors.push(request.url()),

@@ -115,10 +115,16 @@ test("a person plays Liar's Dice on a phone, and a spectator is sent no die befo
 });
 
 test("without a drawing, each offer of a range gets its own sliders", async (t) => {
-  // The policy lets only the page itself import its modules.
-  const page = await open(t, (await new Arena(t).serve()).url, { bypassCSP: true });
+  const page = await open(t, (await new Arena(t).serve()).url);
+  await shows(page, "h1", "Which agent");
   const played = page.evaluate(async () => {
-    const { controls } = await import("arena/controls.js");
+    // The policy lets only a script with the page's nonce import its modules.
+    const { nonce } = document.querySelector("script");
+    const text = 'import("arena/controls.js").then(window.handOver)';
+    const { controls } = await new Promise((handOver) => {
+      window.handOver = handOver;
+      document.head.append(Object.assign(document.createElement("script"), { nonce, text }));
+    });
     const offers = [1, 10].map((min) => ({ type: "bid", data: { coins: min, min_coins: min, max_coins: min + 5 } }));
     return new Promise((play) => document.body.replaceChildren(controls(offers, {}, {}, play)));
   });

@@ -74,7 +74,7 @@ test("hostile names and talk stay text on every page, and standings follow a tou
 
 test("the policy lets no injected script run", async (t) => {
   const arena = await new Arena(t).serve();
-  const page = await open(t, arena.url, { expected: /Content Security Policy/ });
+  const page = await open(t, arena.url, { expected: /Content.Security.Policy/ });
   const hasRun = await page.evaluate(() => {
     document.body.append(Object.assign(document.createElement("script"), { text: "window.hasRun = true" }));
     return "hasRun" in window;

@@ -171,7 +171,7 @@ test("eight live tabs all follow a hold, and leave the site usable", async (t) =
 test("a plug-in's game is played and replayed without a drawing, and an unknown match says so", async (t) => {
   const arena = await new Arena(t).serve(`plugins = ["node ${resolve("examples/pig.mjs")}"]`);
   const page = await open(t, arena.url, { expected: /404/ });
-  await sitDown(page, "Pig", "bot:random");
+  await sitDown(page, "pig", "bot:random");
   await press(page, "Roll");
   await shows(page, ".generic .players", "Ada");
   await shows(page, ".lines li", /Ada.*roll/i);

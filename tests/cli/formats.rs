@@ -16,7 +16,7 @@ pub(crate) fn with_database(bytes: &[u8]) -> Arena {
 }
 
 #[track_caller]
-fn assert_every_match_replays(arena: &Arena, count: usize) {
+pub(crate) fn assert_every_match_replays(arena: &Arena, count: usize) {
     let matches = arena.json("list matches");
     assert_eq!(matches.as_array().unwrap().len(), count);
     for listed in matches.as_array().unwrap() {

@@ -87,7 +87,7 @@ impl Agent for SubmittedAgent {
 
     async fn receive(&mut self) -> Result<Incoming, CannotStart> {
         let Some(process) = &mut self.process else {
-            let why = self.program.as_ref().err().expect("a program has begun its match");
+            let why = self.program.as_ref().expect_err("a program has begun its match");
             return Ok(Incoming::Gone(format!("it could not be built again. {why:.1000}")));
         };
         if let Some(mut incoming) = process.read_message().await {

@@ -69,14 +69,13 @@ export async function show(root, id) {
     root.replaceChildren(h("main.page", h("p.card.empty", `This match is void: ${facts.void_reason}. `, again)));
     return seat?.close();
   }
-  const ownSeat = seat && theatre.timeline.programme.sight;
   if (seat) await untilSeen(theatre);
   seat?.close();
   // Its end gives the result, and may unseal it.
   if (theatre.isLive) await persist(follow);
   theatre.isLive = false;
   theatre.playback.grew();
-  if (seat) theatre.seat.replaceWith(ending(theatre.timeline.programme, ownSeat));
+  if (seat) theatre.seat.replaceWith(ending(theatre.timeline.programme, seat.player));
   if (facts.rated) render(theatre.stakes, stakes(await persist(() => get(`${path}/summary`))));
   if (theatre.timeline.programme.sight === "all") return;
   await keepFresh(UNSEALING_MS, async () => !(await get(path)).seed);

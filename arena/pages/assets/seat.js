@@ -12,6 +12,7 @@ const WRONG_KEY = 1008;
 const ARMING_MS = 600;
 /** A socket that owes a request or an answer for this long is taken for dead. */
 const SILENCE_MS = 4000;
+const CONNECTING_MS = 10_000;
 /** A longer time than this is no limit to a person, and is not shown. */
 const LONGEST_CLOCK_S = 3600;
 
@@ -38,6 +39,7 @@ export class Seat {
   #clock = h("span.muted.clock");
   #action = h("span");
   #problem = h("p.problem", { role: "alert" });
+  #queue = h("p.muted.queue", { role: "status" });
   #controls = h("fieldset");
   #say = h("input", { maxlength: 280, placeholder: "Say something, and press Enter", "aria-label": "Table talk" });
 
@@ -57,7 +59,7 @@ export class Seat {
     const talk = theatre.timeline.programme.has_talk && form("form", () => this.#talk(), this.#say);
     const leave = facts.kind === "practice" && h("button.link", { onclick: () => this.#leave() }, "Leave the match");
     const head = h("div.head", this.#prompt, this.#clock, this.#action);
-    theatre.seat.append(head, this.#problem, this.#controls, h("div.foot", talk, leave));
+    theatre.seat.append(head, this.#problem, this.#controls, h("div.foot", talk, leave), this.#queue);
     theatre.seat.hidden = false;
     theatre.seat.onpointerdown = () => this.#isArmed || this.#armSoon();
     theatre.onShow = () => this.#update();
@@ -80,6 +82,7 @@ export class Seat {
     this.#hangUp();
     if (this.#isElsewhere) return;
     this.#socket = openSocket("/api/ws");
+    this.#expectWord(CONNECTING_MS);
     this.#socket.onmessage = (message) => this.#hear(JSON.parse(message.data));
     this.#socket.onclose = async ({ code }) => {
       this.#hangUp();
@@ -96,13 +99,14 @@ export class Seat {
     this.#request = null;
   }
 
-  #expectWord() {
+  #expectWord(within = SILENCE_MS) {
     clearTimeout(this.#watchdog);
-    if (this.#socket) this.#watchdog = setTimeout(this.reconnect, SILENCE_MS);
+    if (this.#socket) this.#watchdog = setTimeout(this.reconnect, within);
   }
 
   #hear({ type, data }) {
-    clearTimeout(this.#watchdog);
+    // Each connection is sent a request or else the state, after its greetings.
+    if (type === "action_request" || type === "game_state") clearTimeout(this.#watchdog);
     if (type === "action_request" && data.match_id === this.sessionId) {
       this.#request = { ...data, deadline: Date.now() + data.timeout_ms };
       if (data.retry) this.#sent = null;
@@ -210,6 +214,8 @@ export class Seat {
       this.#answer({ type: "chat", data: { message } });
       this.theatre.showTalk(this.player, message);
     }
+    this.#queue.hidden = this.#unsaid.length === 0;
+    render(this.#queue, "To be said at your next move: ", h("q", this.#unsaid.join(" ")));
   }
 
   #offerControls() {

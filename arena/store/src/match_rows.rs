@@ -111,7 +111,12 @@ impl Store {
         let of_tournament = |id: &str| {
             let named =
                 if tournament.is_some() { format!("{id} = ?9") } else { "?9 IS NULL".into() };
-            format!("{named} AND (?10 IS NULL OR ?10 = ({id} IS NOT NULL))")
+            // SQLite uses a partial index only for a condition that is written out.
+            match is_in_tournament {
+                Some(true) => format!("{named} AND {id} IS NOT NULL"),
+                Some(false) => format!("{named} AND {id} IS NULL"),
+                None => named,
+            }
         };
         let hosted_leg =
             of_tournament("iif(json_valid(terms), terms ->> '$.leg.tournament', NULL)");
@@ -147,8 +152,7 @@ impl Store {
                 is_own,
                 opponent.map(Id),
                 has_faults,
-                tournament.map(Id),
-                is_in_tournament
+                tournament.map(Id)
             ],
         )? {
             rows.extend(self.row_or_damage(id)?.map(|row| (id, row)));

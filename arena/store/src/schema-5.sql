@@ -71,3 +71,6 @@ CREATE TABLE schedules (
     -- Why it last failed to start, if it did.
     problem TEXT
 ) STRICT;
+
+-- The pages list these by default, and a contest may have a million others.
+CREATE INDEX matches_outside_tournaments ON matches (tournament_id, id) WHERE tournament_id IS NULL;

@@ -73,6 +73,7 @@ fn draws_from_before_they_were_counted_are_found_by_the_migration() {
     play_out(&mut agents);
     server.stop("-TERM");
     let as_format_1 = "PRAGMA user_version = 1; DROP TABLE versions; DROP TABLE schedules;
+        DROP INDEX matches_outside_tournaments;
         CREATE TABLE old AS SELECT game, agent, rating, deviation, matches, wins, faults, score_total, score_weight FROM ratings;
         DROP TABLE ratings; ALTER TABLE old RENAME TO ratings;
         ALTER TABLE agents DROP COLUMN active_version; ALTER TABLE agents DROP COLUMN status;

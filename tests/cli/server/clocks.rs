@@ -81,6 +81,6 @@ fn a_persons_match_takes_any_refusal_and_is_void_once_it_is_left_idle() {
     }
     assert_eq!(request["state"], first["state"]);
     let ending = agent.until("game_over").to_string();
-    assert!(ending.contains("its player did not come back"), "{ending}");
+    assert!(ending.contains("nobody moved in it for too long"), "{ending}");
     assert_eq!(server.metric("faults_total"), 0);
 }

@@ -405,3 +405,18 @@ fn a_database_of_format_3_is_served_whole() {
     let standings = server.get(&format!("/api/tournaments/{hosted}"));
     assert_eq!(column(&standings["overall"], "missed"), [0, 0, 4]);
 }
+
+#[test]
+fn a_contest_of_format_5_opens_whole() {
+    let server = Server::stopped("");
+    std::fs::create_dir(server.arena.path("data")).unwrap();
+    server.arena.write("data/arena.db", include_bytes!("../../fixtures/format-5.db"));
+    formats::assert_every_match_replays(&server.arena, 6);
+    server.launch(server.command());
+    let versions = server.ok("GET /api/agents/ada/versions", &server.token(), Value::Null);
+    assert_eq!(column(&versions["versions"], "run"), ["python3 -u bot.py", "python3 bot.py"]);
+    assert_eq!(column(&versions["versions"], "active"), [false, true]);
+    assert_eq!(column(&versions["ratings"], "matches"), [2]);
+    assert_eq!(column(&server.get("/api/schedules")["schedules"], "season"), ["spring"]);
+    assert_eq!(column(&server.get("/api/seasons/spring")["table"], "agent").len(), 2);
+}

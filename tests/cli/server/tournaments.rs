@@ -179,6 +179,7 @@ fn matches_stay_sealed_until_it_ends_and_then_everyone_has_a_place() {
             (&found["ending"], &found["overall"][2]["agent"]),
             (&json!("until"), &json!("late"))
         );
+        assert!(found["findings"].to_string().contains("The operator ended it after"));
         assert!(server.ok(&record, "", Value::Null)["seed"].is_string());
     });
 }

@@ -99,7 +99,7 @@ impl LiveMatch {
         let deadline = || *self.last_stored.lock() + limit;
         while timeout_at(deadline(), self.has_result.wait()).await.is_err() {
             if deadline() <= Instant::now() {
-                self.abandon("its player did not come back").await;
+                self.abandon("nobody moved in it for too long").await;
             }
         }
     }

@@ -26,6 +26,8 @@ use crate::{Accounts, ApiError, Catalogue, Config, MatchReader};
 const MAX_RUNNING: usize = 16;
 /// Live standings are fitted no more often than this.
 const FRESHNESS: Duration = Duration::from_secs(1);
+/// The standings of a tournament that does not run here are read from all its blocks, so they are kept longer.
+const UNFINISHED_FRESHNESS: Duration = Duration::from_secs(10);
 
 pub(crate) struct Tournaments {
     pub(super) store: SharedStore,
@@ -43,6 +45,8 @@ pub(crate) struct Tournaments {
     /// Each has one place for a challenge.
     challengers: Mutex<HashMap<Challenger, Arc<Semaphore>>>,
     pub(super) schedule_changes: Notify,
+    /// The latest such standings, with when they were read. The lock lets one be read at a time.
+    last_unfinished: tokio::sync::Mutex<Option<(Instant, Arc<Results>)>>,
 }
 
 /// The agents of one invitation count as one.
@@ -82,6 +86,7 @@ impl Tournaments {
             challenge_places: Semaphore::new(MAX_RUNNING).into(),
             challengers: Mutex::default(),
             schedule_changes: Notify::new(),
+            last_unfinished: Default::default(),
         }
     }
 
@@ -236,7 +241,7 @@ impl Tournaments {
         reader: &MatchReader,
     ) -> Result<Arc<Results>, ApiError> {
         let Some(running) = self.running(id) else {
-            return self.stored_results(id, reader).await.map(Arc::new);
+            return self.stored_results(id, reader).await;
         };
         let mut shown = running.shown.lock().await;
         let standings = running.standings.lock().clone();
@@ -255,23 +260,38 @@ impl Tournaments {
         Ok(results)
     }
 
-    async fn stored_results(&self, id: Uuid, reader: &MatchReader) -> Result<Results, ApiError> {
+    async fn stored_results(
+        &self,
+        id: Uuid,
+        reader: &MatchReader,
+    ) -> Result<Arc<Results>, ApiError> {
         let stored = self.store.read(move |store| store.tournament::<Terms, Results>(id)).await?;
         let (terms, results) = stored.ok_or_else(|| ApiError::not_found("tournament"))?;
         let is_hosted = terms.is_hosted();
-        let results = match results {
-            Some(results) => results,
-            None => {
-                let plan = Plan::of(terms, &self.catalogue.registry).map_err(|why| {
-                    let message =
-                        format!("it is unfinished, and this server cannot read it: {why}");
-                    ApiError::new(StatusCode::CONFLICT, "not_running", message)
-                })?;
-                let store = self.store.clone();
-                reader.spawn_blocking(move || results_so_far(id, plan.into(), store)).await??
-            }
-        };
-        Ok(if is_hosted { results } else { results.published() })
+        let public =
+            |results: Results| Arc::new(if is_hosted { results } else { results.published() });
+        if let Some(results) = results {
+            return Ok(public(results));
+        }
+        let mut last = self.last_unfinished.lock().await;
+        if let Some((time, results)) = &*last
+            && results.standings.tournament_id == id
+            && time.elapsed() < UNFINISHED_FRESHNESS
+        {
+            return Ok(results.clone());
+        }
+        let store = self.store.clone();
+        let registry = self.catalogue.registry.clone();
+        let reading = reader.spawn_blocking(move || {
+            let plan = Plan::of(terms, &registry).map_err(|why| {
+                let message = format!("it is unfinished, and this server cannot read it: {why}");
+                ApiError::new(StatusCode::CONFLICT, "not_running", message)
+            })?;
+            Ok::<_, ApiError>(results_so_far(id, plan.into(), store)?)
+        });
+        let results = public(reading.await??);
+        *last = Some((Instant::now(), results.clone()));
+        Ok(results)
     }
 
     pub(crate) fn is_running(&self, id: Uuid) -> bool {

@@ -39,11 +39,6 @@ export function draw({ events, latest, names, viewer, toAct, talk, state }) {
     const betY = Math.abs(y) < 0.4 ? (y > -0.01 ? 0.66 : -0.66) : y;
     return { ...seatColour(id), "--x": x.toFixed(3), "--y": y.toFixed(3), "--bet-at": betY.toFixed(3) };
   };
-  /** Talk is set towards the inside of the picture. */
-  const side = (id) => {
-    const [x, y] = [Number(place(id)["--x"]), Number(place(id)["--y"])];
-    return [x < -0.3 && "left", x > 0.3 && "right", y < -0.6 && "far"];
-  };
   const player = ({ id, chips, cards, move, made, won, hasFolded, isOut }) => {
     const net = hand.result?.net_chips?.[id] ?? state.players[seatNumber(id)].net;
     const isActing = !hand.result && toAct.includes(id);
@@ -59,10 +54,7 @@ export function draw({ events, latest, names, viewer, toAct, talk, state }) {
     const holds = !isOut && (cards || !hasFolded);
     return h(
       "div.player",
-      {
-        class: [(hasFolded || isOut) && "folded", isActing && "acting", isGold && "winner", side(id)].flat(),
-        style: place(id),
-      },
+      { class: [isGold ? "winner" : (hasFolded || isOut) && "folded", isActing && "acting"], style: place(id) },
       h("div.hole", holds && [0, 1].map((index) => card(cards?.[index], `${hand.hand_num}`, winning))),
       h(
         "div.plate",
@@ -70,7 +62,6 @@ export function draw({ events, latest, names, viewer, toAct, talk, state }) {
         h("span.stack", h("b", number(chips)), net !== undefined && h("small", { title: "Won so far" }, signed(net))),
       ),
       tag && h("span.move", tag),
-      talk[id] && h("q.speech", { title: talk[id] }, talk[id]),
     );
   };
   const bet = ({ id, bet: chips }) =>
@@ -89,7 +80,7 @@ export function draw({ events, latest, names, viewer, toAct, talk, state }) {
   };
   const pot = (chips, index) => h("span.chips", h("small", index > 0 ? `Side pot ${index}` : "Pot"), number(chips));
   const blinds = `${number(hand.small_blind)}/${number(hand.big_blind)}`;
-  return h(
+  const table = h(
     "div.holdem",
     { class: seats.length > 6 && "crowded" },
     h("div.felt"),
@@ -105,6 +96,9 @@ export function draw({ events, latest, names, viewer, toAct, talk, state }) {
     seats.map(bet),
     seats.map(player),
   );
+  // On the table, talk would cover bets and cards.
+  const remarks = Object.entries(talk).map(([id, text]) => h("p", badge(id), " ", h("q", text)));
+  return [table, remarks.length > 0 && h("div.remarks", { tabindex: 0 }, remarks)];
 }
 
 /** A showdown takes longer to take in than a fold. */

@@ -27,7 +27,7 @@ export const groupColour = (space) => ({ "--group": `var(--${space.color_group ?
 const shortName = (name) => name.replace(/ (Avenue|Ave)$/, "").replace(/([a-z]{7})([a-z]{4,})/gi, "$1\u00ad$2");
 
 /** As much of a name as a phone's board has room for. */
-const abbreviation = (name) => name.replace(/^(St\.|North|New|B&O|The) /, (word) => word[0]).slice(0, 4);
+const abbreviation = (name) => name.replace(/^(St\.|North|New|The) /, (word) => word[0]).slice(0, 4);
 
 const buildingsInWords = (houses) => (houses === 5 ? "a hotel" : `${houses} house${houses > 1 ? "s" : ""}`);
 

@@ -80,7 +80,9 @@ async fn start(
         let message = "you are entered in a tournament, which seats you until it ends";
         return Err(ApiError::new(StatusCode::CONFLICT, "in_tournament", message));
     }
-    if !account.has_room() {
+    // A match that waits keeps its place for a day, so an agent may not open one beside others.
+    let waits = form.timeout == Some(Timeout::UNLIMITED);
+    if !account.has_room() || waits && account.seats() > 0 {
         return Err(lobby::match_limit());
     }
     let seats =
