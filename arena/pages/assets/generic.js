@@ -53,9 +53,9 @@ export function draw({ state, secrets, names, toAct, latest, talk }) {
   const shared = Object.fromEntries(Object.entries(state).filter(([key]) => !own.includes(key)));
   return h(
     "div.generic",
-    h("p.headline", latest.map((event) => event.text.split("\n")[0]).join(". ")),
+    h("p.headline", latest.map((event) => event.text.split("\n")[0].replace(/\.$/, "")).join(". ")),
     h("div.players", Object.entries(names).map(player)),
-    h("section.card", fields(shared, names)),
+    Object.keys(shared).length > 0 && h("section.card", fields(shared, names)),
   );
 }
 

@@ -41,7 +41,7 @@ export class Seat {
   #problem = h("p.problem", { role: "alert" });
   #queue = h("p.muted.queue", { role: "status" });
   #controls = h("fieldset");
-  #say = h("input", { maxlength: 280, placeholder: "Say something, and press Enter", "aria-label": "Table talk" });
+  #say = h("input", { maxlength: 280, placeholder: "Say something", "aria-label": "Table talk" });
 
   /**
    * @param {import("./theatre.js").Theatre} theatre
