@@ -3,7 +3,7 @@
 import { Refusal, adminToken, get, keepFresh, send } from "./api.js";
 import { h, render } from "./dom.js";
 import { catalogue, scheduleTable } from "./lists.js";
-import { agentLink, attempt, card, field, list, serverForm, table } from "./parts.js";
+import { agentLink, attempt, card, field, gameField, list, serverForm, table } from "./parts.js";
 
 export async function show(root) {
   const server = await catalogue();
@@ -168,14 +168,7 @@ function tournamentForm({ games }, refresh) {
   return serverForm(
     "Go ahead",
     start,
-    field(
-      "Game",
-      h(
-        "select",
-        { name: "game" },
-        games.map(({ name, rules }) => h("option", { value: name }, rules.name)),
-      ),
-    ),
+    gameField(games),
     field("Starts at", h("input", { name: "at", type: "datetime-local", title: "Leave it empty to start now" })),
     field("Lasts at most", h("input", { name: "until", value: "1h" })),
     field("Time bank", h("input", { name: "clock", placeholder: "Such as 10s+50ms" })),

@@ -22,6 +22,7 @@ export class Refusal extends Error {
     super(error);
     this.status = status;
     this.code = code;
+    this.needsToken = ["admin_only", "wrong_token"].includes(code);
     this.words = FOR_PEOPLE[code] ?? sentence(error);
   }
 }

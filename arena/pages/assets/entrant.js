@@ -3,7 +3,7 @@
 import { Refusal, get, keepFresh, persist, player, send, signIn } from "./api.js";
 import { h, render } from "./dom.js";
 import { catalogue } from "./lists.js";
-import { agentLink, attempt, card, field, serverForm } from "./parts.js";
+import { agentLink, attempt, card, field, gameField, serverForm } from "./parts.js";
 import { packFolder } from "./tar.js";
 import { logViewer, sourceButton, versionList } from "./versions.js";
 
@@ -136,14 +136,7 @@ function challengeForm({ games }) {
     serverForm(
       "Play",
       start,
-      field(
-        "Game",
-        h(
-          "select",
-          { name: "game" },
-          games.map(({ name, rules }) => h("option", { value: name }, rules.name)),
-        ),
-      ),
+      gameField(games),
       version,
       field("Against", input("opponent", { required: false, placeholder: "An agent, or bot:house" })),
     ),

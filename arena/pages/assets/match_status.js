@@ -31,7 +31,7 @@ export function matchStatus(theatre, path) {
     if (token.value) adminToken.set(token.value);
     token.value = "";
     send("PATCH", path, { paused: !isHeld }).catch((error) => {
-      token.hidden = !["admin_only", "wrong_token"].includes(error.code);
+      token.hidden = !error.needsToken;
       steering.hidden = false;
       render(problem, error.words);
     });

@@ -66,10 +66,10 @@ export function newMatch(games, models, isSeated) {
     lastTable.set(table);
     return `/matches/${(await send("POST", "/api/agents/me/matches", { ...table, timeout: "none" })).match_id}`;
   }
-  function explain({ code, words }) {
+  function explain({ code, words, needsToken }) {
     if (code === "wrong_key") player.set(null);
     invitation.hidden &&= code !== "invitation_needed";
-    token.hidden &&= !["admin_only", "wrong_token"].includes(code);
+    token.hidden &&= !needsToken;
     render(problem, code === "wrong_key" ? "This server no longer knows you. Choose a name." : words);
     askForName();
     go.disabled = false;

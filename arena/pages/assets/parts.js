@@ -8,6 +8,12 @@ export const card = (title, ...content) => h("section.card", h("h2", title), con
 
 export const field = (label, control, hidden = false) => h("label.field", { hidden }, h("span", label), control);
 
+/** A choice among the server's games, which a form reads as `game`. */
+export function gameField(games) {
+  const options = games.map(({ name, rules }) => h("option", { value: name }, rules.name));
+  return field("Game", h("select", { name: "game" }, options));
+}
+
 export const moment = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 export const list = (names) => new Intl.ListFormat("en-GB").format(names);

@@ -230,14 +230,8 @@ fn a_kill_loses_no_hand_in_and_a_tournament_keeps_its_versions() {
     server.hand_in("bob", "import time; time.sleep(0.2)");
     let spec = json!({"games": [{"name": "liars_dice"}], "blocks": 12});
     let standings = server.ok("POST /api/tournaments", &server.token(), spec);
-    let line = format!("submit {} ada --name ada --build 'sleep 2' {BOT}", server.address());
-    let mut handing_in = server
-        .arena
-        .command_here(&line)
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
+    let mut handing_in =
+        server.spawn(&format!("submit URL ada --name ada --build 'sleep 2' {BOT}"));
     assert!(eventually(|| server.count("SELECT count(*) FROM versions WHERE games IS NULL") == 1));
     server.stop("-KILL");
     server.revive();

@@ -160,15 +160,7 @@ fn a_static_site_has_no_broken_link_and_no_secret_and_a_report_links_to_the_serv
         "tournament --game liars_dice --blocks 1 --timeout 60s --agent {program} --agent bot:house"
     ));
     server.arena.write_bot("entrant/bot.py", &thinker.replace("PRIVATE", "ENTRANTS"));
-    let line =
-        format!("connect {} '<b>ada=cmd:python3 entrant/bot.py' --matches 2", server.address());
-    let mut entrant = server
-        .arena
-        .command_here(&line)
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
+    let mut entrant = server.spawn("connect URL '<b>ada=cmd:python3 entrant/bot.py' --matches 2");
     assert!(eventually(|| server.get("/api/agents")["agents"] != json!([])));
     let hosted = server.json("tournament --server URL --game liars_dice --blocks 1 --agent 'remote:<b>ada' --agent bot:house --season spring --report report.html");
     assert!(entrant.wait().unwrap().success());

@@ -41,6 +41,12 @@ impl Server {
         self.arena.run_here(&line.replace("URL", &self.address()))
     }
 
+    /// Starts a command as `run` does, and discards what it prints.
+    fn spawn(&self, line: &str) -> std::process::Child {
+        let mut command = self.arena.command_here(&line.replace("URL", &self.address()));
+        command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+    }
+
     #[track_caller]
     fn stdout(&self, line: &str) -> String {
         let run = self.run(line);

@@ -12,7 +12,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::paging::page_size;
+use super::paging::{cut_to_page, page_size};
 use crate::error::unless_damaged;
 use crate::http::{Admin, Api, BaseUrl, Body, Created, Param, Params};
 use crate::tournaments::Tournaments;
@@ -75,10 +75,9 @@ async fn list(
         query.agent.map(|agent| accounts.find(&agent)).transpose()?.map(|account| account.id);
     let filter =
         TournamentFilter { season: query.season, agent, before: query.before, limit: size + 1 };
-    let stored = store.read(move |store| store.tournaments::<Terms>(&filter)).await?;
-    let has_more = stored.len() > size as usize;
-    let stored: Vec<_> =
-        stored.into_iter().take(size as usize).filter_map(unless_damaged).collect();
+    let mut stored = store.read(move |store| store.tournaments::<Terms>(&filter)).await?;
+    let has_more = cut_to_page(&mut stored, size);
+    let stored: Vec<_> = stored.into_iter().filter_map(unless_damaged).collect();
     let next = stored.last().filter(|_| has_more).map(|last| last.id);
     let tournaments =
         stored.into_iter().map(|stored| TournamentRow::from(stored).published()).collect();
